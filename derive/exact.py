@@ -1,0 +1,50 @@
+"""Crossing between Python's fractions, which callers get, and FLINT's, which do the work."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, cast
+
+from flint import fmpq, fmpz
+
+from derive import digits
+
+
+class ExactFraction(Fraction):
+    """A ``Fraction`` that prints and pickles at any size, and is typeset in Jupyter."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"Fraction({digits.brief(self.numerator)}, {digits.brief(self.denominator)})"
+
+    def __str__(self) -> str:
+        return digits.ratio(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_coprime, (self.numerator, self.denominator)
+
+    def _repr_latex_(self) -> str:
+        return f"${digits.tex(self)}$"
+
+
+@Rational.register
+@dataclass(slots=True)
+class _Coprime:
+    """``Fraction`` copies any ``Rational`` as it is, which spares it a quadratic gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def from_coprime(numerator: int | fmpz, denominator: int | fmpz) -> Fraction:
+    """The fraction of two integers that are known to be in lowest terms."""
+    return ExactFraction(cast(Rational, _Coprime(int(numerator), int(denominator))))
+
+
+def to_fraction(value: fmpq) -> Fraction:
+    return from_coprime(value.p, value.q)
+
+
+def to_fmpq(value: int | Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)

@@ -1,0 +1,13 @@
+"""The check that every step of a SymPy derivation passes before it is handed out."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import sympy
+
+
+def require_zero(difference: "sympy.Expr") -> None:
+    import sympy
+
+    if sympy.expand(difference) != 0 and sympy.simplify(difference) != 0:
+        raise ArithmeticError(f"a step of a derivation does not hold: {difference} is not zero")

@@ -1,0 +1,64 @@
+"""What is refused at once, because it would take minutes or gigabytes. See docs/guarantees.md."""
+
+import math
+
+from derive.errors import LimitError
+from derive.text import describe
+
+SECONDS = 300
+DIGITS = 5_000_000
+INPUT_DIGITS = 100_000
+FRACTION_DIGITS = 10_000_000
+
+DISTRIBUTION_SCORES = 1_000_000
+DISTRIBUTION_DIGITS = 100_000_000
+
+PLAYERS_DIGITS = 1_000
+SEATS = 500
+CLOSED_FORM_PLAYERS = 20
+
+STATES = 1_200_000
+OUTCOMES = 8_000_000
+GAME_SECONDS = 20
+
+TRIALS = 10_000_000
+SEED_DIGITS = 40
+TABLE_SIZES = 10_000
+RESULT_DIGITS = 50_000_000
+
+FILE_BYTES = 200_000
+FILE_PLAYERS = 20
+FILE_STEPS = 120_000_000
+TITLE_CHARACTERS = 200
+DICE = 500
+FACES = 1_000_000
+FACE_DIGITS = 100
+DECK_KINDS = 60
+FORMULA_CHARACTERS = 500
+FORMULA_DEPTH = 50
+FORMULA_DIGITS = 1_000
+
+
+def check(place: str, size: int, limit: int, unit: str, way_out: str = "") -> None:
+    if size > limit:
+        shown = f"{size:,}" if size < 10**18 else describe(size)
+        message = f"{shown} {unit} is past the limit of {limit:,}. {way_out}"
+        raise LimitError(place, message.rstrip())
+
+
+def check_length(place: str, bits: int, limit: int) -> None:
+    """Refuse a number of ``bits`` binary digits if it has over ``limit`` decimal ones."""
+    check(place, bits * 30102999 // 10**8, limit, "digits in one number")
+
+
+def check_seconds(place: str, seconds: float, what: str, way_out: str) -> None:
+    """Refuse a costly combination by its cost model, which is the same on every machine."""
+    if seconds > SECONDS:
+        raise LimitError(
+            place, f"{what} is past the limit of {SECONDS} seconds of estimated work. {way_out}"
+        )
+
+
+def product_seconds(bits: int) -> float:
+    """The measured cost of multiplying two balls, from which the cost models are built."""
+    return 7e-7 + min(2.5e-11 * math.pow(bits, 1.5), 8e-9 * bits)
