@@ -1,0 +1,123 @@
+"""The route for many points: about k / W binomial terms from the generating function.
+
+With W points and r = 1 + 1/W, the expected number of scores up to s that are passed through is
+
+    C(s) = sum over j of (-1/W)^j binomial(N + j, j) r^N,  where N = s - j(W + 1) >= 0,
+
+and the final score is f with chance (C(k - 1) - C(f - W - 1)) / W.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from flint import arb, fmpz
+
+from derive import limits
+from derive.certified import Enclosure, enclosure, precision
+
+
+class Term(NamedTuple):
+    """The number ``factor * (W + 1)**up / W**down``."""
+
+    factor: fmpz
+    up: int
+    down: int
+
+
+def terms(k: int, points: int, good: int) -> Iterator[Term]:
+    """Terms whose sum is the chance of the lowest ``good`` final scores, largest powers first."""
+    step = points + 1
+    highs = _binomials(k - step + good - 1, points)
+    lows = _binomials(k - step - 1, points)
+    for j, binomial in enumerate(_binomials(k - 1, points)):
+        sign, top = (-1) ** j, k - 1 - j * step
+        yield Term(sign * good * binomial, top, top + j + 1)
+        # Next, minus this j's share of C(f - W - 1) / W, summed over the good scores f.
+        high, low = top - step + good, top - step
+        if high < 0:
+            continue
+        at_high = next(highs)
+        if good <= 2 * j:
+            yield _run(-sign * at_high, j, max(low + 1, 0), high, points)
+        else:
+            yield _prefix(-sign * at_high, j, high, points)
+            yield _prefix(sign * next(lows), j, low, points) if low >= 0 else Term(fmpz(1), 0, 0)
+
+
+def exact_sum(summands: Iterator[Term], k: int, points: int) -> fmpz:
+    """The sum times points**k. Merging equals with equals keeps the multiplications balanced."""
+    power = cache(lambda base, exponent: fmpz(base) ** exponent)
+
+    def add(one: Term, other: Term) -> Term:
+        up, down = min(one.up, other.up), max(one.down, other.down)
+        left, right = (
+            term.factor * power(points + 1, term.up - up) * power(points, down - term.down)
+            for term in (one, other)
+        )
+        return Term(left + right, up, down)
+
+    stack: list[Term] = []
+    for count, term in enumerate(summands, start=1):
+        for _ in range((count & -count).bit_length() - 1):
+            term = add(stack.pop(), term)
+        stack.append(term)
+    total = Term(fmpz(0), 0, k)
+    while len(stack) > 1:
+        stack.append(add(stack.pop(), stack.pop()))
+    total = add(total, stack[0])
+    return total.factor // fmpz(points) ** (total.down - k)
+
+
+def enclose(k: int, points: int, good: int, bits: int) -> Enclosure:
+    """The same sum in balls, for when the fraction would be too long."""
+    with precision(_working_bits(k, points, bits)):
+        above, below = arb(points + 1), arb(points)
+        balls = (factor * above**up / below**down for factor, up, down in terms(k, points, good))
+        return enclosure(sum(balls, arb(0)))
+
+
+def seconds(k: int, points: int, bits: int) -> float:
+    """The estimated cost of ``enclose``."""
+    rounds = k // points + 1
+    if rounds > 10**6:
+        return math.inf
+    inner, words = min(rounds, points), 1 + k.bit_length() / 64
+    summing = rounds * inner * (3e-7 + 5e-10 * inner * words**2)
+    product = limits.product_seconds(_working_bits(k, points, bits))
+    return summing + 8 * rounds * min(k.bit_length(), 200) * product
+
+
+def _working_bits(k: int, points: int, bits: int) -> int:
+    return bits + 2 * (k // points) + 2 * (k * points).bit_length() + 16  # the terms alternate
+
+
+def _binomials(s: int, points: int) -> Iterator[fmpz]:
+    """binomial(N + j, j) for j = 0, 1, ... while N = s - j(W + 1) is not negative."""
+    binomial = fmpz(1)
+    for j, n in enumerate(range(s, -1, -points - 1)):
+        if j <= 2 * points:
+            binomial = fmpz(n + 1).rising(j) // fmpz.fac_ui(j)
+        else:
+            binomial *= fmpz(n + 1).rising(points + 1)
+            binomial //= j * fmpz(n + j + 1).rising(points)
+        yield binomial
+
+
+def _run(last: fmpz, j: int, first: int, n: int, points: int) -> Term:
+    """The sum of binomial(t + j, j) r^t / W^(j + 1) for t from ``first`` to n, term by term."""
+    top = bottom = 1
+    for t in range(first + 1, n + 1):
+        bottom *= (t + j) * (points + 1)
+        top = top * (t * points) + bottom
+    return Term(last * fmpz(points + 1) ** (n - first) * top // bottom, first, n + j + 1)
+
+
+def _prefix(last: fmpz, j: int, n: int, points: int) -> Term:
+    """The same sum from t = 0, less a constant, in j steps: this is summation by parts."""
+    top = bottom = 1
+    for i in range(1, j + 1):
+        bottom *= n + i
+        top = bottom - top * (i * points)
+    return Term(last * top // bottom, n + 1, n + j + 1)
