@@ -1,0 +1,61 @@
+"""Certified thresholds and chances. ``players`` counts everyone at the table."""
+
+from flint import fmpq
+
+from derive import inputs, limits
+from derive.blackjack import root, seats_closed, seats_series
+from derive.certified import Certified, Enclosure, bits_for, certify, enclosure
+from derive.digits import brief
+
+
+def threshold(*, players: int = 2, digits: int = 30) -> Certified:
+    """The total that the first player should pass before standing.
+
+    It is the root of g(a)^n = integral of g^n over [a, 1], where n = players - 1 and g(a) is the
+    chance of going bust while trying to beat a.
+
+    >>> print(threshold(players=2, digits=20))
+    0.57055652829519647683
+    """
+    players, digits = _table(players, digits)
+    _check_cost(players, digits, root.seconds(players - 1, bits_for(digits)))
+    return certify(lambda bits: [enclosure(root.enclose(players - 1, bits))], digits)[0]
+
+
+def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified, ...]:
+    """Each seat's chance of winning when all play their best, first seat first.
+
+    >>> [str(chance) for chance in win_probabilities(players=3, digits=4)]
+    ['0.2859', '0.3248', '0.3893']
+    """
+    players, digits = _table(players, digits)
+    limits.check("players", players, limits.SEATS, "seats", "The threshold has no such limit.")
+    _check_cost(players, digits, seats_seconds(players, digits))
+
+    def enclose(bits: int) -> list[Enclosure]:
+        if players == 1:
+            return [(fmpq(1), fmpq(1))]
+        route = min(seats_closed, seats_series, key=lambda route: route.seconds(players, bits))
+        working = bits + (6 * players if route is seats_closed else 3 * players.bit_length()) + 8
+        thresholds = [root.enclose(n, working) for n in range(players)]
+        return [enclosure(chance) for chance in route.chances(thresholds, working)]
+
+    return certify(enclose, digits)
+
+
+def seats_seconds(players: int, digits: int) -> float:
+    """The estimated cost of ``win_probabilities``."""
+    bits = bits_for(digits)
+    seats = min(seats_closed.seconds(players, bits), seats_series.seconds(players, bits))
+    return seats + 2 * sum(root.seconds(n, bits) for n in range(players))
+
+
+def _table(players: int, digits: int) -> tuple[int, int]:
+    players = inputs.integer("players", players, least=1)
+    limits.check_length("players", players.bit_length(), limits.PLAYERS_DIGITS)
+    return players, inputs.decimal_places(digits)
+
+
+def _check_cost(players: int, digits: int, seconds: float) -> None:
+    what = f"{digits:,} digits for {brief(players)} players"
+    limits.check_seconds("digits", seconds, what, "Ask for fewer digits.")
