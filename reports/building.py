@@ -1,0 +1,126 @@
+"""From a request to the files of a report."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.inputs import Amount
+from reports import chapters, output, pdf, request, results
+from reports.chapters.base import Chapter
+from reports.errors import CheckError, OutputError
+from reports.players import Players
+from reports.progress import announce
+from reports.request import Request
+from reports.results import Value
+from reports.sources import GameArgument
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A report that was built. In Jupyter it displays as the document."""
+
+    paths: tuple[Path, ...]
+    _values: dict[str, Value]
+    _markdown: str
+    _figures: dict[str, bytes]
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """Each answer by its name, such as ``d20.value``."""
+        return dict(self._values)
+
+    def __repr__(self) -> str:
+        return f"Report({len(self._values)} values, {len(self.paths)} files)"
+
+    def _repr_html_(self) -> str:
+        from reports import html
+
+        return html.fragment(self._markdown, self._figures)
+
+
+def build(
+    *games: GameArgument,
+    n: int | str | None = None,
+    k: int | str | None = None,
+    max_points: int | str | None = None,
+    sides: int | str | None = None,
+    cost: Amount | None = None,
+    players: Players | None = None,
+    digits: int | str | None = None,
+    seed: int | str | None = None,
+    formats: str | Iterable[str] | None = None,
+    out: str | os.PathLike[str] = "out",
+) -> Report:
+    """Build a report as ``report build`` does, with the same defaults.
+
+    A game is a name, a path or a ``derive.games.Game``. Raises ``CheckError`` if an independent
+    check disagrees, and ``OutputError`` if a file cannot be made.
+    """
+    asked = request.make(
+        games, n=n, k=k, max_points=max_points, sides=sides, cost=cost, players=players,
+        digits=digits, seed=seed, formats=formats,
+    )  # fmt: skip
+    return publish(asked, chapters.of(asked), Path(out))
+
+
+def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
+    output.require_folder(folder)
+    values = chapters.values(solved)
+    failed = [
+        f"{c.name}: {check}" for c in solved for check in c.checks if check.verdict == "disagrees"
+    ]
+    if failed:
+        raise CheckError("\n  ".join(["a check disagrees, so nothing was written.", *failed]))
+    made = typeset(asked, solved, results.versions())
+    files = {name: content for name, content in made.items() if is_wanted(name, asked)}
+    no_engine = "pdf" in asked.formats and not pdf.commands()
+    if "pdf" in asked.formats and not no_engine:
+        announce("Running TeX")
+        files["report.pdf"] = pdf.compile_report(files)
+    files[results.FILE_NAME] = results.dumps(asked.to_json(), values, files).encode()
+    output.write(folder, files)
+    if no_engine:
+        raise OutputError(pdf.NO_ENGINE)
+    figures = {name: content for name, content in made.items() if name.endswith(".svg")}
+    return Report(
+        tuple(folder / name for name in files), values, made["report.md"].decode(), figures
+    )
+
+
+def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) -> dict[str, bytes]:
+    """The Markdown with its figures, and whatever else the formats need, short of the PDF."""
+    from reports import figures, html, render, texvalues
+
+    with_tex = is_wanted("report.tex", asked)
+    files = {}
+    for chapter in solved:
+        for name, drawing in chapter.figures.items():
+            announce(f"Drawing {name}")
+            saved = figures.save(drawing, ("svg", "pdf") if with_tex else ("svg",))
+            files |= {f"figures/{name}.{suffix}": content for suffix, content in saved.items()}
+    announce("Typesetting")
+    context = {
+        "chapters": solved,
+        "request": asked,
+        "command": asked.command(),
+        "versions": versions,
+    }
+    texts = {"report.md": render.document("markdown", context)}
+    if with_tex:
+        texts["report.tex"] = render.document("latex", context)
+        texts["values.tex"] = texvalues.document(chapters.values(solved), asked.digits)
+    if "html" in asked.formats:
+        texts["report.html"] = html.page(texts["report.md"], files)
+    return {name: text.encode() for name, text in texts.items()} | files
+
+
+def is_wanted(name: str, asked: Request) -> bool:
+    needs = {
+        "md": {"md"},
+        "svg": {"md"},
+        "html": {"html"},
+        "tex": {"tex", "pdf"},
+        "pdf": {"tex", "pdf"},
+    }
+    return not needs[name.rpartition(".")[2]].isdisjoint(asked.formats)

@@ -1,0 +1,220 @@
+"""Continuous blackjack."""
+
+import math
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+import numeric.blackjack as evidence
+from derive import Certified, blackjack, limits
+from derive.blackjack import root
+from derive.blackjack.solver import seats_seconds
+from derive.certified import bits_for
+from derive.digits import brief
+from reports import checks, terminal, typeset
+from reports.chapters.base import Chapter, spaced
+from reports.checks import Check
+from reports.figures import RING, Drawing
+from reports.markup import Cell
+from reports.progress import announce
+from reports.request import Request
+from reports.results import Value
+from reports.sources import Source
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_CHECKED = 1_000  # table sizes
+_MOST_FOR_FLOATS = 10**9  # players; floats can hardly tell a higher threshold from 1
+_LADDER = (2, 10, 100, 1_000, 10_000)
+
+
+class Blackjack(Chapter):
+    title = "Continuous blackjack"
+    template = "chapters/blackjack.j2"
+    most_listed = 12  # the largest table whose seats are given, and the most rows of a summary
+    most_alone = (
+        100  # the same for a table that is asked for by itself, to at most this many digits
+    )
+
+    def __init__(self, source: Source, request: Request) -> None:
+        super().__init__(source, request)
+        self.players = request.players
+        self.line_places = min(self.digits, typeset.LINE_PLACES)
+        self.seat_digits = min(self.digits, typeset.BLOCK_PLACES)
+        is_alone = len(self.players) == 1 and self.digits <= self.most_alone
+        self.seated = [
+            p for p in self.players if p <= (self.most_alone if is_alone else self.most_listed)
+        ]
+        way_out = "Ask for fewer digits or fewer table sizes."
+        size = self.digits * len(self.players)
+        limits.check("players", size, limits.RESULT_DIGITS, "digits in all", way_out)
+        seconds = sum(root.seconds(p - 1, bits_for(self.digits)) for p in self.players)
+        seconds += sum(seats_seconds(p, self.seat_digits) for p in self.seated)
+        what = f"{self.digits:,} digits for up to {brief(self.players[-1])} players"
+        limits.check_seconds("digits", seconds, what, way_out)
+
+    @cached_property
+    def thresholds(self) -> dict[int, Certified]:
+        found = {}
+        for done, players in enumerate(self.players):
+            announce(f"Threshold for {brief(players)} players ({done + 1} of {len(self.players)})")
+            found[players] = blackjack.threshold(players=players, digits=self.digits)
+        return found
+
+    @cached_property
+    def seats(self) -> dict[int, tuple[Certified, ...]]:
+        found = {}
+        for players in self.seated:
+            announce(f"Seats for {players} players")
+            found[players] = blackjack.win_probabilities(players=players, digits=self.seat_digits)
+        return found
+
+    @property
+    def steps(self) -> blackjack.Derivation:
+        return blackjack.derivation()
+
+    @property
+    def closed_forms(self) -> dict[int, Any]:
+        return {players - 1: blackjack.closed_form(players=players) for players in (2, 3)}
+
+    @property
+    def threshold_rows(self) -> list[list[Cell]]:
+        return [
+            [typeset.cell(players), typeset.cell(players - 1), typeset.cell(value, self.digits)]
+            for players, value in self.thresholds.items()
+        ]
+
+    @property
+    def seat_rows(self) -> list[list[Cell]]:
+        return [
+            [str(players), str(seat), str(players - seat), typeset.cell(chance, self.digits)]
+            for players, chances in self.seats.items()
+            for seat, chance in enumerate(chances, start=1)
+        ]
+
+    @property
+    def approximation_rows(self) -> list[list[Cell]]:
+        return [
+            [
+                f"{players:,}",
+                typeset.cell(_rough(players), 10),
+                f"{_approximation(players):.10f}",
+                typeset.inexact(float(_rough(players)) - _approximation(players), 2),
+            ]
+            for players in _LADDER
+        ]
+
+    def _values(self) -> Iterator[tuple[str, Value]]:
+        for players, threshold in self.thresholds.items():
+            yield f"threshold.{players}", threshold
+        for players, chances in self.seats.items():
+            yield from ((f"win.{players}.{seat}", c) for seat, c in enumerate(chances, start=1))
+
+    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+        yield f"{self.title}: draw until past both the best total so far and your threshold"
+        shown = self.players[: self.most_listed] if headline else self.players
+        rows = [
+            (brief(p), brief(p - 1), terminal.decimal(self.thresholds[p], places)) for p in shown
+        ]
+        yield from terminal.table(
+            [("Players", "Opponents", "First seat's threshold (certified)"), *rows]
+        )
+        if left := len(self.players) - len(shown):
+            yield f"and {left:,} more in the report"
+        if not headline:
+            yield "A later seat uses the threshold for the opponents who are still to play."
+            rows = [
+                (str(players), str(seat), terminal.decimal(chance, min(places, self.seat_digits)))
+                for players, chances in self.seats.items()
+                for seat, chance in enumerate(chances, start=1)
+            ]
+            if rows:
+                yield from terminal.table(
+                    [("Players", "Seat", "Chance of winning (certified)"), *rows]
+                )
+
+    def _checks(self) -> Iterator[Check]:
+        checked = spaced([p for p in self.players if p <= _MOST_FOR_FLOATS], _MOST_CHECKED)
+        for route, find, allowed in (
+            ("Quadrature and root finding", evidence.threshold_by_root, 1e-11),
+            ("Maximising the chance", evidence.threshold_by_maximising, 1e-6),
+        ):
+            if checked:
+                yield checks.worst(
+                    checks.approximate(
+                        f"{route}, {_table(p)}", find(players=p), self.thresholds[p], allowed
+                    )
+                    for p in checked
+                    if p > 1 or checked == [1]  # a lone player has no choice
+                )
+        if left := len(self.players) - len(checked):
+            reason = f"floats check at most {_MOST_CHECKED:,} tables, of up to a billion players"
+            yield Check(f"Quadrature for {left:,} of the table sizes", skipped=reason)
+        if self.seats:
+            yield checks.worst(check for players in self.seats for check in self._simulate(players))
+        else:
+            yield Check("Simulation", skipped="no table is small enough for its seats to be given")
+
+    def _simulate(self, players: int) -> Iterator[Check]:
+        thresholds = [float(_rough(left)) for left in range(players, 0, -1)]
+        trials = checks.affordable_trials(3 * players)
+        means = evidence.simulate(thresholds=thresholds, trials=trials, seed=self.request.seed)
+        for seat, (mean, chance) in enumerate(
+            zip(means, self.seats[players], strict=True), start=1
+        ):
+            yield checks.simulated(f"Simulation, seat {seat} of {players}", mean, chance, 1)
+
+    def _figures(self) -> Iterator[tuple[str, Drawing]]:
+        yield "chance", self._draw_chance
+        yield "thresholds", self._draw_thresholds
+        if max(self.seated, default=0) > 1:
+            yield "seats", self._draw_seats
+
+    def _draw_chance(self, axes: "Axes") -> None:
+        sizes = spaced([p for p in self.players if 1 < p <= 20], 5) or [2, 3, 5]
+        grid = [step / 200 for step in range(201)]
+        for players in sizes:
+            chances = [evidence.first_seat_chance(a, players) for a in grid]
+            axes.plot(grid, chances, label=_table(players))
+        peaks = [float(_rough(players)) for players in sizes]
+        axes.plot(
+            peaks,
+            list(map(evidence.first_seat_chance, peaks, sizes)),
+            "o",
+            **RING | {"color": "0.1"},
+        )
+        axes.set(xlabel="threshold $a$", ylabel="first seat's chance $p_n(a)$", xlim=(0, 1))
+        axes.set_ylim(bottom=0)
+
+    def _draw_thresholds(self, axes: "Axes") -> None:
+        sizes = sorted({round(10 ** (step / 12)) for step in range(37)})
+        grid = [2 * 500 ** (step / 100) for step in range(101)]
+        axes.plot(sizes, [float(_rough(p)) for p in sizes], "o", label="certified threshold")
+        axes.plot(grid, list(map(_approximation, grid)), "--", label="approximation", zorder=1)
+        axes.set(xlabel="players", ylabel="first seat's threshold", xscale="log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+
+    def _draw_seats(self, axes: "Axes") -> None:
+        for players, marker in zip(
+            spaced([p for p in self.seated if p > 1], 5), "os^Dv", strict=False
+        ):
+            shares = [players * float(chance) for chance in self.seats[players]]
+            axes.plot(range(1, players + 1), shares, marker=marker, label=_table(players))
+        axes.axhline(1, color="0.5", linewidth=0.6)
+        axes.set(xlabel="seat", ylabel="chance $\\times$ players")
+        axes.locator_params(axis="x", integer=True)
+
+
+@cache
+def _rough(players: int) -> Certified:
+    """A threshold to the digits that floats can use, whatever the report was asked for."""
+    return blackjack.threshold(players=players, digits=16)
+
+
+def _approximation(players: float) -> float:
+    return 1 - math.log(math.e * (players - 1) + 1) / (math.e * (players - 1))
+
+
+def _table(players: int) -> str:
+    return f"{players:,} player{'s' * (players > 1)}"

@@ -1,0 +1,159 @@
+"""New 21."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
+
+import numeric.new21 as evidence
+from derive import Certified, limits, new21
+from derive.digits import brief
+from derive.new21.roots import limit
+from derive.exact import to_fraction
+from derive.new21.solver import fraction_digits
+from numeric.estimate import LARGEST_INTEGER
+from reports import checks, terminal, typeset
+from reports.chapters.base import Chapter
+from reports.checks import Check
+from reports.figures import Drawing
+from reports.markup import Cell
+from reports.request import Request
+from reports.results import Value
+from reports.sources import Source
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_VISITS = 3_000_000
+_MOST_ROWS = 30
+
+
+class New21(Chapter):
+    title = "New 21"
+    template = "chapters/new21.j2"
+    table_places = 12
+    most_bars = 50
+
+    def __init__(self, source: Source, request: Request) -> None:
+        super().__init__(source, request)
+        self.n, self.k, self.points = request.n, request.k, request.max_points
+        self.highest = self.k + self.points - 1 if self.k else 0
+        self.work_points = min(max(self.points, 2), 25)
+
+    @cached_property
+    def probability(self) -> Fraction | Certified:
+        is_settled = not self.k <= self.n < self.highest
+        if is_settled or fraction_digits(self.k, self.points) <= limits.FRACTION_DIGITS:
+            return new21.probability(n=self.n, k=self.k, max_points=self.points)
+        return self._certified(self.n, self.digits)
+
+    @cached_property
+    def strict_reading(self) -> Certified:
+        """The chance of a score below n."""
+        return self._certified(max(self.n - 1, 0), 6)
+
+    @property
+    def limit(self) -> Fraction:
+        return to_fraction(limit(self.points, self.n - self.k + 1))
+
+    @property
+    def steps(self) -> new21.Derivation:
+        return new21.derivation()
+
+    @cached_property
+    def distribution_rows(self) -> list[list[Cell]]:
+        if self.points > _MOST_ROWS or fraction_digits(self.k, self.points) > 10_000:
+            return []
+        chances = new21.distribution(k=self.k, max_points=self.points)
+        return [
+            [typeset.cell(value, self.table_places) for value in (score, chance, total)]
+            for (score, chance), total in zip(
+                chances.items(), accumulate(chances.values()), strict=True
+            )
+        ]
+
+    def _values(self) -> Iterator[tuple[str, Value]]:
+        yield "probability", self.probability
+
+    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+        yield f"New 21: draw from 1 to {brief(self.points)} until the score reaches {brief(self.k)}"
+        chance = terminal.amount(self.probability, places)
+        yield f"Chance of ending at {brief(self.n)} or less: {chance}"
+        if isinstance(self.probability, Certified):
+            yield f"The exact fraction is past the limit of {limits.FRACTION_DIGITS:,} digits."
+
+    def _checks(self) -> Iterator[Check]:
+        k, points = self.k, self.points
+        game = {"n": self.n, "k": k, "max_points": points}
+        for route, algorithm, visits in (
+            ("Recursion tree", evidence.recursion_tree, points * min(points, 2) ** min(k, 64) + k),
+            ("Memoised search", evidence.memoised_search, 3 * (k + 1) * points),
+            ("Sliding window", evidence.sliding_window, k + points),
+        ):
+            if visits > _MOST_VISITS:
+                yield Check(route, skipped="it would visit millions of scores")
+            else:
+                found = algorithm(**game)
+                allowed = 1e-12 + 1e-15 * found.work
+                yield checks.approximate(route, found.probability, self.probability, allowed)
+        trials = checks.affordable_trials(2 * k // (points + 1) + 1)
+        if not trials or k + points > LARGEST_INTEGER:
+            yield Check("Simulation", skipped=checks.TOO_LARGE if trials else checks.TOO_LONG)
+        else:
+            mean = evidence.simulate(**game, trials=trials, seed=self.request.seed)
+            yield checks.simulated("Simulation", mean, self.probability, 1)
+
+    def _figures(self) -> Iterator[tuple[str, Drawing]]:
+        yield "distribution", self._draw_distribution
+        yield "work", self._draw_work
+
+    def _certified(self, n: int, digits: int) -> Certified:
+        return new21.certified_probability(n=n, k=self.k, max_points=self.points, digits=digits)
+
+    @cached_property
+    def _bands(self) -> list[tuple[int, int, float]]:
+        """The first overshoot of each band, the first of the next, and its chance."""
+        count = self.highest - self.k + 1
+        bands = min(count, self.most_bars)
+        edges = [count * band // bands for band in range(bands + 1)]
+        below = [0.0, *(float(self._certified(self.k + edge - 1, 8)) for edge in edges[1:])]
+        return [
+            (*ends, b - a) for ends, (a, b) in zip(pairwise(edges), pairwise(below), strict=True)
+        ]
+
+    def _draw_distribution(self, axes: "Axes") -> None:
+        good = self.n - self.k + 1
+        if self.highest - self.k >= self.most_bars:
+            unit, origin, width = self.points, 0.0, 1.0
+            axes.set(xlabel="(final score $-$ $k$) / $W$", ylabel="density")
+        else:
+            unit, origin, width = 1, (self.k if self.k < 10**5 else 0) - 0.5, 0.8
+            axes.set(xlabel="final score" + ("" if self.k < 10**5 else " $-$ $k$"), ylabel="chance")
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1, nbins=14)
+        for counts, colour, label in (True, "C0", "at most $n$"), (False, "0.72", "above $n$"):
+            bands = [band for band in self._bands if (band[0] + band[1] <= 2 * good) == counts]
+            if bands:
+                centres = [origin + (low + high) / (2 * unit) for low, high, _ in bands]
+                sizes = [(high - low) / unit for low, high, _ in bands]
+                heights = [band[2] / size for band, size in zip(bands, sizes, strict=True)]
+                axes.bar(centres, heights, [width * s for s in sizes], color=colour, label=label)
+        if self.k <= self.n <= self.highest:
+            label = f"$n = {self.n}$" if self.n < 10**9 else "$n$"
+            axes.axvline(origin + good / unit, color="C1", linestyle="--", label=label)
+
+    @cached_property
+    def _work(self) -> dict[str, list[int]]:
+        return {
+            label: [algorithm(k=k, max_points=self.work_points).work for k in range(1, most + 1)]
+            for label, algorithm, most in (
+                ("recursion tree", evidence.recursion_tree, 13),
+                ("memoised search", evidence.memoised_search, 25),
+                ("sliding window", evidence.sliding_window, 25),
+            )
+        }
+
+    def _draw_work(self, axes: "Axes") -> None:
+        for (label, work), marker in zip(self._work.items(), "os^", strict=True):
+            axes.plot(range(1, len(work) + 1), work, marker=marker, linestyle="-", label=label)
+        axes.set(xlabel="$k$", ylabel="scores visited", yscale="log")

@@ -1,0 +1,173 @@
+"""The best play of a solved game, as a person would say it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import combinations, groupby
+from typing import Any
+
+from derive import digits, games
+from derive.games import Position
+from derive.games.files.play import DRAW, STOP
+from derive.games.files.spec import Spec
+from derive.games.rules import Number, State
+from derive.text import describe, listing
+
+Choices = dict[State, tuple[str, ...]]  # the best actions, wherever there is a choice
+_Verdicts = dict[Number, tuple[str, ...]]  # the same, by score
+_TIE = (STOP, DRAW)
+_MOST_RANGES = 30
+_MOST_ROWS = 80
+
+# What a decision may depend on besides the score, from the slowest-changing to the fastest.
+_CONTEXTS: dict[str, Callable[[Position], Any]] = {
+    "Seat": lambda position: position.seat,
+    "Leaders": lambda position: len(position.leaders),
+    "Score to beat": lambda position: position.best,
+    "Draws made": lambda position: position.draws,
+    "Latest draw": lambda position: position.draw,
+    "Cards left": lambda position: position.deck,
+}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """One sentence, and a table where that is not enough."""
+
+    sentence: str
+    columns: tuple[str, ...] = ()
+    rows: list[tuple[str, ...]] = field(default_factory=list)
+    rows_left_out: int = 0
+
+
+def choices(solution: games.Solution) -> Choices:
+    return {state: solution.best_actions(state) for state in solution._with_a_choice()}
+
+
+def describe_play(best: Choices, spec: Spec | None) -> Strategy:
+    if not best:
+        return Strategy("There is never a choice to make.")
+    if spec:
+        return _of_file(best, spec)
+    if all(isinstance(state, int | Fraction) for state in best):
+        played = {state: listing(map(describe, names), "or") for state, names in best.items()}
+        names = dict.fromkeys(played[state] for state in sorted(played))
+        rows = [(name, _ranges({s: p == name for s, p in played.items()})) for name in names]
+        return _tabled("The best action depends on the state.", ("Best action", "States"), rows)
+    shown = list(best.items())[:_MOST_ROWS]
+    rows = [(describe(state), listing(map(describe, names), "or")) for state, names in shown]
+    return Strategy(
+        "The best action depends on the state.",
+        ("State", "Best action"),
+        rows,
+        len(best) - len(rows),
+    )
+
+
+def plain(number: Number) -> str:
+    """A short decimal if the number has one, and otherwise a fraction."""
+    is_short = 10**4 % number.denominator == 0 and not digits.is_long(number)
+    return digits.decimal(number, 4).rstrip("0").rstrip(".") if is_short else digits.brief(number)
+
+
+def _of_file(best: Choices, spec: Spec) -> Strategy:
+    columns, groups = _deciding_contexts(best)
+    if not columns:
+        phrase = _phrase(groups[()], None)
+        return Strategy(f"{phrase[0].upper()}{phrase[1:]}.")
+    order = sorted(groups, key=lambda key: [(part is not None, part) for part in key])
+    target = columns.index("Score to beat") if "Score to beat" in columns else None
+    phrases = {key: _phrase(groups[key], None if target is None else key[target]) for key in order}
+    rows = []
+    # Neighbours that differ only in the last column and say the same share a row.
+    for (_, phrase), run in groupby(order, lambda key: (_merge_key(key), phrases[key])):
+        keys = list(run)
+        first, last = (
+            [_label(c, v, spec) for c, v in zip(columns, key, strict=True)]
+            for key in (keys[0], keys[-1])
+        )
+        span = first[-1] if len(keys) == 1 else f"{first[-1]} to {last[-1]}"
+        rows.append((*first[:-1], span, phrase))
+    return _tabled("The best play depends on more than the score.", (*columns, "Best play"), rows)
+
+
+def _merge_key(key: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Only numbers make a range."""
+    return key[:-1] if isinstance(key[-1], int | Fraction) else key
+
+
+def _deciding_contexts(best: Choices) -> tuple[tuple[str, ...], dict[tuple[Any, ...], _Verdicts]]:
+    """The fewest contexts that decide the play together with the score, and the play in each."""
+    varying = [name for name, read in _CONTEXTS.items() if len(set(map(read, best))) > 1]
+    always = tuple(name for name in varying if name == "Seat")
+    for size in range(len(varying) + 1):
+        for chosen in combinations(varying[len(always) :], size):
+            readers = [_CONTEXTS[name] for name in always + chosen]
+            groups: dict[tuple[Any, ...], _Verdicts] = defaultdict(dict)
+            if all(
+                groups[tuple(read(state) for read in readers)].setdefault(state.score, names)
+                == names
+                for state, names in best.items()
+            ):
+                return always + chosen, groups
+    # Only which seats lead is left, and to the player who chooses only their number matters.
+    raise AssertionError
+
+
+def _label(column: str, value: Any, spec: Spec) -> str:
+    if value is None:
+        return "none"
+    if column == "Cards left":
+        left = [(card, count) for card, count in zip(spec.faces, value, strict=True) if count]
+        return ", ".join(
+            plain(card) + (f" (x{count})" if count > 1 else "") for card, count in left
+        )
+    is_capped = column == "Draws made" and not spec.max_draws and not spec.is_deck
+    return plain(value) + (" or more" if is_capped and value == spec.draws_cap() else "")
+
+
+def _phrase(verdicts: _Verdicts, to_beat: Number | None) -> str:
+    kinds = set(verdicts.values())
+    if len(kinds) == 1:
+        return {(STOP,): "always stop", (DRAW,): "always draw", _TIE: "it makes no difference"}[
+            kinds.pop()
+        ]
+    if to_beat is not None and all(
+        names == ((STOP,) if score > to_beat else (DRAW,))
+        for score, names in verdicts.items()
+        if score != to_beat
+    ):
+        level = verdicts.get(to_beat, (DRAW,))
+        phrase = "stop when level or ahead" if STOP in level else "stop when ahead"
+        return phrase + ("; when level it makes no difference" if level == _TIE else "")
+    phrase = f"stop at {_ranges({score: STOP in names for score, names in verdicts.items()})}"
+    if _TIE not in kinds:
+        return phrase
+    ties = [score for score, names in verdicts.items() if names == _TIE]
+    where = _ranges({score: names == _TIE for score, names in verdicts.items()})
+    return f"{phrase}; at {f'exactly {plain(ties[0])}' if len(ties) == 1 else where} it makes no difference"
+
+
+def _ranges(included: dict[Number, bool]) -> str:
+    """The included scores as ranges. Scores that cannot occur do not break a range."""
+    scores, parts = sorted(included), []
+    for is_in, run in groupby(scores, included.__getitem__):
+        if is_in:
+            low, *rest = run
+            high = rest[-1] if rest else low
+            if high == scores[-1] and low != scores[0]:
+                parts.append(f"{plain(low)} or more")
+            elif low == scores[0] and high != scores[-1]:
+                parts.append(f"{plain(high)} or less")
+            else:
+                parts.append(f"{plain(low)} to {plain(high)}" if rest else plain(low))
+    if len(parts) > _MOST_RANGES:
+        parts[_MOST_RANGES:] = [f"{len(parts) - _MOST_RANGES:,} more ranges"]
+    return listing(parts)
+
+
+def _tabled(sentence: str, columns: Iterable[str], rows: Sequence[tuple[str, ...]]) -> Strategy:
+    return Strategy(
+        sentence, tuple(columns), list(rows[:_MOST_ROWS]), max(len(rows) - _MOST_ROWS, 0)
+    )
