@@ -54,7 +54,7 @@ def simulated(route: str, found: Estimate, truth: Value, spread: float) -> Check
     By the empirical Bernstein inequality, chance alone leaves this band less than once in 10^9.
     """
     allowed = 7 * found.standard_error + 55 * spread / found.trials + 1e-12 * abs(found.mean)
-    route = f"{route}, {found.trials:,} games"
+    route = f"{route}, {found.trials:,}\N{NO-BREAK SPACE}games"
     return Check(route, "simulated", found.mean, _distance(found.mean, truth), allowed)
 
 

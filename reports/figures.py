@@ -34,7 +34,7 @@ def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
         axes = figure.add_subplot()
         drawing(axes)
         if labels := axes.get_legend_handles_labels()[1]:
-            figure.legend(loc="outside upper center", ncols=3 if len(labels) > 4 else 4)
+            figure.legend(loc="outside upper center", ncols=5 if sum(map(len, labels)) < 55 else 3)
         figure.draw_without_rendering()
         figure.set_layout_engine(None)  # or each save would lay it out again, a little differently
         for suffix in suffixes:

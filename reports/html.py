@@ -26,7 +26,7 @@ def fragment(markdown: str, figures: Mapping[str, bytes]) -> str:
     """The article with its own styles, which touch nothing else in a notebook."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     parser.inline.ruler.before("escape", "math", _read_inline)
-    parser.add_render_rule("math", lambda _, tokens, at, *rest: convert(tokens[at].content))
+    parser.add_render_rule("math", lambda _, tokens, at, *rest: _mathml(tokens[at].content))
     parser.add_render_rule("fence", _fence)
     body = parser.render(re.sub(r"\A<!--.*-->\n", "", markdown))
 
@@ -44,6 +44,14 @@ def fragment(markdown: str, figures: Mapping[str, bytes]) -> str:
     return f'<style>\n{render.asset("report.css")}</style>\n<article class="{classes}">\n{body}</article>'
 
 
+def _mathml(tex: str, display: str = "inline") -> str:
+    """Browsers put an operator's space around full stops, slashes and signs, so take it out."""
+    mathml = convert(tex.strip(), display=display)
+    tight = '<mo lspace="0" rspace="0">'
+    mathml = re.sub(r"<mo>(?=&#x0002[EF];)", tight, mathml)
+    return re.sub(r"(&#x00028;</mo>|&#x0003D;</mo>)<mo>(?=&#x02212;)", rf"\1{tight}", mathml)
+
+
 def _read_inline(state: StateInline, silent: bool) -> bool:
     """GitHub's $`...`$, and its way of writing a plain dollar."""
     match = _INLINE.match(state.src, state.pos, state.posMax)
@@ -57,5 +65,5 @@ def _read_inline(state: StateInline, silent: bool) -> bool:
 
 def _fence(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:
     if tokens[at].info == "math":
-        return f'<div class="wide">{convert(tokens[at].content.strip(), display="block")}</div>\n'
+        return f'<div class="wide">{_mathml(tokens[at].content, "block")}</div>\n'
     return str(type(renderer).fence(renderer, tokens, at, options, env))

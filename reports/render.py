@@ -10,9 +10,7 @@ import jinja2
 from jinja2.ext import Extension
 from markupsafe import Markup
 
-from derive import digits
-from derive.text import listing
-from reports import markup, output, results, typeset
+from reports import markup, output, terminal, typeset
 
 
 def asset(name: str) -> str:
@@ -40,8 +38,9 @@ def document(format_name: str, context: Mapping[str, Any]) -> str:
             return value
         return Markup(escape(value if isinstance(value, str) else f"{value:,}"))
 
-    # Jinja's optimiser would turn constant Code and Math back into plain text.
-    jinja = environment(finalize=as_text, optimized=False, extensions=[_Dollars])
+    # Asking for the context stops Jinja from folding constants, which it would escape as HTML.
+    finalize = jinja2.pass_context(lambda _, value: as_text(value))
+    jinja = environment(finalize=finalize, optimized=False, extensions=[_Dollars])
     jinja.filters |= {
         "tex": lambda value: Markup(typeset.tex(value)),
         "decimal": lambda value, places: Markup(typeset.decimal(value, places)),
@@ -50,10 +49,9 @@ def document(format_name: str, context: Mapping[str, Any]) -> str:
         "code": markup.Code,
         "squeeze": lambda body: Markup(" ".join(body.split())),
         "fence": markup.fence,
-        "listing": listing,
-        "kind": results.kind,
+        "quality": typeset.quality,
     }
-    jinja.tests["long"] = digits.is_long
+    jinja.tests["whole_within"] = terminal.ends
     jinja.globals |= {"label": _Labels(), "typeset": typeset, "Math": markup.Math}
     jinja.globals["doc"] = jinja.get_template(f"formats/{format_name}.j2").module
     text = jinja.get_template("report.j2").render(context)

@@ -128,25 +128,29 @@ def _label(column: str, value: Any, spec: Spec) -> str:
 
 
 def _phrase(verdicts: _Verdicts, to_beat: Number | None) -> str:
-    kinds = set(verdicts.values())
-    if len(kinds) == 1:
-        return {(STOP,): "always stop", (DRAW,): "always draw", _TIE: "it makes no difference"}[
-            kinds.pop()
-        ]
-    if to_beat is not None and all(
-        names == ((STOP,) if score > to_beat else (DRAW,))
-        for score, names in verdicts.items()
-        if score != to_beat
-    ):
-        level = verdicts.get(to_beat, (DRAW,))
-        phrase = "stop when level or ahead" if STOP in level else "stop when ahead"
-        return phrase + ("; when level it makes no difference" if level == _TIE else "")
-    phrase = f"stop at {_ranges({score: STOP in names for score, names in verdicts.items()})}"
-    if _TIE not in kinds:
-        return phrase
-    ties = [score for score, names in verdicts.items() if names == _TIE]
-    where = _ranges({score: names == _TIE for score, names in verdicts.items()})
-    return f"{phrase}; at {f'exactly {plain(ties[0])}' if len(ties) == 1 else where} it makes no difference"
+    stops = {score: STOP in names for score, names in verdicts.items()}
+    ties = sorted(score for score, names in verdicts.items() if names == _TIE)
+    if len(ties) == len(verdicts):
+        return "it makes no difference"
+    others = [] if to_beat is None else [score for score in stops if score != to_beat]
+    is_relative = to_beat is not None and all(stops[s] == (s > to_beat) for s in others)
+    if not any(stops.values()):
+        return "always draw"
+    if is_relative and to_beat is not None:
+        plan = "stop when level or ahead" if stops.get(to_beat) else "stop when ahead"
+    else:
+        plan = "always stop" if all(stops.values()) else f"stop at {_ranges(stops)}"
+    if not ties:
+        return plan
+    if is_relative and ties == [to_beat]:
+        where = "when level"
+    elif is_relative and ties == sorted(s for s in stops if stops[s])[: len(ties)]:
+        where = f"from there up to {plain(ties[-1])}"
+    elif len(ties) == 1:
+        where = f"at exactly {plain(ties[0])}"
+    else:
+        where = f"at {_ranges({score: names == _TIE for score, names in verdicts.items()})}"
+    return f"{plan}; {where} it makes no difference"
 
 
 def _ranges(included: dict[Number, bool]) -> str:
@@ -161,7 +165,11 @@ def _ranges(included: dict[Number, bool]) -> str:
             elif low == scores[0] and high != scores[-1]:
                 parts.append(f"{plain(high)} or less")
             else:
-                parts.append(f"{plain(low)} to {plain(high)}" if rest else plain(low))
+                parts.append(
+                    f"{plain(low)}{'-' if low >= 0 else ' to '}{plain(high)}"
+                    if rest
+                    else plain(low)
+                )
     if len(parts) > _MOST_RANGES:
         parts[_MOST_RANGES:] = [f"{len(parts) - _MOST_RANGES:,} more ranges"]
     return listing(parts)

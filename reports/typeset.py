@@ -1,7 +1,6 @@
 """Numbers and SymPy expressions as a report shows them."""
 
 import re
-import textwrap
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -13,7 +12,7 @@ from reports.results import Value
 
 LINE_PLACES = 30  # a longer number is set in groups
 BLOCK_PLACES = 10_000  # a longer number is whole only in results.json
-_GROUP, _GROUPS_IN_LINE = 10, 6
+_GROUP, _GROUPS_IN_LINE = 10, 5
 _LARGE = 10**15
 _COMMAND_WIDTH = 72
 
@@ -22,7 +21,8 @@ def tex(value: Any) -> str:
     """An exact number or a SymPy expression, as TeX."""
     if isinstance(value, int | Fraction):
         return digits.tex(value)
-    return str(_printer()().doprint(value))
+    # Brackets need to grow only around fractions and integrals.
+    return re.sub(r"\\left\(([^\\()]*)\\right\)", r"(\1)", _printer()().doprint(value))
 
 
 def decimal(value: Value, places: int) -> str:
@@ -64,10 +64,17 @@ def inexact(value: float, figures: int) -> str:
     return text if re.fullmatch(r"[\d.]+", text) else Math(text)
 
 
+def quality(value: Value) -> str:
+    """The word for what ``equals`` shows."""
+    if isinstance(value, Certified):
+        return "certified"
+    return "correctly rounded" if value.denominator > 1 and digits.is_long(value) else "exact"
+
+
 def needs_block(value: Value, places: int) -> bool:
     """Whether ``equals`` leaves out digits that were asked for."""
     if isinstance(value, Certified):
-        return places > LINE_PLACES and value.lower != value.upper.numerator
+        return places > LINE_PLACES and not (value.lower == value.upper and value.lower in (0, 1))
     if value.denominator == 1:
         return digits.is_long(value)
     return abs(value) >= _LARGE or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
@@ -80,13 +87,19 @@ def block(value: Value, places: int) -> list[str]:
     if len(whole) > BLOCK_PLACES or "e" in text:
         return []
     lead = len(whole) % _GROUP or _GROUP
-    before = [whole[:lead], *textwrap.wrap(whole[lead:], _GROUP, break_on_hyphens=False)]
-    before[-1] += point
-    after = [decimals[at : at + _GROUP] for at in range(0, len(decimals), _GROUP)]
+    *lines, last = _grouped(whole[:lead], whole[lead:])
+    if not point:
+        return [*lines, last]
+    first, *rest = _grouped(decimals[:_GROUP], decimals[_GROUP:])
+    if len(whole) > _GROUP:
+        return [*lines, last + point, first, *rest]
+    return [f"{whole}.{first}", *(" " * (len(whole) + 1) + line for line in rest)]
+
+
+def _grouped(first: str, rest: str) -> list[str]:
+    groups = [first, *(rest[at : at + _GROUP] for at in range(0, len(rest), _GROUP))]
     return [
-        " ".join(groups[at : at + _GROUPS_IN_LINE])
-        for groups in (before, after)
-        for at in range(0, len(groups), _GROUPS_IN_LINE)
+        " ".join(groups[at : at + _GROUPS_IN_LINE]) for at in range(0, len(groups), _GROUPS_IN_LINE)
     ]
 
 
@@ -120,7 +133,8 @@ def _printer() -> Any:
         def _print_Mul(self, expression: Any) -> str:
             if expression.has(sympy.Sum):
                 return " ".join(map(self._print, expression.as_independent(sympy.Sum)))
-            text = str(super()._print_Mul(expression)).replace(r"} \frac", r"} \cdot \frac")
+            text = str(super()._print_Mul(expression)).replace("n g(", r"n \, g(")
+            text = re.sub(r"(\\frac\{[^{}]*\}\{[^{}]*\}) (?=\\frac)", r"\1 \\cdot ", text)
             return re.sub(r"\\sqrt\{(.)\} \\sqrt\{(.)\} \\sqrt\{(.)\}", r"\\sqrt{\1 \3 \2}", text)
 
         def _print_Function(self, expression: Any, exp: str | None = None) -> str:

@@ -217,4 +217,4 @@ def _approximation(players: float) -> float:
 
 
 def _table(players: int) -> str:
-    return f"{players:,} player{'s' * (players > 1)}"
+    return f"{players:,}\N{NO-BREAK SPACE}player{'s' * (players > 1)}"

@@ -37,6 +37,8 @@ _LARGEST_FLOAT_INPUT = 10**15
 class Reconciliation:
     announced: str
     judgement: Judgement
+    whole: int
+    part: Fraction
     real_threshold: Any
     real_value: Any
     real_threshold_digits: Certified
@@ -96,8 +98,9 @@ class D20(Chapter):
         rounded_face = math.ceil(mean_face)
         slipped = best.value - mean_face + rounded_face
         return Reconciliation(
-            ANNOUNCED, judge(ANNOUNCED, best.value), threshold, value, _surd(threshold),
-            _surd(value), mean_face, rounded_face, slipped, judge(ANNOUNCED, slipped),
+            ANNOUNCED, judge(ANNOUNCED, best.value), math.floor(best.value), best.value % 1,
+            threshold, value, _surd(threshold), _surd(value), mean_face, rounded_face, slipped,
+            judge(ANNOUNCED, slipped),
         )  # fmt: skip
 
     @cached_property

@@ -12,10 +12,10 @@ from derive.games import engine
 from derive.games.files.horizon import stopping_horizon
 from derive.games.files.loading import FileGame
 from derive.games.rules import Number
-from derive.text import describe, listing, one_line
+from derive.text import describe, one_line
 from numeric.estimate import estimate
 from numeric.games import Floats
-from reports import checks, strategy, terminal, typeset
+from reports import checks, strategy, terminal, typeset, wording
 from reports.chapters.base import Chapter
 from reports.checks import Check
 from reports.figures import Drawing, plain
@@ -36,6 +36,7 @@ _MOST_ROWS = 30
 class OwnGame(Chapter):
     template = "chapters/games.j2"
     table_places = 12
+    words = wording
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
@@ -77,38 +78,13 @@ class OwnGame(Chapter):
         return stopping_horizon(self.spec) if self.spec else None
 
     @property
-    def faces(self) -> str:
-        """The faces or cards in words."""
-        assert self.spec
-        faces = self.spec.faces
-        is_even = set(faces.values()) == {1} or (
-            len(set(faces.values())) == 1 and not self.spec.is_deck
-        )
-        count = "{} copies" if self.spec.is_deck else "weight {}"
-        parts = [
-            strategy.plain(face)
-            + (
-                ""
-                if is_even or weight == self.spec.is_deck
-                else f" ({count.format(strategy.plain(weight))})"
-            )
-            for face, weight in faces.items()
-        ]
-        if len(parts) > _MOST_ROWS:
-            parts[_MOST_ROWS:] = [f"{len(parts) - _MOST_ROWS:,} higher ones"]
-        equally = (
-            ", all equally likely" if is_even and len(faces) > 1 and not self.spec.is_deck else ""
-        )
-        return listing(parts, "and" if self.spec.is_deck else "or") + equally
-
-    @property
     def value_rows(self) -> list[list[Cell]]:
         return [
             [
                 label,
                 Math(digits.ratio(value))
                 if max(abs(value.numerator), value.denominator) < 10**13
-                else "",
+                else "too long",
                 typeset.cell(value, self.table_places),
             ]
             for _, label, value in self._labelled()
