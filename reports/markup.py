@@ -24,13 +24,14 @@ _TEX = {
     "`": r"\textasciigrave{}",
     "$": r"\dollar{}",
     "\N{NO-BREAK SPACE}": "~",
+    "−": r"\ensuremath{-}",
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",
     **{character: "\\" + character for character in "#%&_{}"},
 }
 # Latin letters and the common marks, short of those that LaTeX's T1 and TS1 fonts lack.
-_SETTABLE = re.compile("(?![ĦħĸĿŀŉŦŧſ])[ -~\xa0-ſȘ-ț–—‘’‚“”„†‡•…‰‹›€™]")
+_SETTABLE = re.compile("(?![ĦħĸĿŀŉŦŧſ])[ -~\xa0-ſȘ-ț–—‘’‚“”„†‡•…‰‹›€™−]")
 _IN_EVERY_FONT = re.compile(r"[^\\~^<>|\"`_{}\xa1-\U0010ffff]*")
 _LONGEST_WORD = 16
 
@@ -44,6 +45,11 @@ def markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", text)
     # GitHub finds mathematics between two dollars even when they are escaped.
     return escaped.replace(r"\$", "<span>$</span>") if text.count("$") > 1 else escaped
+
+
+def signed(cell: Cell) -> Cell:
+    """Our own words, with a true minus sign on negative numbers."""
+    return re.sub(r"(?<![\w)])-(?=\d)", "−", cell) if type(cell) is str else cell
 
 
 def fence(text: str, least: int = 3) -> str:

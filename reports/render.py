@@ -49,6 +49,7 @@ def document(format_name: str, context: Mapping[str, Any]) -> str:
         "code": markup.Code,
         "squeeze": lambda body: Markup(" ".join(body.split())),
         "fence": markup.fence,
+        "signed": markup.signed,
         "quality": typeset.quality,
     }
     jinja.tests["whole_within"] = terminal.ends

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, groupby
@@ -18,7 +19,7 @@ Choices = dict[State, tuple[str, ...]]  # the best actions, wherever there is a 
 _Verdicts = dict[Number, tuple[str, ...]]  # the same, by score
 _TIE = (STOP, DRAW)
 _MOST_RANGES = 30
-_MOST_ROWS = 80
+_MOST_ROWS = 100
 
 # What a decision may depend on besides the score, from the slowest-changing to the fastest.
 _CONTEXTS: dict[str, Callable[[Position], Any]] = {
@@ -50,19 +51,41 @@ def describe_play(best: Choices, spec: Spec | None) -> Strategy:
         return Strategy("There is never a choice to make.")
     if spec:
         return _of_file(best, spec)
-    if all(isinstance(state, int | Fraction) for state in best):
-        played = {state: listing(map(describe, names), "or") for state, names in best.items()}
-        names = dict.fromkeys(played[state] for state in sorted(played))
-        rows = [(name, _ranges({s: p == name for s, p in played.items()})) for name in names]
-        return _tabled("The best action depends on the state.", ("Best action", "States"), rows)
-    shown = list(best.items())[:_MOST_ROWS]
-    rows = [(describe(state), listing(map(describe, names), "or")) for state, names in shown]
-    return Strategy(
-        "The best action depends on the state.",
-        ("State", "Best action"),
-        rows,
-        len(best) - len(rows),
-    )
+    played = {state: listing(map(describe, names), "or") for state, names in best.items()}
+    lines = along_lines(best)
+    if list(lines) == [()]:
+        return Strategy(f"In terms of the state: {_line_phrase(lines[()], played)}.")
+    rows = [(line_name(key), _line_phrase(line, played)) for key, line in lines.items()]
+    rows = rows or [(describe(state), names) for state, names in played.items()]
+    return _tabled("The best action depends on the state.", ("State", "Best action"), rows)
+
+
+def along_lines(states: Iterable[State]) -> dict[tuple[Any, ...], dict[Number, State]]:
+    """States that are numbers, or tuples that end in one, grouped by the rest. Otherwise nothing."""
+    lines: dict[tuple[Any, ...], dict[Number, State]] = defaultdict(dict)
+    for state in states:
+        *rest, last = state if isinstance(state, tuple) and state else (state,)
+        is_number = isinstance(last, int | Fraction) and not isinstance(last, bool)
+        if not is_number or last in lines[tuple(rest)]:
+            return {}
+        lines[tuple(rest)][last] = state
+    with suppress(TypeError):
+        return dict(sorted(lines.items(), key=lambda line: line[0]))
+    return lines
+
+
+def line_name(key: tuple[Any, ...]) -> str:
+    return f"({', '.join([*map(describe, key), 'x'])})"
+
+
+def _line_phrase(line: dict[Number, State], played: dict[State, str]) -> str:
+    names = list(dict.fromkeys(played[line[x]] for x in sorted(line)))
+    if len(names) == 1:
+        return f"always {names[0]}"
+    return "; ".join(
+        f"{name} at {_ranges({x: played[state] == name for x, state in line.items()})}"
+        for name in names[:_MOST_RANGES]
+    ) + "; and so on" * (len(names) > _MOST_RANGES)
 
 
 def plain(number: Number) -> str:
@@ -74,7 +97,7 @@ def plain(number: Number) -> str:
 def _of_file(best: Choices, spec: Spec) -> Strategy:
     columns, groups = _deciding_contexts(best)
     if not columns:
-        phrase = _phrase(groups[()], None)
+        phrase = _phrase(groups[()], None).replace("always draw", "draw again whenever allowed")
         return Strategy(f"{phrase[0].upper()}{phrase[1:]}.")
     order = sorted(groups, key=lambda key: [(part is not None, part) for part in key])
     target = columns.index("Score to beat") if "Score to beat" in columns else None

@@ -5,7 +5,7 @@ import re
 from derive.games.files.formula import Formula
 from derive.games.files.spec import Spec
 from derive.text import listing
-from reports.markup import Cell, Code
+from reports.markup import Cell, Code, signed
 from reports.strategy import plain
 
 _MOST_FACES = 30
@@ -37,7 +37,7 @@ def formula(source: Formula) -> Cell:
             return _SUBJECTS.get(source.text) or Code(source.text)
     if not source.condition:
         return Code(source.text)
-    return " ".join(parts).replace(" or the", ", or the")
+    return signed(" ".join(parts))
 
 
 def needs_glossary(spec: Spec) -> bool:

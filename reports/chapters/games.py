@@ -19,7 +19,7 @@ from reports import checks, strategy, terminal, typeset, wording
 from reports.chapters.base import Chapter
 from reports.checks import Check
 from reports.figures import Drawing, plain
-from reports.markup import Cell, Math
+from reports.markup import Cell, Math, signed
 from reports.request import Request
 from reports.results import Value
 from reports.slices import Slice, slice_of
@@ -65,6 +65,10 @@ class OwnGame(Chapter):
             return self.best.distribution()
         except LimitError:
             return None
+
+    @property
+    def play_rows(self) -> list[list[Cell]]:
+        return [list(map(signed, row)) for row in self.play.rows]
 
     @property
     def play_alignment(self) -> str:
@@ -214,7 +218,7 @@ class OwnGame(Chapter):
         elif all(place.is_integer() for place in part.places):
             axes.locator_params(axis="x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
         worth_label = "chance of winning" if self.spec and self.spec.players > 1 else "worth"
-        axes.set(xlabel="score" if self.spec else "state", ylabel=worth_label)
+        axes.set(xlabel=part.axis, ylabel=worth_label)
 
     def _draw_seats(self, axes: "Axes") -> None:
         seats = range(1, self.game.players + 1)
