@@ -67,7 +67,7 @@ def ratio(value: Rational) -> str:
 
 def is_long(value: Rational) -> bool:
     """Whether ``brief`` and ``tex`` shorten this value."""
-    return max(abs(int(value.numerator)), int(value.denominator)) >= 10**LONGEST_WHOLE
+    return max(abs(fmpz(value.numerator)), fmpz(value.denominator)) >= fmpz(10) ** LONGEST_WHOLE
 
 
 def brief(value: Rational) -> str:

@@ -23,7 +23,7 @@ _LARGE_DRAW = 50
 
 
 def value_iteration(game: Game) -> tuple[float, ...]:
-    """The value to each seat. It is approached from the worst side, so endless play never counts."""
+    """The value to each seat, approached from the worst side so that endless play never counts."""
     from scipy import sparse
 
     table = _tabulate(game, None)
@@ -130,6 +130,10 @@ def _tabulate(game: Game, rule: Rule | None) -> _Table:
         if len(targets) > _MOST_OUTCOMES:
             raise LimitError(game.title, f"the game has over {_MOST_OUTCOMES:,} outcomes")
     return _Table(
-        np.array(seats), np.array(owners), np.array(starts), np.array(chances),
-        np.array(targets) % (len(states) + 1), np.array(rewards).reshape(-1, game.players),
-    )  # fmt: skip
+        np.array(seats),
+        np.array(owners),
+        np.array(starts),
+        np.array(chances),
+        np.array(targets) % (len(states) + 1),
+        np.array(rewards).reshape(-1, game.players),
+    )

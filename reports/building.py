@@ -58,9 +58,17 @@ def build(
     check disagrees, and ``OutputError`` if a file cannot be made.
     """
     asked = request.make(
-        games, n=n, k=k, max_points=max_points, sides=sides, cost=cost, players=players,
-        digits=digits, seed=seed, formats=formats,
-    )  # fmt: skip
+        games,
+        n=n,
+        k=k,
+        max_points=max_points,
+        sides=sides,
+        cost=cost,
+        players=players,
+        digits=digits,
+        seed=seed,
+        formats=formats,
+    )
     return publish(asked, chapters.of(asked), Path(out))
 
 
@@ -93,7 +101,7 @@ def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) 
     from reports import figures, html, render, texvalues
 
     with_tex = is_wanted("report.tex", asked)
-    files = {}
+    files: dict[str, bytes] = {}
     for chapter in solved:
         for name, drawing in chapter.figures.items():
             announce(f"Drawing {name}")

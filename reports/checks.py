@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derive import Certified
+from derive.certified import Certified
 from numeric import Estimate
 from numeric.estimate import TRIALS
 from reports.markup import Cell
@@ -41,7 +41,8 @@ class Check:
         return [self.route, self.kind, found, *bounds, self.verdict]
 
     def __str__(self) -> str:
-        return f"{self.route} gives {self.found}, off by {self.difference:.2g} with {self.allowed:.2g} allowed."
+        gap = f"off by {self.difference:.2g} with {self.allowed:.2g} allowed"
+        return f"{self.route} gives {self.found}, {gap}."
 
 
 def approximate(route: str, found: float, truth: Value, allowed: float) -> Check:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from derive import InputError
+from derive.errors import InputError
 from derive.games.files.loading import from_text
 from derive.text import describe, one_line, quote, suggest
 from reports import (
@@ -97,9 +97,17 @@ def build(
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
     asked = _request(
-        games or [], n=n, k=k, max_points=max_points, sides=sides, cost=cost, players=players,
-        digits=digits, formats=formats, seed=seed,
-    )  # fmt: skip
+        games or [],
+        n=n,
+        k=k,
+        max_points=max_points,
+        sides=sides,
+        cost=cost,
+        players=players,
+        digits=digits,
+        formats=formats,
+        seed=seed,
+    )
     with progress.shown():
         solved = chapters.of(asked)
         report = building.publish(asked, solved, out)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Drawing = Callable[["Axes"], None]
-RING: dict[str, Any] = {"color": "C1", "markersize": 8, "markerfacecolor": "none", "zorder": 3}
+RING: dict[str, Any] = {"markersize": 8, "markerfacecolor": "none", "zorder": 3}
 
 _LOCK = threading.Lock()  # Matplotlib's settings are global
 _METADATA = {

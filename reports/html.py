@@ -41,7 +41,8 @@ def fragment(markdown: str, figures: Mapping[str, bytes]) -> str:
         "</table>", "</table></div>"
     )
     classes = "stopping-games tex2jax_ignore mathjax_ignore"
-    return f'<style>\n{render.asset("report.css")}</style>\n<article class="{classes}">\n{body}</article>'
+    styles = render.asset("report.css")
+    return f'<style>\n{styles}</style>\n<article class="{classes}">\n{body}</article>'
 
 
 def _mathml(tex: str, display: str = "inline") -> str:

@@ -7,7 +7,9 @@ from typing import Literal
 
 from flint import fmpq, fmpz
 
-from derive import Certified, InputError, digits, inputs
+from derive import digits, inputs
+from derive.certified import Certified
+from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.inputs import Amount
 from derive.reading import Written, read_number
@@ -88,7 +90,9 @@ class _Truth:
 
     def truncated(self, places: int) -> fmpz:
         scale = fmpq(10) ** places
-        return (self.lower * scale).trunc() if self.lower == self.upper else self._floor(scale, 0)
+        return (
+            _towards_zero(self.lower * scale) if self.lower == self.upper else self._floor(scale, 0)
+        )
 
     def rounded(self, places: int) -> fmpz:
         if self.lower == self.upper:
@@ -132,7 +136,7 @@ def _judge_fraction(value: fmpq, truth: _Truth, unit: str) -> Judgement:
     # Enough places to show the two apart.
     gap = max(truth.lower - value, value - truth.upper) or truth.upper - truth.lower
     places = max(gap.q.bit_length() - gap.p.bit_length(), 0) * 31 // 100 + 3
-    given = digits.point((value * fmpz(10) ** places).trunc(), places)
+    given = digits.point(_towards_zero(value * fmpz(10) ** places), places)
     place = _first_difference(given, digits.point(truth.truncated(places), places))
     if truth.lower != truth.upper:
         return Judgement("wrong", digits.point(truth.rounded(places), places) + unit, place)
@@ -162,6 +166,10 @@ def _slip(given: str, readings: list[str]) -> str | None:
         ):
             return f"{describe(reading)} with the {swapped[0]} and the {swapped[-1]} swapped"
     return None
+
+
+def _towards_zero(value: fmpq) -> fmpz:
+    return value.floor() if value > 0 else value.ceil()
 
 
 def _common_length(one: str, other: str) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from derive import InputError
+from derive.errors import InputError
 from derive.text import one_line
 from reports import results
 from reports.errors import OutputError

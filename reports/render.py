@@ -20,9 +20,19 @@ def asset(name: str) -> str:
 def environment(**options: Any) -> jinja2.Environment:
     """Jinja's usual delimiters occur in TeX, so ours are << >>, <% %> and <# #>."""
     jinja = jinja2.Environment(
-        "<%", "%>", "<<", ">>", "<#", "#>", loader=jinja2.FunctionLoader(asset), autoescape=True,
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, **options,
-    )  # fmt: skip
+        "<%",
+        "%>",
+        "<<",
+        ">>",
+        "<#",
+        "#>",
+        loader=jinja2.FunctionLoader(asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        **options,
+    )
     jinja.globals["mark"] = output.MARK
     return jinja
 

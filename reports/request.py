@@ -93,6 +93,8 @@ def make(games: Sequence[GameArgument | Source], **options: Any) -> Request:
 
 
 def from_json(stored: dict[str, Any]) -> Request:
+    if not stored["games"] or not all(isinstance(stored[key], str) for key in DEFAULTS):
+        raise TypeError("a default must not stand in for what was lost")
     return make(
         [_game_from_json(game) for game in stored["games"]],
         **{key: stored[key] for key in DEFAULTS},

@@ -3,13 +3,16 @@
 import hashlib
 import json
 import platform
+import sys
 from collections.abc import Mapping
 from fractions import Fraction
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from derive import Certified, InputError, digits
+from derive import digits
+from derive.certified import Certified
+from derive.errors import InputError
 from derive.text import one_line, quote
 
 Value = int | Fraction | Certified
@@ -17,9 +20,18 @@ Value = int | Fraction | Certified
 FILE_NAME = "results.json"
 FORMAT = 1
 _PACKAGES = (
-    "stopping-games", "sympy", "mpmath", "python-flint", "scipy", "numpy", "matplotlib", "jinja2",
-    "markdown-it-py", "latex2mathml",
-)  # fmt: skip
+    "stopping-games",
+    "sympy",
+    "mpmath",
+    "python-flint",
+    "scipy",
+    "numpy",
+    "matplotlib",
+    "jinja2",
+    "fonttools",
+    "markdown-it-py",
+    "latex2mathml",
+)
 
 
 def kind(value: Value) -> str:
@@ -27,7 +39,11 @@ def kind(value: Value) -> str:
 
 
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {p: metadata.version(p) for p in _PACKAGES}
+    system = {
+        "python": platform.python_version(),
+        "platform": f"{sys.platform}-{platform.machine()}",
+    }
+    return {package: metadata.version(package) for package in _PACKAGES} | system
 
 
 def fingerprint(content: bytes) -> str:

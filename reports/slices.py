@@ -28,7 +28,7 @@ def slice_of(states: list[State]) -> Slice:
         return _by_score(states)
     if lines := along_lines(states):
         key, line = max(lines.items(), key=lambda item: len(item[1]))
-        places = spaced(sorted(x for x in line if abs(x) < _LARGEST), _MOST_POINTS)
+        places = spaced(sorted(x for x in line if -_LARGEST < x < _LARGEST), _MOST_POINTS)
         context = f"in the states {line_name(key)}" if key else ""
         return Slice(
             [line[x] for x in places],
@@ -46,7 +46,7 @@ def _by_score(positions: list[Position]) -> Slice:
     """The longest line of scores with all else equal, for the earliest seat that has a choice."""
     groups: defaultdict[Position, dict[Number, Position]] = defaultdict(dict)
     for position in positions:
-        if position.score is not None and abs(position.score) < _LARGEST:
+        if position.score is not None and -_LARGEST < position.score < _LARGEST:
             groups[position._replace(score=0, draw=None, deck=None)].setdefault(
                 position.score, position
             )

@@ -61,7 +61,7 @@ def describe_play(best: Choices, spec: Spec | None) -> Strategy:
 
 
 def along_lines(states: Iterable[State]) -> dict[tuple[Any, ...], dict[Number, State]]:
-    """States that are numbers, or tuples that end in one, grouped by the rest. Otherwise nothing."""
+    """Group numbers, or tuples that end in one, by the rest. Other states give no groups."""
     lines: dict[tuple[Any, ...], dict[Number, State]] = defaultdict(dict)
     for state in states:
         *rest, last = state if isinstance(state, tuple) and state else (state,)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from flint import fmpz
 
-from derive import Certified, digits
-from derive.certified import readable, shorter
+from derive import digits
+from derive.certified import Certified, readable, shorter
 from reports.results import Value
 
 HEADLINE_PLACES = 30

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from derive import Certified, digits
-from derive.certified import shorter
+from derive import digits
+from derive.certified import Certified, shorter
 from reports import render, typeset
 from reports.results import Value
 

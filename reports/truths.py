@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
-from derive import InputError, blackjack, inputs, limits
+from derive import blackjack, inputs, limits
+from derive.errors import InputError
 from derive.text import quote, suggest
 from reports import chapters, sources
 from reports.judging import Judgement, Undecided, judge, read_figure

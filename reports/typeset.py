@@ -5,7 +5,8 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from derive import Certified, digits
+from derive import digits
+from derive.certified import Certified
 from reports import terminal
 from reports.markup import Math
 from reports.results import Value
@@ -27,7 +28,7 @@ def tex(value: Any) -> str:
 
 def decimal(value: Value, places: int) -> str:
     """Rounded digits that fit in a line, as TeX."""
-    if not isinstance(value, Certified) and abs(value) >= _LARGE:
+    if not isinstance(value, Certified) and _is_large(value):
         return digits.tex_decimal(digits.scientific(value, min(places + 1, 12)))
     return digits.tex_decimal(terminal.decimal(value, min(places, LINE_PLACES)))
 
@@ -41,7 +42,7 @@ def equals(value: Value, places: int) -> str:
         return shown.replace("{<}", "<") if "<" in shown else rf"\approx {shown}"
     if value.denominator == 1:
         return f"= {tex(value)}"
-    is_whole = terminal.ends(value, min(places, LINE_PLACES)) and abs(value) < _LARGE
+    is_whole = terminal.ends(value, min(places, LINE_PLACES)) and not _is_large(value)
     rounded = ("= " if is_whole else r"\approx ") + decimal(value, places)
     return rounded if digits.is_long(value) else f"= {tex(value)} {rounded}"
 
@@ -50,7 +51,7 @@ def cell(value: Value, places: int = 0) -> str:
     """A table's entry. Plain digits stay plain text."""
     if isinstance(value, int):
         text = tex(value)
-    elif isinstance(value, Certified) or abs(value) >= _LARGE:
+    elif isinstance(value, Certified) or _is_large(value):
         text = decimal(value, places)
     else:
         text = digits.tex_decimal(digits.readable(value, min(places, LINE_PLACES)))
@@ -77,7 +78,7 @@ def needs_block(value: Value, places: int) -> bool:
         return places > LINE_PLACES and not (value.lower == value.upper and value.lower in (0, 1))
     if value.denominator == 1:
         return digits.is_long(value)
-    return abs(value) >= _LARGE or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
+    return _is_large(value) or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
 
 
 def block(value: Value, places: int) -> list[str]:
@@ -94,6 +95,10 @@ def block(value: Value, places: int) -> list[str]:
     if len(whole) > _GROUP:
         return [*lines, last + point, first, *rest]
     return [f"{whole}.{first}", *(" " * (len(whole) + 1) + line for line in rest)]
+
+
+def _is_large(value: int | Fraction) -> bool:
+    return not -_LARGE < value < _LARGE
 
 
 def _grouped(first: str, rest: str) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from derive import InputError
+from derive.errors import InputError
 from derive.text import describe, listing, one_line, quote
 from reports import building, chapters, output, request, results
 from reports.request import Request

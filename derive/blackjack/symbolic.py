@@ -73,9 +73,20 @@ def derivation() -> Derivation:
     rise = sympy.factor(bust.rhs.diff(s)).subs(s, a)
     slope = sympy.powsimp(balance.diff(a).subs(g(a).diff(a), rise))
     return Derivation(
-        a, n, g, renewal, sympy.Eq(F(t, x, y), solved), landing, bust, by_winning, by_payoff,
-        chance, derivative, equation, slope,
-    )  # fmt: skip
+        a,
+        n,
+        g,
+        renewal,
+        sympy.Eq(F(t, x, y), solved),
+        landing,
+        bust,
+        by_winning,
+        by_payoff,
+        chance,
+        derivative,
+        equation,
+        slope,
+    )
 
 
 def closed_form(*, players: int = 2) -> "sympy.Expr":

@@ -59,6 +59,15 @@ def derivation() -> Derivation:
         raise ArithmeticError("the value is not concave in the threshold")
     real_value = sympy.expand(value.subs(T, real_threshold))
     return Derivation(
-        T, S, c, E, equation, value, derivative, quadratic, real_threshold, real_value,
+        T,
+        S,
+        c,
+        E,
+        equation,
+        value,
+        derivative,
+        quadratic,
+        real_threshold,
+        real_value,
         second_derivative,
-    )  # fmt: skip
+    )

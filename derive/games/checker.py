@@ -39,7 +39,7 @@ def _expected(move: Move, values: list[Value]) -> Value:
 def _always_ends(graph: Graph, policy: list[int]) -> bool:
     """In a finite game, play ends for certain if an ending can be reached from every node."""
     sources: list[list[int]] = [[] for _ in policy]
-    ending = []
+    ending: list[int] = []
     for node, index in enumerate(policy):
         for target in graph.moves[node][index].targets:
             (sources[target] if target >= 0 else ending).append(node)

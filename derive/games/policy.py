@@ -1,7 +1,7 @@
 """The best moves of one node, and policy iteration where nodes can repeat."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from operator import mul
 
@@ -59,7 +59,8 @@ def unstick(
     The result lists the nodes that have no such move.
     """
     remaining = set(stuck(graph, policy))
-    sources, ready = defaultdict(list), []
+    sources: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    ready: list[tuple[int, int]] = []
     for node in sorted(remaining):
         moves = graph.moves[node]
         for index in options[node] if options else range(len(moves)):
@@ -125,7 +126,8 @@ def _evaluate(graph: Graph, policy: dict[int, int], values: list[Value], budget:
             continue
         row: dict[int, Value] = {}
         known: Value = 0
-        for target, weight in zip(move.targets, move.chances or repeat(1), strict=False):
+        weights: Iterable[Value] = move.chances or repeat(1)
+        for target, weight in zip(move.targets, weights, strict=False):
             if target in shortcuts:
                 reward, target = shortcuts[target]
                 known += weight * reward

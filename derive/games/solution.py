@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
 
 from derive.digits import brief, tex
 from derive.errors import InputError
@@ -107,9 +106,9 @@ class Solution:
         """A bound on the size of any single reward, and of the value of any state."""
         graph = self._graph
         seats = range(graph.players)
-        values = (abs(self._share(value, seat)) for value in self._values for seat in seats)
-        rewards = (abs(r) for moves in graph.moves for move in moves for r in move.rewards or ())
-        return max(chain(values, rewards))
+        amounts: list[Number] = [self._share(v, seat) for v in self._values for seat in seats]
+        amounts += [r for moves in graph.moves for move in moves for r in move.rewards or ()]
+        return max(max(amounts), -min(amounts))
 
     def _node(self, state: State) -> int:
         try:

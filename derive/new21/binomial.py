@@ -98,7 +98,7 @@ def _binomials(s: int, points: int) -> Iterator[fmpz]:
     binomial = fmpz(1)
     for j, n in enumerate(range(s, -1, -points - 1)):
         if j <= 2 * points:
-            binomial = fmpz(n + 1).rising(j) // fmpz.fac_ui(j)
+            binomial = fmpz(n + 1).rising(j) // fmpz(1).rising(j)
         else:
             binomial *= fmpz(n + 1).rising(points + 1)
             binomial //= j * fmpz(n + j + 1).rising(points)

@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numeric.blackjack as evidence
-from derive import Certified, blackjack, limits
+from derive import blackjack, limits
 from derive.blackjack import root
 from derive.blackjack.solver import seats_seconds
-from derive.certified import bits_for
+from derive.certified import Certified, bits_for
 from derive.digits import brief
 from reports import checks, terminal, typeset
 from reports.chapters.base import Chapter, spaced
@@ -182,7 +182,8 @@ class Blackjack(Chapter):
             peaks,
             list(map(evidence.first_seat_chance, peaks, sizes)),
             "o",
-            **RING | {"color": "0.1"},
+            color="0.1",
+            **RING,
         )
         axes.set(xlabel="threshold $a$", ylabel="first seat's chance $p_n(a)$", xlim=(0, 1))
         axes.set_ylim(bottom=0)

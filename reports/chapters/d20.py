@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from flint import arb
 
 import numeric.d20 as evidence
-from derive import Certified, LimitError, d20, digits
-from derive.certified import Enclosure, certify, enclosure, precision
+from derive import d20, digits
+from derive.certified import Certified, Enclosure, certify, enclosure, precision
 from derive.digits import brief
+from derive.errors import LimitError
 from derive.exact import to_fmpq
 from derive.inputs import exact
 from numeric import Estimate
@@ -60,9 +61,9 @@ class D20(Chapter):
         self.title = f"The d{self.sides} puzzle" if self.sides < 10**9 else "The re-roll puzzle"
         self.best = d20.solve(sides=self.sides, cost=self.cost)
         self.rolls = Fraction(self.sides, self.sides - self.best.threshold)
-        self.is_the_articles = (self.sides, self.cost) == (20, 1)
+        self.is_the_articles = self.sides == 20 and self.cost == 1
         self.has_interior_optimum = 0 < 2 * self.cost < self.sides
-        self.fits_floats = max(self.sides, self.cost) <= _LARGEST_FLOAT_INPUT
+        self.fits_floats = self.sides + self.cost <= _LARGEST_FLOAT_INPUT
 
     @property
     def steps(self) -> d20.Derivation:
@@ -98,10 +99,19 @@ class D20(Chapter):
         rounded_face = math.ceil(mean_face)
         slipped = best.value - mean_face + rounded_face
         return Reconciliation(
-            ANNOUNCED, judge(ANNOUNCED, best.value), math.floor(best.value), best.value % 1,
-            threshold, value, _surd(threshold), _surd(value), mean_face, rounded_face, slipped,
+            ANNOUNCED,
+            judge(ANNOUNCED, best.value),
+            math.floor(best.value),
+            best.value % 1,
+            threshold,
+            value,
+            _surd(threshold),
+            _surd(value),
+            mean_face,
+            rounded_face,
+            slipped,
             judge(ANNOUNCED, slipped),
-        )  # fmt: skip
+        )
 
     @cached_property
     def simulated_points(self) -> dict[int, Estimate]:
@@ -182,7 +192,9 @@ class D20(Chapter):
                 places, means, errors, fmt="o", color="0.25", markersize=2, label="simulated"
             )
         best, top = self.best.thresholds, height(self.best.threshold)
-        axes.plot([t / unit for t in best], [top] * len(best), "o", label="best", **RING)
+        axes.plot(
+            [t / unit for t in best], [top] * len(best), "o", color="C1", label="best", **RING
+        )
         if self.is_the_articles:
             axes.axhline(
                 float(ANNOUNCED), color="C1", linestyle="--", label=f"{ANNOUNCED}, unreachable"

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numeric.games as evidence
-from derive import LimitError, digits, games
+from derive import digits, games
+from derive.errors import LimitError
 from derive.games import engine
 from derive.games.files.horizon import stopping_horizon
 from derive.games.files.loading import FileGame

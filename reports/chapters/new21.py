@@ -7,10 +7,11 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 import numeric.new21 as evidence
-from derive import Certified, limits, new21
+from derive import limits, new21
+from derive.certified import Certified
 from derive.digits import brief
-from derive.new21.roots import limit
 from derive.exact import to_fraction
+from derive.new21.roots import limit
 from derive.new21.solver import fraction_digits
 from numeric.estimate import LARGEST_INTEGER
 from reports import checks, terminal, typeset

@@ -152,7 +152,7 @@ class Play:
             return
         if self.open_ended:
             proof = "" if self.rule else ", and no look-ahead proves that stopping stays best"
-            problem = f"a turn can go on without end{proof}. Add must_stop or max_draws."
+            problem = f"the turn seems to have no end{proof}. Add must_stop or max_draws."
         else:
             problem = (
                 f"the game has too many states: past the limit of {limits.FILE_STEPS:,} steps. "

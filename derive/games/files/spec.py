@@ -14,9 +14,19 @@ from derive.games.rules import Number, number
 from derive.text import listing, one_line, quote, suggest
 
 _KEYS = (
-    "title", "draw", "deck", "score", "cost", "max_draws", "bust", "must_stop", "payoff", "rule",
-    "players", "ties",
-)  # fmt: skip
+    "title",
+    "draw",
+    "deck",
+    "score",
+    "cost",
+    "max_draws",
+    "bust",
+    "must_stop",
+    "payoff",
+    "rule",
+    "players",
+    "ties",
+)
 
 
 @dataclass(frozen=True)

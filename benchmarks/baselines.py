@@ -1,0 +1,125 @@
+"""What a competent user would write without this package. Every job returns its answer."""
+
+import math
+import subprocess
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+
+import flint
+import mpmath
+from scipy.integrate import quad
+from scipy.optimize import brentq
+
+_GP = r"""
+n = {n}; places = {digits};
+default(realprecision, places + 20); e = exp(1);
+constant = sum(j = 1, n, binomial(n, j) * (-1)^j * j! / j^(j + 1) * e^j);
+step(a) = {{
+  my(x = 1 - a, E = exp(a), g = 1 - x * E, powers_x = powers(x, n), powers_E = powers(E, n));
+  my(integral = x + constant - sum(j = 1, n, binomial(n, j) * (-1)^j * j! / j^(j + 1)
+     * powers_E[j + 1] * sum(i = 0, j, j^i / i! * powers_x[i + 1])));
+  (g^n - integral) / (g^(n - 1) * (n * a * E + g))
+}};
+ladder = List([places + 20]);
+while(ladder[1] > 38, listinsert(ladder, ladder[1] \ 2 + 5, 1));
+a = precision(0.5 + n / 20., 38);
+for(i = 1, 12, a -= step(a));
+foreach(ladder, p, a = precision(a, p); a -= step(a));
+print(strprintf("%.*f", places, a));
+"""
+
+
+def arb_exp(digits):
+    flint.ctx.dps = digits
+    (flint.arb(4) / 7 + flint.arb(2).sqrt() / 1000).exp()
+
+
+def pari(players, digits):
+    script = _GP.format(n=players - 1, digits=digits)
+    command = ["gp", "--quiet", "--fast", "--stacksize", "400000000"]
+    return subprocess.run(command, input=script, capture_output=True, text=True).stdout.strip()
+
+
+def mpmath_quad(digits):
+    mpmath.mp.dps = digits + 5
+
+    def bust(s):
+        return 1 - (1 - s) * mpmath.exp(s)
+
+    root = mpmath.findroot(lambda a: bust(a) - mpmath.quad(bust, [a, 1]), 0.57)
+    return mpmath.nstr(root, digits, strip_zeros=False)
+
+
+def scipy_thresholds(most):
+    def root(n):
+        def all_bust(s):
+            return (1 - (1 - s) * math.exp(s)) ** n
+
+        return brentq(lambda a: all_bust(a) - quad(all_bust, a, 1)[0], 0, 1)
+
+    return [0.0] + [root(n) for n in range(1, most)]
+
+
+def float_window(n, k, points):
+    chances = [0.0] * k + [float(score <= n) for score in range(k, k + points)]
+    window = sum(chances)
+    for score in range(k - 1, -1, -1):
+        chances[score] = window / points
+        window += chances[score] - chances[score + points]
+    return chances[0]
+
+
+def integer_window(n, k, points):
+    total = points**k
+    weights = [0] * k + [total * (score <= n) for score in range(k, k + points)]
+    window = total * (min(n, k + points - 1) - k + 1)
+    for score in range(k - 1, -1, -1):
+        weights[score] = window // points
+        window += weights[score] - weights.pop()
+    return Fraction(weights[0], total)
+
+
+def storm_pig():
+    rolls = " + ".join(f"1/6:(risk'=risk+{face})" for face in range(2, 7))
+    return _storm(
+        f"""mdp
+        module pig
+          banked : [0..100] init 0;
+          risk : [0..105] init 0;
+          [roll] banked+risk < 100 -> 1/6:(risk'=0) + {rolls};
+          [hold] banked+risk < 100 & risk > 0 -> (banked'=banked+risk) & (risk'=0);
+        endmodule
+        rewards [roll] risk = 0 : 1; endrewards""",
+        "Rmin=? [F banked+risk >= 100]",
+    )
+
+
+def storm_reroll(sides):
+    """Storm takes no negative rewards, so it minimises the shortfall from the top face."""
+    rolls = " + ".join(f"1/{sides}:(face'={face})" for face in range(1, sides + 1))
+    return sides - _storm(
+        f"""mdp
+        module die
+          face : [0..{sides}] init 0;
+          done : bool init false;
+          [roll] face = 0 & !done -> {rolls};
+          [again] face > 0 -> (face'=0);
+          [bank] face > 0 -> (face'=0) & (done'=true);
+        endmodule
+        rewards [again] true : 1; [bank] true : {sides} - face; endrewards""",
+        "Rmin=? [F done]",
+    )
+
+
+def _storm(source, question):
+    import stormpy
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "game.prism")
+        path.write_text(source)
+        program = stormpy.parse_prism_program(str(path))
+    (formula,) = stormpy.parse_properties(question, program)
+    model = stormpy.build_model[stormpy.Rational](program, [formula])
+    result = stormpy.model_checking(model, formula, only_initial_states=True)
+    return Fraction(str(result.get_value(model.initial_states[0])))

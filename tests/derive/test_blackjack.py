@@ -1,0 +1,170 @@
+import math
+from fractions import Fraction
+from itertools import pairwise
+
+import mpmath
+import pytest
+import sympy
+from flint import arb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from derive import blackjack
+from derive.blackjack import equation, root, seats_closed, seats_series
+from derive.certified import precision
+from derive.identities import require_zero
+from tests import oracles
+
+CONSTANTS = oracles.constants("blackjack.txt")
+
+
+def solve(name, digits):
+    kind, players, *seat = name.split(".")
+    if kind == "threshold":
+        return blackjack.threshold(players=int(players), digits=digits)
+    return blackjack.win_probabilities(players=int(players), digits=digits)[int(seat[0]) - 1]
+
+
+@pytest.mark.parametrize("name", CONSTANTS)
+def test_a_thousand_digits(name):
+    assert str(solve(name, 1000)) == oracles.rounded(oracles.fraction_of(CONSTANTS[name]), 1000)
+
+
+@given(st.sampled_from(sorted(CONSTANTS)), st.integers(1, 900))
+def test_containment_width_and_rounding_at_any_precision(name, digits):
+    truth, found = oracles.fraction_of(CONSTANTS[name]), solve(name, digits)
+    assert found.lower < truth < found.upper
+    assert found.upper - found.lower < Fraction(1, 10 ** (digits + 5))
+    assert str(found) == oracles.rounded(truth, digits)
+
+
+def test_the_digits_just_before_a_near_boundary():
+    near = [
+        (name, place)
+        for name, text in CONSTANTS.items()
+        for place in range(1, 1000)
+        if text[2 + place : 5 + place] in ("499", "500")
+    ]
+    assert len(near) > 5
+    for name, place in near:
+        assert str(solve(name, place)) == oracles.rounded(
+            oracles.fraction_of(CONSTANTS[name]), place
+        )
+
+
+def test_a_lone_player():
+    assert str(blackjack.threshold(players=1, digits=3)) == "0.000"
+    (chance,) = blackjack.win_probabilities(players=1)
+    assert chance.lower == chance.upper == 1
+
+
+def test_three_seats():
+    assert [str(chance) for chance in blackjack.win_probabilities(players=3, digits=20)] == [
+        "0.28591567115768323811",
+        "0.32483140271150354542",
+        "0.38925292613081321646",
+    ]
+
+
+@pytest.mark.parametrize("players", [2, 7, 13, 40, 1000, 10**6, 10**20])
+def test_quadrature_changes_sign_across_the_enclosure(players):
+    n, found = players - 1, blackjack.threshold(players=players, digits=30)
+    with mpmath.workdps(80):
+
+        def all_bust(gap):
+            return mpmath.exp(n * mpmath.log1p(-gap * mpmath.exp(1 - gap)))
+
+        def excess(a):
+            gap = 1 - mpmath.mpf(a.numerator) / a.denominator
+            return all_bust(gap) - gap * mpmath.quad(lambda t: all_bust(gap * t), [0, 0.2, 1])
+
+        assert excess(found.lower) < 0 < excess(found.upper)
+
+
+@given(st.integers(1, 80), st.integers(30, 300))
+def test_both_forms_of_the_integral_agree(n, bits):
+    with precision(bits + n + 60):
+        x = (1 - root.enclose(n, 40)).mid()
+        exp_a = (1 - x).exp()
+        point = equation.Point(x, exp_a, (1 - x * exp_a) ** n)
+        closed, _ = equation.closed(n, point, arb.const_e(), bits)
+        series, tail = equation.series(n, point, arb.const_e(), bits)
+        assert closed.overlaps(series + arb(0, tail))
+        assert tail + closed.rad() + series.rad() < arb(2) ** -bits
+
+
+@given(st.integers(2, 300) | st.integers(2, 10**120), st.integers(1, 250))
+def test_more_digits_stay_inside_and_more_players_stand_higher(players, digits):
+    rough = blackjack.threshold(players=players, digits=digits)
+    fine = blackjack.threshold(players=players, digits=digits + 260)
+    assert rough.lower < fine.lower < fine.upper < rough.upper
+    assert fine.upper < blackjack.threshold(players=players + 1, digits=digits + 260).lower
+
+
+@pytest.mark.parametrize("players", [2, 6, 60])
+def test_the_anchored_exponential_agrees_with_the_plain_one(players, monkeypatch):
+    anchored = blackjack.threshold(players=players, digits=12_000)
+    monkeypatch.setattr(root, "_ANCHOR_FROM_BITS", math.inf)
+    assert str(anchored) == str(blackjack.threshold(players=players, digits=12_000))
+
+
+def test_a_wrong_start_is_not_certified(monkeypatch):
+    monkeypatch.setattr(root, "_seed", lambda n: arb("0.43"))
+    with pytest.raises(ArithmeticError):
+        blackjack.threshold()
+
+
+def test_a_googol_of_players_is_near_the_approximation():
+    n = 10**100
+    gap = 1 - blackjack.threshold(players=n + 1, digits=150).lower
+    assert float(gap * n) == pytest.approx(math.log(math.e * n + 1) / math.e, rel=1e-12)
+
+
+@settings(max_examples=20)
+@given(st.integers(2, 11), st.integers(30, 300))
+def test_both_routes_to_the_seats_agree(players, bits):
+    thresholds = [root.enclose(n, bits + 80) for n in range(players)]
+    closed, series = (
+        seats_closed.chances(thresholds, bits + 80),
+        seats_series.chances(thresholds, bits),
+    )
+    for one, other in zip(closed, series, strict=True):
+        assert other.contains(one)
+        assert other.rad() < arb(2) ** (16 - bits)
+
+
+def test_terms_that_are_cut_off_still_count(monkeypatch):
+    thresholds = [root.enclose(n, 200) for n in range(5)]
+    monkeypatch.setattr(seats_series, "_length", lambda growth, bits: 4)
+    rough, fine = seats_series.chances(thresholds, 200), seats_closed.chances(thresholds, 200)
+    assert all(
+        wide.contains(narrow) and wide.rad() < 0.1 for wide, narrow in zip(rough, fine, strict=True)
+    )
+
+
+@pytest.mark.parametrize("players", [2, 5, 9, 40])
+def test_seats_sum_to_one_and_later_is_better(players):
+    seats = blackjack.win_probabilities(players=players)
+    assert sum(seat.lower for seat in seats) < 1 < sum(seat.upper for seat in seats)
+    assert all(early.upper < late.lower for early, late in pairwise(seats))
+
+
+@pytest.mark.parametrize("players", [2, 3, 5])
+def test_the_closed_form_vanishes_at_the_threshold(players):
+    root = sympy.Float(str(blackjack.threshold(players=players, digits=40)), 50)
+    form = blackjack.closed_form(players=players)
+    assert abs(form.subs(blackjack.derivation().a, root).evalf(50)) < 1e-38
+
+
+def test_the_derivation_can_be_used():
+    steps = blackjack.derivation()
+    bust = sympy.Lambda(steps.bust.lhs.args, steps.bust.rhs)
+    at_root = {steps.n: 1, steps.a: float(blackjack.threshold())}
+    for route in steps.by_winning, steps.by_payoff, steps.chance:
+        assert route.replace(steps.g, bust).subs(at_root).evalf() == pytest.approx(0.4249857426)
+    assert abs(steps.derivative.replace(steps.g, bust).subs(at_root).evalf()) < 1e-14
+
+
+def test_a_false_step_is_caught():
+    with pytest.raises(ArithmeticError):
+        require_zero(sympy.exp(sympy.Symbol("x")) - 1)

@@ -1,0 +1,112 @@
+import math
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from derive import new21
+from derive.exact import to_fmpq
+from derive.new21 import binomial, powering, roots
+from tests import oracles
+
+
+@st.composite
+def undecided_games(draw, rounds=(0, 12), most_points=60):
+    """k, the points, and a count of good scores that leaves the chance between 0 and 1."""
+    points = draw(st.integers(2, most_points))
+    k = draw(st.integers(max(rounds[0] * points, 1), rounds[1] * points))
+    return k, points, draw(st.integers(1, points - 1))
+
+
+def exact(k, points, good):
+    return new21.probability(n=k + good - 1, k=k, max_points=points)
+
+
+@pytest.mark.parametrize(
+    ("n", "k", "chance"),
+    [(10, 1, "1"), (6, 1, "3/5"), (0, 0, "1"), (3, 17, "0"), (21, 17, "0.73277778706860805")],
+)
+def test_known_answers(n, k, chance):
+    assert new21.probability(n=n, k=k, max_points=10) == Fraction(chance)
+
+
+def test_a_large_published_case():
+    chance = new21.certified_probability(n=9811, k=8776, max_points=1096, digits=15)
+    assert str(chance) == "0.996955865206366"
+
+
+@given(st.integers(0, 130), st.integers(0, 90), st.integers(1, 40))
+def test_the_probability_equals_brute_force_in_lowest_terms(n, k, points):
+    chance = new21.probability(n=n, k=k, max_points=points)
+    assert chance == oracles.new21_probability(n, k, points)
+    assert math.gcd(chance.numerator, chance.denominator) == 1
+
+
+@given(st.integers(0, 50), st.integers(1, 40))
+def test_the_distribution_equals_brute_force(k, points):
+    chances = new21.distribution(k=k, max_points=points)
+    assert chances == oracles.new21_distribution(k, points)
+    assert list(chances) == sorted(chances)
+
+
+@given(undecided_games(rounds=(0, 150), most_points=32))
+def test_the_two_exact_routes_agree_on_both_sides_of_the_switch(game):
+    k, points, good = game
+    by_binomials = binomial.exact_sum(binomial.terms(k, points, good), k, points)
+    assert by_binomials == sum(powering.overshoot_weights(k, points)[:good])
+
+
+@pytest.mark.parametrize("route", [binomial, roots])
+@given(undecided_games(rounds=(3, 120)), st.integers(20, 400))
+def test_each_enclosure_holds_the_fraction_and_is_narrow(route, game, bits):
+    lower, upper = route.enclose(*game, bits)
+    assert lower < to_fmpq(exact(*game)) < upper
+    assert (upper - lower) * 2**bits < 8
+
+
+@given(undecided_games(rounds=(0, 300)), st.integers(1, 60))
+def test_certified_digits_are_the_rounded_fraction(game, digits):
+    k, points, good = game
+    chance = new21.certified_probability(n=k + good - 1, k=k, max_points=points, digits=digits)
+    assert chance.lower <= exact(*game) <= chance.upper
+    assert chance.upper - chance.lower < Fraction(1, 10 ** (digits + 5))
+    assert str(chance) == oracles.rounded(exact(*game), digits)
+
+
+@pytest.mark.parametrize(("n", "digits"), [(1, "0.12"), (3, "0.38")])
+def test_an_exact_half_rounds_to_even(n, digits):
+    assert str(new21.certified_probability(n=n, k=1, max_points=8, digits=2)) == digits
+
+
+def test_a_limit_on_a_rounding_boundary_is_approached_from_the_right_side():
+    """With 15 points the chance tends to 1/8, which is half-way between 0.12 and 0.13."""
+    seen = set()
+    for k in range(3000, 3032):
+        seen.add(digits := str(new21.certified_probability(n=k, k=k, max_points=15, digits=2)))
+        assert digits == oracles.rounded(exact(k, 15, 1), 2)
+    far = {
+        str(new21.certified_probability(n=k, k=k, max_points=15, digits=2))
+        for k in range(10**18, 10**18 + 16)
+    }
+    assert seen == far == {"0.12", "0.13"}
+
+
+def test_huge_k_gives_the_triangular_limit():
+    chance = new21.certified_probability(n=10**18 + 99, k=10**18, max_points=10_000, digits=50)
+    limit = sum(Fraction(2 * (10_000 - j), 10_000 * 10_001) for j in range(100))
+    assert str(chance) == oracles.rounded(limit, 50)
+
+
+def test_a_thousand_digits():
+    expected = oracles.constants("new21.txt")["n=2005,k=2000,max_points=12"]
+    assert str(new21.certified_probability(n=2005, k=2000, max_points=12, digits=1000)) == expected
+
+
+def test_the_generating_function_gives_the_chances_of_passing_through():
+    steps = new21.derivation()
+    series = sympy.series(steps.generating_function.subs(steps.W, 3), steps.x, 0, 8)
+    for score in range(1, 8):
+        assert series.coeff(steps.x, score) == oracles.new21_distribution(score, 3)[score]
+    assert steps.density.subs(steps.W, 3) == sympy.Rational(1, 2)

@@ -1,0 +1,77 @@
+"""Every example in the manual runs, in the order of its page, in an empty folder."""
+
+import doctest
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests import oracles
+
+PAGES = [oracles.ROOT / "README.md", *sorted((oracles.ROOT / "docs").glob("*.md"))]
+SAMPLE = oracles.ROOT / "docs" / "sample"
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def run_console(body, report):
+    for command, expected in re.findall(r"^\$ report (.*)\n((?:(?!\$ ).*\n)*)", body, re.M):
+        arguments, _, target = command.partition(" > ")
+        _, out, err = report(*shlex.split(arguments))
+        if target:
+            Path(target).write_text(out)
+            out = ""
+        assert doctest.OutputChecker().check_output(expected, out + err, doctest.ELLIPSIS), (
+            out + err
+        )
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
+def test_examples(page, report, request):
+    names = {}
+    for language, body in blocks(page):
+        if language == "console":
+            run_console(body, report)
+        elif language == "pycon":
+            session = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(session, clear_globs=False).failed == 0
+            names = session.globs
+        elif language == "python":
+            exec(body, names)
+        elif language == "toml":
+            Path(body.split()[1]).write_text(body)
+        elif language == "latex":
+            Path("paper.tex").write_text(body)
+            log = request.getfixturevalue("pdflatex")(Path("paper.tex"))
+            assert "Output written" in log
+            assert "Overfull" not in log
+        else:
+            assert language in ("sh", "text")  # make's targets, which CI runs, and synopses
+
+
+@pytest.mark.parametrize("page", [*PAGES, SAMPLE / "report.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_sample_is_current(report):
+    """If this fails, run `make sample`. Floats and versions may differ from machine to machine."""
+    report("build", "--players", "1..5", "--format", "md")
+
+    def lasting(folder):
+        lines = (folder / "report.md").read_text(encoding="utf-8").splitlines()
+        text = [line for line in lines if not re.search(r"\| agrees \||stopping-games \d", line)]
+        return text, json.loads((folder / "results.json").read_text())["values"]
+
+    assert lasting(SAMPLE) == lasting(Path("out"))
