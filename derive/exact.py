@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from flint import fmpq, fmpz
 
@@ -23,6 +23,12 @@ class ExactFraction(Fraction):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_coprime, (self.numerator, self.denominator)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
 
     def _repr_latex_(self) -> str:
         return f"${digits.tex(self)}$"

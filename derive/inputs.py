@@ -1,10 +1,8 @@
 """Checks on the arguments of public functions."""
 
-import operator
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational, Real
-from typing import SupportsIndex
+from numbers import Integral, Rational, Real
 
 from flint import fmpq
 
@@ -19,9 +17,9 @@ Amount = int | Fraction | Decimal | float | str
 
 def integer(place: str, value: object, *, least: int) -> int:
     """An integer of any type but ``bool``, no smaller than ``least``."""
-    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+    if isinstance(value, bool) or not isinstance(value, Integral):
         raise InputError(place, f"must be a whole number, not {quote(value)}.")
-    number = operator.index(value)
+    number = int(value)
     if number < least:
         raise InputError(place, f"must be at least {least}, not {quote(number)}.")
     limits.check_length(place, number.bit_length(), limits.INPUT_DIGITS)

@@ -74,7 +74,7 @@ def test_a_file_equals_the_d20_closed_form(sides, cost):
             "draw in (1, 2) and draws > 1",
             "draw <= 1 or score % 7 == 0",
             "draw <= 1 or score > 30",
-            "draw <= 1 and score > 9",
+            "score < -9 or draw <= 1 and score > 9",
             "score < 0 or draw <= 2",
         ]
     ),
@@ -333,3 +333,9 @@ def test_any_dice_are_read_or_refused(text):
         assert str(error).startswith("draw: ")
     else:
         assert min(faces.values()) > 0
+
+
+def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "FILE_STEPS", 10**6)
+    with pytest.raises(LimitError, match="seems to have no end"):
+        solve('draw = [-2, 1]\nscore = "sum"\nbust = "score > 9"')

@@ -62,7 +62,8 @@ def test_the_two_exact_routes_agree_on_both_sides_of_the_switch(game):
 @given(undecided_games(rounds=(3, 120)), st.integers(20, 400))
 def test_each_enclosure_holds_the_fraction_and_is_narrow(route, game, bits):
     lower, upper = route.enclose(*game, bits)
-    assert lower < to_fmpq(exact(*game)) < upper
+    truth = to_fmpq(exact(*game))
+    assert lower < truth < upper or lower == truth == upper
     assert (upper - lower) * 2**bits < 8
 
 

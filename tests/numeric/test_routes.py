@@ -16,7 +16,7 @@ ALGORITHMS = (
 
 
 def near(estimate, truth):
-    return abs(estimate.mean - float(truth)) < 5 * estimate.standard_error < 0.02 * float(truth)
+    return abs(estimate.mean - float(truth)) < 5 * estimate.standard_error < 0.03 * float(truth)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

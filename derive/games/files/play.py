@@ -51,12 +51,13 @@ class Play:
         self.start = Position(None, None, 0 if self.cap > 1 else None, deck)
 
         self.horizon = horizon.stopping_horizon(spec) if finite else None
-        if spec.max_draws or spec.is_deck or self.horizon is not None:
+        if spec.max_draws or spec.is_deck:
             self.open_ended = False
+        elif spec.grows:
+            has_ceiling = self.horizon is not None or horizon.ends_at_large_scores(spec)
+            self.open_ended = min(self.faces) < 0 or not has_ceiling
         else:
-            self.open_ended = (
-                not horizon.ends_at_large_scores(spec) if spec.grows else self.cap == math.inf
-            )
+            self.open_ended = self.cap == math.inf
         self.most_work = limits.FILE_STEPS // (10 if self.open_ended else 1)
         whole = all(isinstance(amount, int) for amount in (*self.faces, spec.cost))
         self.outcome_work = (12 if whole else 80) + len(deck or ())
