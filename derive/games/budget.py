@@ -12,7 +12,7 @@ class Budget:
         self.seconds = 0.0
 
     def spend(self, operations: float, bits: int) -> None:
-        self.seconds += operations * (1e-6 + 8e-11 * bits**1.5)
+        self.seconds += operations * (5e-7 + 8e-11 * bits**1.5)
         if self.seconds > limits.GAME_SECONDS:
             raise LimitError(
                 self.title,

@@ -72,7 +72,7 @@ def _solve_dense(rows: Rows, constants: dict[int, fmpq], budget: Budget) -> dict
     """Once the rows have filled in, FLINT's own solver is far quicker."""
     size = len(rows)
     bits = max(weight.height_bits() for row in rows.values() for weight in row.values())
-    budget.spend(size**3 * (bits + 16) * (bits + 256) / 1e6, 0)
+    budget.spend(size**3 * (bits + 16) * (bits + 256) / 5e5, 0)
     column = {unknown: index for index, unknown in enumerate(rows)}
     matrix = fmpq_mat(size, size)
     for index, row in enumerate(rows.values()):

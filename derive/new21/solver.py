@@ -13,7 +13,7 @@ from derive.exact import from_coprime
 from derive.new21 import binomial, powering, roots
 
 _Route = Callable[[int, int, int, int], Enclosure]
-_MOST_POINTS_FOR_POWERING = 24  # measured: the two routes cost the same here
+_MOST_POWERING_DIGITS = 250_000_000  # in all of its coefficients, which then take about 1 GB
 
 
 def probability(*, n: int = 21, k: int = 17, max_points: int = 10) -> Fraction:
@@ -90,9 +90,18 @@ def _game(n: int, k: int, max_points: int) -> tuple[int, int, int]:
 
 
 def _weight(k: int, points: int, good: int) -> fmpz:
-    if points <= _MOST_POINTS_FOR_POWERING:
+    if _powering_is_quicker(k, points):
         return sum(powering.overshoot_weights(k, points)[:good], fmpz(0))
     return binomial.exact_sum(binomial.terms(k, points, good), k, points)
+
+
+def _powering_is_quicker(k: int, points: int) -> bool:
+    """By costs fitted to measurements: the switch is near 25 points, and higher for a large k."""
+    if points > 1000 or points * fraction_digits(k, points) > _MOST_POWERING_DIGITS:
+        return False
+    rounds = k / points
+    by_binomials = 2.5e-9 * rounds**2 * math.sqrt(points) + 3e-5 * rounds + 1e-6 * k
+    return 5e-9 * (k + 10 * points) * points**2 < by_binomials
 
 
 def _routes(k: int, points: int, bits: int) -> Iterator[tuple[float, _Route]]:

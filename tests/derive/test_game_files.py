@@ -339,3 +339,38 @@ def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "FILE_STEPS", 10**6)
     with pytest.raises(LimitError, match="seems to have no end"):
         solve('draw = [-2, 1]\nscore = "sum"\nbust = "score > 9"')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LATEST + "max_draws = 1000000000",
+        SUM + 'bust = "score > 21"\nplayers = 20',
+        'draw = "d1000"\nscore = "sum"\nbust = "score > 100000"\nplayers = 3',
+    ],
+)
+def test_a_size_that_shows_in_the_rules_is_refused_before_unfolding(text):
+    with pytest.raises(LimitError, match="states or"):
+        from_text(text, "game.toml")._finite()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        SUM + 'bust = "score > 9"\nplayers = 3',
+        SUM + 'bust = "score > 9"\nplayers = 3\nties = "later"',
+        LATEST + 'max_draws = 41\nbust = "draw == 1"',
+        LATEST + 'max_draws = 900\nmust_stop = "true"',
+        LATEST + "max_draws = 5\nplayers = 2",
+    ],
+)
+def test_the_size_is_never_overestimated(monkeypatch, lines):
+    best = solve(lines)
+    monkeypatch.setattr(limits, "STATES", len(best.states))
+    assert solve(lines).value == best.value
+
+
+def test_a_very_long_turn_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "SUM_DRAWS", 100)
+    with pytest.raises(LimitError, match="limit of 100 draws"):
+        solve(SUM + 'must_stop = "score >= 1000000"')

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from derive import limits
 from derive.errors import InputError, LimitError
-from derive.games.files import spec, syntax
+from derive.games.files import size, spec, syntax
 from derive.games.files.formula import Formula
 from derive.games.files.operations import Scope
 from derive.games.files.play import Play, Position
@@ -27,6 +27,7 @@ class FileGame(Game):
     text: str
 
     def _finite(self) -> Game:
+        size.refuse_if_too_large(self.spec)
         return self._playing(Play(self.spec, finite=True))
 
     def _following(self, rule: Rule | str | None) -> Game:

@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from flint import fmpq
 
@@ -58,7 +58,8 @@ class Play:
             self.open_ended = min(self.faces) < 0 or not has_ceiling
         else:
             self.open_ended = self.cap == math.inf
-        self.most_work = limits.FILE_STEPS // (10 if self.open_ended else 1)
+        self.highest = limits.SUM_DRAWS * max(self.faces[-1], -self.faces[0])
+        self.most_work = limits.FILE_STEPS // (5 if self.open_ended else 1)
         whole = all(isinstance(amount, int) for amount in (*self.faces, spec.cost))
         self.outcome_work = (12 if whole else 80) + len(deck or ())
 
@@ -77,6 +78,13 @@ class Play:
             return {STOP: self._stop(position)}
         actions: dict[str, Action] = {} if self.rule else {STOP: self._stop(position)}
         if spec.is_sum:
+            # With one face nothing is left to chance, so the numbers stay small however long.
+            if (
+                spec.grows
+                and len(self.faces) > 1
+                and not -self.highest <= position.score <= self.highest
+            ):
+                self.refuse(f"a turn is past the limit of {limits.SUM_DRAWS:,} draws.")
             actions[DRAW] = self._draw(position, -spec.cost)
         else:  # the old score is forgotten, so all scores share the next draw
             actions[DRAW] = Outcome(Position(None, None, *position[2:]), -spec.cost)
@@ -149,17 +157,17 @@ class Play:
 
     def _spend(self, outcomes: int) -> None:
         self.scope.work += outcomes * self.outcome_work
-        if self.scope.work <= self.most_work:
-            return
+        if self.scope.work > self.most_work:
+            self.refuse(
+                f"the game has too many states: past the limit of {limits.FILE_STEPS:,} steps."
+            )
+
+    def refuse(self, cause: str) -> NoReturn:
+        way_out = "Use fewer faces or players, or end the turn sooner."
         if self.open_ended:
             proof = "" if self.rule else ", and no look-ahead proves that stopping stays best"
-            problem = f"the turn seems to have no end{proof}. Add must_stop or max_draws."
-        else:
-            problem = (
-                f"the game has too many states: past the limit of {limits.FILE_STEPS:,} steps. "
-                "Use fewer faces or players, or end the turn sooner with must_stop or max_draws."
-            )
-        raise LimitError(self.spec.place, problem)
+            cause, way_out = f"the turn seems to have no end{proof}.", "Add must_stop or max_draws."
+        raise LimitError(self.spec.place, f"{cause} {way_out}")
 
 
 def _chances(weights: list[Number]) -> tuple[fmpq, ...] | None:
