@@ -29,6 +29,9 @@ _KEYS = (
 )
 
 
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
 @dataclass(frozen=True)
 class Spec:
     """What a game file says. docs/game-files.md gives the meaning of each key."""
@@ -61,6 +64,10 @@ class Spec:
 
 def read(table: dict[str, Any], place: str) -> Spec:
     keys = _Keys(table, place)
+    if not table:
+        raise InputError(
+            place, 'the file is empty. A game needs draw = "d6" and score = "sum", say.'
+        )
     if ("draw" in keys.given) == ("deck" in keys.given):
         raise InputError(place, 'give one of draw and deck, as in draw = "d6".')
     if "score" not in keys.given:
@@ -100,7 +107,8 @@ class _Keys:
                 raise InputError(place, f"unknown key {quote(typed)}. {suggest(key, _KEYS)}")
             if key in self.given:
                 raise InputError(self.at(key), "this key is given twice.")
-            self.given[key] = value
+            is_code = isinstance(value, str) and key != "title"
+            self.given[key] = value.translate(_FULL_WIDTH) if is_code else value
 
     def at(self, key: str) -> str:
         return f"{self.place}: {key}"

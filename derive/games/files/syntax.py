@@ -36,8 +36,9 @@ def decode(data: bytes, place: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """The same text with plain line ends and spaces, and no byte-order mark."""
+    """The same text with plain line ends and spaces, and no byte-order mark or Markdown fence."""
     text = re.sub("\r+\n|\r", "\n", re.sub("[\ufeff\u200b\x1a]", "", text))
+    text = re.sub(r"(?m)^```(toml)? *$", "", text)
     return re.sub("[\u00a0\u2000-\u200a\u202f\u3000]", " ", text)
 
 
