@@ -115,7 +115,7 @@ def _games():
         ("Solitaire Pig to 100", "solitaire_pig", "storm_pig", (), 1),
         ("d100000 re-rolls, from a file", "reroll_file", "storm_reroll", (100_000,), 1 / 5),
     ):
-        job = Job(f"ours.{ours}", arguments, ("derive.games.hint",))
+        job = Job(f"ours.{ours}", arguments)
         storm = Job(f"baselines.{theirs}", arguments, ("stormpy",))
         yield Row(work, job, "Storm, exact", storm, most, operator.eq, no_storm)
     large, small = (Job("ours.corridor", (states,)) for states in (10**6, 10**5))

@@ -13,7 +13,7 @@ from derive.games.shares import nothing
 from derive.games.solution import Score, Solution
 from derive.text import quote
 
-_HINT_FROM = 300  # nodes on cycles; for fewer, importing SciPy takes longer than it saves
+_HINT_FROM = 300  # nodes in one component; for fewer, importing SciPy takes longer than it saves
 
 
 def solve(game: Game) -> Solution:
@@ -31,7 +31,7 @@ def solve(game: Game) -> Solution:
     graph = unfold(_checked(game)._finite())
     size, budget = len(graph.moves), Budget(graph.title)
     order = list(components(size, graph.successors))
-    policy = _first_policy(graph, [node for nodes, cyclic in order if cyclic for node in nodes])
+    policy = _first_policy(graph, [nodes for nodes, cyclic in order if cyclic])
     values: list[Value] = [nothing(graph.players)] * (size + 2)
     for nodes, cyclic in order:
         if cyclic:
@@ -78,8 +78,9 @@ def _checked(game: Game) -> Game:
     return game
 
 
-def _first_policy(graph: Graph, on_cycles: list[int]) -> list[int]:
+def _first_policy(graph: Graph, cycles: list[list[int]]) -> list[int]:
     """A policy to start from, once it is known that every cycle can be solved."""
+    on_cycles = [node for nodes in cycles for node in nodes]
     if not on_cycles:
         return [0] * len(graph.moves)
     if graph.players > 1:
@@ -95,7 +96,8 @@ def _first_policy(graph: Graph, on_cycles: list[int]) -> list[int]:
             graph.title, f"play cannot end once it reaches {state}. Add a way to stop."
         )
     policy = list(ending.values())
-    if len(on_cycles) < _HINT_FROM or all(len(moves) == 1 for moves in graph.moves):
+    is_small = max(map(len, cycles)) < _HINT_FROM and len(on_cycles) < 30 * _HINT_FROM
+    if is_small or all(len(moves) == 1 for moves in graph.moves):
         return policy
     from derive.games import hint
 
