@@ -1,5 +1,6 @@
 """Checks on the arguments of public functions."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
@@ -59,7 +60,10 @@ def amount(place: str, value: object) -> fmpq:
 
 def cost(value: object) -> fmpq:
     """The price of a re-roll, which must not be negative."""
-    price = amount("cost", value)
+    in_cents = isinstance(value, str) and re.fullmatch(
+        r"(?is)(.*\d) ?(?:¢|c|cents?)", value.strip()
+    )
+    price = amount("cost", in_cents[1]) / 100 if in_cents else amount("cost", value)
     if price < 0:
         raise InputError(
             "cost",

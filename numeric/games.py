@@ -39,13 +39,15 @@ def value_iteration(game: Game) -> tuple[float, ...]:
     values = np.full((size + 1, game.players), -1e12 * scale)
     values[size] = 0
     # Later seats' ties decide earlier seats' values, so rounding must not break them.
-    slack = 1e-13 * scale if game.players > 1 else 0
+    slack = 1e-13 if game.players > 1 else 0
+    cancels = scale if table.rewards.min() < 0 else 0
     for _ in range(
         _MOST_SWEPT // (game.players * len(table.targets) + 5 * len(rows) + 10 * _ROUND)
     ):
         worths = rewards + step @ values
         own = worths[rows, seats]
-        is_best = own >= np.maximum.reduceat(own, first)[table.owners] - slack
+        best = np.maximum.reduceat(own, first)[table.owners]
+        is_best = own >= best - slack * (np.abs(best) + cancels)
         chosen = worths[np.minimum.reduceat(np.where(is_best, rows, len(rows)), first)]
         settled = np.abs(chosen - values[:size]) <= 1e-15 * (np.abs(chosen) + scale)
         values[:size] = chosen

@@ -145,7 +145,11 @@ def _signals_held() -> Iterator[None]:
         return
     caught: list[int] = []
     held = [getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
-    handlers = {s: signal.signal(s, lambda number, _: caught.append(number)) for s in held if s}
+    handlers = {
+        s: signal.signal(s, lambda number, _: caught.append(number))
+        for s in held
+        if s and signal.getsignal(s) is not None
+    }
     try:
         yield
     finally:

@@ -35,7 +35,8 @@ def shown() -> Iterator[None]:
         def show(step: str) -> None:
             # FLINT keeps Rich's thread waiting, so draw before a long call, but not too often.
             nonlocal drawn
-            due = step[:12] != bar.tasks[0].description[:12] or bar.get_time() - drawn > 0.1
+            is_new_stage = step.split()[0] != bar.tasks[0].description.partition(" ")[0]
+            due = is_new_stage or bar.get_time() - drawn > 0.1
             bar.update(task, description=step, refresh=due)
             drawn = bar.get_time() if due else drawn
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from reports.chapters.base import Chapter
 from reports.chapters.blackjack import Blackjack
 from reports.chapters.d20 import D20
-from reports.chapters.games import OwnGame
+from reports.chapters.games.chapter import OwnGame
 from reports.chapters.new21 import New21
 from reports.progress import announce
 from reports.request import Request

@@ -72,6 +72,7 @@ def test_fewer_digits_are_rounded_from_the_value_and_not_from_its_digits():
         "½",
         "5e-1",
         "50%",
+        "50 cents",
         "+0.5",
         "０.５",
     ],

@@ -28,7 +28,7 @@ class FileGame(Game):
 
     def _finite(self) -> Game:
         size.refuse_if_too_large(self.spec)
-        return self._playing(Play(self.spec, finite=True))
+        return self._playing(Play(self.spec, finite=not self.minimize))
 
     def _following(self, rule: Rule | str | None) -> Game:
         if callable(rule):
@@ -40,7 +40,14 @@ class FileGame(Game):
         raise InputError("rule", 'give a condition for stopping, such as "score >= 25".')
 
     def _playing(self, play: Play) -> Game:
-        return Game(play.start, play, title=self.spec.place, players=self.players, turn=self.turn)
+        return Game(
+            play.start,
+            play,
+            title=self.spec.place,
+            minimize=self.minimize,
+            players=self.players,
+            turn=self.turn,
+        )
 
 
 def load(path: str | os.PathLike[str]) -> Game:

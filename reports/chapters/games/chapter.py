@@ -1,34 +1,32 @@
-"""A game from a file or from Python."""
+"""The answers, checks and tables of a game."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
 
 import numeric.games as evidence
-from derive import digits, games
+from derive import digits, games, limits
 from derive.errors import LimitError
 from derive.games import engine
 from derive.games.files.horizon import stopping_horizon
 from derive.games.files.loading import FileGame
 from derive.games.rules import Number
-from derive.text import describe, one_line
+from derive.text import one_line
 from numeric.estimate import estimate
 from numeric.games import Floats
-from reports import checks, strategy, terminal, typeset, wording
+from reports import checks, terminal, typeset
 from reports.chapters.base import Chapter
+from reports.chapters.games import drawings, strategy, wording
+from reports.chapters.games.slices import Slice, slice_of
+from reports.chapters.games.strategy import Strategy
 from reports.checks import Check
-from reports.figures import Drawing, plain
+from reports.figures import Drawing
 from reports.markup import Cell, Math, signed
 from reports.request import Request
 from reports.results import Value
-from reports.slices import Slice, slice_of
 from reports.sources import Source
-from reports.strategy import Strategy
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _LARGEST_FLOAT = 1e100  # squares of results must still fit
 _MOST_ROWS = 30
@@ -42,7 +40,10 @@ class OwnGame(Chapter):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         assert source.game
-        self.game, self.title = source.game, one_line(source.game.title)[:200] or source.name
+        self.game, self.title = (
+            source.game,
+            one_line(source.game.title)[: limits.TITLE_CHARACTERS] or source.name,
+        )
         self.spec = source.game.spec if isinstance(source.game, FileGame) else None
 
     @cached_property
@@ -92,7 +93,7 @@ class OwnGame(Chapter):
                 else "too long",
                 typeset.cell(value, self.table_places),
             ]
-            for _, label, value in self._labelled()
+            for _, label, value in self._labelled
         ]
 
     @property
@@ -115,7 +116,11 @@ class OwnGame(Chapter):
     def _choices(self) -> strategy.Choices:
         return strategy.choices(self.best)
 
-    def _labelled(self) -> Iterator[tuple[str, str, Fraction]]:
+    @cached_property
+    def _labelled(self) -> list[tuple[str, str, Fraction]]:
+        return list(self._find_labelled())
+
+    def _find_labelled(self) -> Iterator[tuple[str, str, Fraction]]:
         best, several = self.best, self.game.players > 1
         if several:
             measure = "chance of winning" if self.spec else "expected result"
@@ -126,17 +131,15 @@ class OwnGame(Chapter):
         if self.rule:
             yield "rule_value", "Value of the rule", self.rule.value
             yield "rule_loss", "Loss from the rule", self.rule.loss
-        yield "expected_draws", "Expected draws" + " in all" * several, best.expected_draws
-        yield (
-            "bust_chance",
-            "Chance that all go bust" if several and self.spec else "Chance of bust",
-            best.bust_chance,
-        )
+        with suppress(LimitError):  # the value stands even if these are too costly
+            yield "expected_draws", "Expected draws" + " in all" * several, best.expected_draws
+            label = "Chance that all go bust" if several and self.spec else "Chance of bust"
+            yield "bust_chance", label, best.bust_chance
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.game.players > 1:
             yield "value", self.best.value
-        yield from ((key, value) for key, _, value in self._labelled())
+        yield from ((key, value) for key, _, value in self._labelled)
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
@@ -145,7 +148,7 @@ class OwnGame(Chapter):
             yield from terminal.table([self.play.columns, *self.play.rows])
             if self.play.rows_left_out:
                 yield f"and {self.play.rows_left_out:,} more rows"
-        for key, label, value in self._labelled():
+        for key, label, value in self._labelled:
             if key == "rule_value" and self.spec and self.spec.rule:
                 label += f' "{self.spec.rule.text}"'
             if not headline or key not in ("expected_draws", "bust_chance"):
@@ -159,13 +162,11 @@ class OwnGame(Chapter):
 
     @cached_property
     def _played(self) -> Floats | None:
-        trials = checks.affordable_trials(self.best.expected_draws * self.game.players)
-        if self._scale is None or not trials:
-            return None
-        try:
-            return evidence.play(self.game, self.best.action, trials, self.request.seed)
-        except LimitError:
-            return None
+        with suppress(LimitError):
+            trials = checks.affordable_trials(self.best.expected_draws * self.game.players)
+            if self._scale is not None and trials:
+                return evidence.play(self.game, self.best.action, trials, self.request.seed)
+        return None
 
     def _checks(self) -> Iterator[Check]:
         if self._scale is None:
@@ -192,62 +193,20 @@ class OwnGame(Chapter):
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self._scale is None:
             return
+        best, is_contest = self.best, self.spec is not None and self.game.players > 1
         if self._choices and self.slice.states:
-            yield "actions", self._draw_actions
+            measure = "chance of winning" if is_contest else "worth"
+            yield "actions", partial(drawings.actions, best, self.slice, measure)
         if self.game.players > 1:
-            yield "seats", self._draw_seats
-        elif self.distribution or self._played is not None:
-            yield "distribution", self._draw_distribution
-
-    def _draw_actions(self, axes: "Axes") -> None:
-        part = self.slice
-        series: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
-        for place, state in zip(part.places, part.states, strict=True):
-            for name, worth in self.best.action_values(state).items():
-                series[name].append((place, float(worth)))
-        for (name, points), marker in zip(series.items(), "os^Dv<", strict=False):
-            style = (
-                {"linestyle": "none"}
-                if part.labels
-                else {"markersize": 3 if len(points) < 70 else 0}
+            measure = "chance of winning" if is_contest else "expected result"
+            yield "seats", partial(drawings.seats, best.seat_values, measure)
+        elif self.distribution:
+            yield (
+                "distribution",
+                partial(drawings.distribution, self.distribution, best.value, "chance"),
             )
-            axes.plot(
-                *zip(*points, strict=True), marker=marker, label=plain(describe(name)), **style
-            )
-        if part.labels:
-            axes.set_xticks(part.places, map(plain, part.labels), rotation=45, ha="right")
-        elif all(place.is_integer() for place in part.places):
-            axes.locator_params(axis="x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
-        worth_label = "chance of winning" if self.spec and self.spec.players > 1 else "worth"
-        axes.set(xlabel=part.axis, ylabel=worth_label)
-
-    def _draw_seats(self, axes: "Axes") -> None:
-        seats = range(1, self.game.players + 1)
-        axes.bar(seats, list(map(float, self.best.seat_values)), 0.5)
-        axes.set(
-            xlabel="seat",
-            ylabel="chance of winning" if self.spec else "expected result",
-            xticks=seats,
-        )
-
-    def _draw_distribution(self, axes: "Axes") -> None:
-        if self.distribution:
-            results, chances = (
-                [float(x) for x in xs] for xs in zip(*self.distribution.items(), strict=True)
-            )
-        else:
-            assert self._played is not None
-            tally = sorted(Counter(self._played[:, 0].tolist()).items())
-            results, chances = (
-                [r for r, _ in tally],
-                [count / len(self._played) for _, count in tally],
-            )
-        if len(results) > 120:
-            axes.hist(results, 60, weights=chances)
-        else:
-            axes.vlines(results, 0, chances, linewidth=4 if len(results) < 50 else 2)
-        axes.axvline(float(self.best.value), color="C1", linestyle="--", label="mean")
-        axes.set(
-            xlabel="result", ylabel="chance" if self.distribution else "share of simulated games"
-        )
-        axes.set_ylim(bottom=0)
+        elif self._played is not None:
+            counts = Counter(self._played[:, 0].tolist())
+            shares = {result: count / len(self._played) for result, count in counts.items()}
+            measure = "share of simulated games"
+            yield "distribution", partial(drawings.distribution, shares, best.value, measure)

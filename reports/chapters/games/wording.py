@@ -5,8 +5,8 @@ import re
 from derive.games.files.formula import Formula
 from derive.games.files.spec import Spec
 from derive.text import listing
+from reports.chapters.games.strategy import plain
 from reports.markup import Cell, Code, signed
-from reports.strategy import plain
 
 _MOST_FACES = 30
 _SUBJECTS = {"score": "the score", "draw": "the latest draw", "draws": "the number of draws"}

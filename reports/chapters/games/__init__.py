@@ -1,0 +1,1 @@
+"""The chapter on a game from a file or from Python."""
