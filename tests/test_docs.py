@@ -39,9 +39,9 @@ def test_examples(page, report, request):
         if language == "console":
             run_console(body, report)
         elif language == "pycon":
-            session = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
-            assert doctest.DocTestRunner().run(session, clear_globs=False).failed == 0
-            names = session.globs
+            examples = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(examples, clear_globs=False).failed == 0
+            names = examples.globs
         elif language == "python":
             exec(body, names)
         elif language == "toml":
