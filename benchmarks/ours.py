@@ -4,7 +4,7 @@ import runpy
 from pathlib import Path
 
 from derive import blackjack, games, new21
-from derive.games.files.loading import from_text
+from derive.games.language.loading import from_text
 
 _SOLITAIRE_PIG = Path(__file__).parent.parent / "examples" / "solitaire_pig.py"
 

@@ -2,8 +2,8 @@
 
 import math
 
+from derive.digits import brief
 from derive.errors import LimitError
-from derive.text import describe
 
 SECONDS = 300
 DIGITS = 5_000_000
@@ -42,7 +42,7 @@ FORMULA_DIGITS = 1_000
 
 def check(place: str, size: int, limit: int, unit: str, way_out: str = "") -> None:
     if size > limit:
-        shown = f"{size:,}" if size < 10**18 else describe(size)
+        shown = f"{size:,}" if size < 10**18 else brief(size)
         message = f"{shown} {unit} is past the limit of {limit:,}. {way_out}"
         raise LimitError(place, message.rstrip())
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derive.inputs import Amount
-from reports import chapters, output, pdf, request, results
+from reports import chapters, request
 from reports.chapters.base import Chapter
 from reports.errors import CheckError, OutputError
-from reports.players import Players
 from reports.progress import announce
 from reports.request import Request
-from reports.results import Value
-from reports.sources import GameArgument
+from reports.request.players import Players
+from reports.request.sources import GameArgument
+from reports.store import output, results
+from reports.store.results import Value
+from reports.typesetting import pdf
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +36,7 @@ class Report:
         return f"Report({len(self._values)} values, {len(self.paths)} files)"
 
     def _repr_html_(self) -> str:
-        from reports import html
+        from reports.typesetting import html
 
         return html.fragment(self._markdown, self._figures)
 
@@ -98,7 +100,7 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
 
 def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) -> dict[str, bytes]:
     """The Markdown with its figures, and whatever else the formats need, short of the PDF."""
-    from reports import figures, html, render, texvalues
+    from reports.typesetting import figures, html, render, texvalues
 
     with_tex = is_wanted("report.tex", asked)
     files: dict[str, bytes] = {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from reports import cli
+from reports.command import cli
 
 settings.register_profile(
     "quick",

@@ -8,7 +8,7 @@ import typer.main
 import derive
 import numeric
 import reports
-from reports import cli
+from reports.command import cli
 from tests import oracles
 
 

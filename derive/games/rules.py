@@ -11,8 +11,7 @@ from flint import fmpq
 from derive import inputs
 from derive.errors import InputError
 from derive.exact import to_fraction
-from derive.inputs import Amount
-from derive.text import listing, quote
+from derive.inputs import Amount, listing, quote
 
 Number = int | Fraction
 Reward = Number | tuple[Number, ...]  # a tuple holds one amount for each seat

@@ -7,11 +7,11 @@ from functools import cached_property
 from derive.digits import brief, tex
 from derive.errors import InputError
 from derive.exact import from_coprime, to_fraction
-from derive.games import flow
-from derive.games.graph import Graph, Value
-from derive.games.policy import best_of, worth
+from derive.games.finite import flow
+from derive.games.finite.graph import Graph, Value
+from derive.games.finite.policy import best_of, worth
 from derive.games.rules import Number, State
-from derive.text import quote
+from derive.inputs import quote
 
 
 @dataclass(frozen=True)

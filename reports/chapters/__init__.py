@@ -9,7 +9,7 @@ from reports.chapters.games.chapter import OwnGame
 from reports.chapters.new21 import New21
 from reports.progress import announce
 from reports.request import Request
-from reports.results import Value
+from reports.store.results import Value
 
 _BUILT_IN: dict[str, type[Chapter]] = {"new21": New21, "d20": D20, "blackjack": Blackjack}
 

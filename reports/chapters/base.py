@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from reports import terminal
-from reports.checks import Check
-from reports.figures import Drawing
+from reports.chapters.checks import Check
 from reports.progress import announce
 from reports.request import Request
-from reports.results import Value
-from reports.sources import Source
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import terminal
+from reports.typesetting.figures import Drawing
 
 T = TypeVar("T")
 

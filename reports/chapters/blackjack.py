@@ -11,15 +11,16 @@ from derive.blackjack import root
 from derive.blackjack.solver import seats_seconds
 from derive.certified import Certified, bits_for
 from derive.digits import brief
-from reports import checks, terminal, typeset
+from reports.chapters import checks
 from reports.chapters.base import Chapter, spaced
-from reports.checks import Check
-from reports.figures import RING, Drawing
-from reports.markup import Cell
+from reports.chapters.checks import Check
 from reports.progress import announce
 from reports.request import Request
-from reports.results import Value
-from reports.sources import Source
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.figures import RING, Drawing
+from reports.typesetting.markup import Cell
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -17,15 +17,16 @@ from derive.errors import LimitError
 from derive.exact import to_fmpq
 from derive.inputs import exact
 from numeric import Estimate
-from reports import checks, terminal, typeset
+from reports.chapters import checks
 from reports.chapters.base import Chapter
-from reports.checks import Check
-from reports.figures import RING, Drawing
-from reports.judging import Judgement, judge
-from reports.markup import Cell, Math
+from reports.chapters.checks import Check
+from reports.claims.judging import Judgement, judge
 from reports.request import Request
-from reports.results import Value
-from reports.sources import Source
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.figures import RING, Drawing
+from reports.typesetting.markup import Cell, Math
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

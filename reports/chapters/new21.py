@@ -14,14 +14,15 @@ from derive.exact import to_fraction
 from derive.new21.roots import limit
 from derive.new21.solver import fraction_digits
 from numeric.estimate import LARGEST_INTEGER
-from reports import checks, terminal, typeset
+from reports.chapters import checks
 from reports.chapters.base import Chapter
-from reports.checks import Check
-from reports.figures import Drawing
-from reports.markup import Cell
+from reports.chapters.checks import Check
 from reports.request import Request
-from reports.results import Value
-from reports.sources import Source
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.figures import Drawing
+from reports.typesetting.markup import Cell
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from derive import InputError, LimitError, blackjack, d20, digits, games, new21
 from derive.certified import certify, readable, shorter
-from derive.reading import read_number
+from derive.inputs import read_number
 from tests import oracles
 
 

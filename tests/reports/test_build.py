@@ -14,7 +14,9 @@ import pytest
 import numeric
 import reports
 from derive import InputError, d20, games
-from reports import checks, output, pdf, results
+from reports.chapters import checks
+from reports.store import output, results
+from reports.typesetting import pdf
 
 COMMAND = Path(sys.executable).with_name("report")
 SMALL = "d20", "--sides", "4"

@@ -9,24 +9,25 @@ from functools import cached_property, partial
 import numeric.games as evidence
 from derive import digits, games, limits
 from derive.errors import LimitError
-from derive.games import engine
-from derive.games.files.horizon import stopping_horizon
-from derive.games.files.loading import FileGame
+from derive.games.finite import engine
+from derive.games.language.horizon import stopping_horizon
+from derive.games.language.loading import FileGame
 from derive.games.rules import Number
-from derive.text import one_line
+from derive.inputs import one_line
 from numeric.estimate import estimate
 from numeric.games import Floats
-from reports import checks, terminal, typeset
+from reports.chapters import checks
 from reports.chapters.base import Chapter
+from reports.chapters.checks import Check
 from reports.chapters.games import drawings, strategy, wording
 from reports.chapters.games.slices import Slice, slice_of
 from reports.chapters.games.strategy import Strategy
-from reports.checks import Check
-from reports.figures import Drawing
-from reports.markup import Cell, Math, signed
 from reports.request import Request
-from reports.results import Value
-from reports.sources import Source
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.figures import Drawing
+from reports.typesetting.markup import Cell, Math, signed
 
 _LARGEST_FLOAT = 1e100  # squares of results must still fit
 _MOST_ROWS = 30

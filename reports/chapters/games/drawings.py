@@ -6,9 +6,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from derive import games
-from derive.text import describe
+from derive.inputs import describe
 from reports.chapters.games.slices import Slice
-from reports.figures import plain
+from reports.typesetting.figures import plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from derive.games import Position
 from derive.games.rules import Number, State
-from derive.text import describe
+from derive.inputs import describe
 from reports.chapters.base import spaced
 from reports.chapters.games.strategy import along_lines, line_name, plain
 

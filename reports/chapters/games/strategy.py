@@ -10,10 +10,10 @@ from typing import Any
 
 from derive import digits, games
 from derive.games import Position
-from derive.games.files.play import DRAW, STOP
-from derive.games.files.spec import Spec
+from derive.games.language.play import DRAW, STOP
+from derive.games.language.spec import Spec
 from derive.games.rules import Number, State
-from derive.text import describe, listing
+from derive.inputs import describe, listing
 
 Choices = dict[State, tuple[str, ...]]  # the best actions, wherever there is a choice
 _Verdicts = dict[Number, tuple[str, ...]]  # the same, by score

@@ -2,11 +2,11 @@
 
 import re
 
-from derive.games.files.formula import Formula
-from derive.games.files.spec import Spec
-from derive.text import listing
+from derive.games.language.formula import Formula
+from derive.games.language.spec import Spec
+from derive.inputs import listing
 from reports.chapters.games.strategy import plain
-from reports.markup import Cell, Code, signed
+from reports.typesetting.markup import Cell, Code, signed
 
 _MOST_FACES = 30
 _SUBJECTS = {"score": "the score", "draw": "the latest draw", "draws": "the number of draws"}

@@ -1,0 +1,1 @@
+"""Checkers, which confirm an answer and share no code with the solver that found it."""

@@ -1,0 +1,22 @@
+"""Reading typed numbers, checking arguments, and wording what is wrong with them."""
+
+from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
+from derive.inputs.reading import Written, read_number
+from derive.inputs.text import describe, listing, one_line, quote, suggest
+
+__all__ = [
+    "Amount",
+    "Written",
+    "amount",
+    "cost",
+    "decimal_places",
+    "describe",
+    "exact",
+    "integer",
+    "listing",
+    "one_line",
+    "quote",
+    "read_number",
+    "suggest",
+    "whole",
+]

@@ -1,0 +1,94 @@
+"""Numbers as people type them, read exactly."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import fmpq, fmpz
+
+from derive import limits
+from derive.errors import InputError
+from derive.exact import to_fraction
+from derive.inputs.text import quote
+
+_SIGNS = str.maketrans({"−": "-", "–": "-", "⁄": "/", "∕": "/", "’": "'"})
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_FRACTION = re.compile(r"(?:(\d+)(?: | ?[-+] ?))?(\d+) ?/ ?(\d+)", re.ASCII)
+_POWER = re.compile(r"(\d+) ?(?:\^|\*\*) ?(\d{1,18})", re.ASCII)
+_DECIMAL = re.compile(r"(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([-+]?\d{1,18}))?", re.ASCII)
+_THOUSANDS = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
+
+
+@dataclass(frozen=True)
+class Written:
+    """A number, and the precision to which it was written."""
+
+    value: Fraction
+    places: int | None  # None for a fraction; a percentage has two more than it shows
+    percent: bool = False
+
+
+def read_number(text: str, place: str, *, whole: bool = False) -> Written:
+    """Read a decimal, fraction, mixed number, power, percentage or sum of money.
+
+    ``whole`` says that an integer is expected, so that "1,000" can only be a thousand.
+
+    >>> [str(read_number(text, "cost").value) for text in ("$0.50", "15⅙", "0,5", "2%")]
+    ['1/2', '91/6', '1/2', '1/50']
+    """
+    limits.check(place, len(text), 4 * limits.FRACTION_DIGITS, "characters")
+    body = _tidy(text)
+    percent = body.endswith("%")
+    sign, body = (body[0], body[1:].lstrip()) if body[:1] in ("+", "-") else ("", body)
+    body = body.removesuffix("%").rstrip()
+    places = None
+    if match := _FRACTION.fullmatch(body):
+        units, top, bottom = (fmpz(part or 0) for part in match.groups())
+        if bottom == 0:
+            raise InputError(place, f"{quote(text)} divides by zero.")
+        value = units + fmpq(top, bottom)
+    elif match := _POWER.fullmatch(body):
+        base, exponent = fmpz(match[1]), int(match[2])
+        limits.check(place, exponent * base.bit_length() // 4, limits.FRACTION_DIGITS, "digits")
+        value, places = fmpq(base**exponent), 0
+    elif match := _DECIMAL.fullmatch(_with_point(body, text, place, whole)):
+        decimals = match[2] or ""
+        places = len(decimals) - int(match[3] or 0)
+        limits.check(place, abs(places), limits.FRACTION_DIGITS, "digits")
+        value = fmpz(match[1] + decimals) * fmpq(10) ** -places
+    else:
+        example = "a whole number such as 20" if whole else "a number such as 2, 0.5 or 1/3"
+        raise InputError(place, f"cannot read {quote(text)}. Write {example}.")
+    if percent:
+        value, places = value / 100, None if places is None else places + 2
+    return Written(to_fraction(-value if sign == "-" else value), places, percent)
+
+
+def _tidy(text: str) -> str:
+    """Plain characters and single spaces, without a currency sign."""
+    text = text.translate(_SIGNS).replace("\\%", "%").replace("\\$", "$")
+    if not text.isascii():
+        # Normalising alone would turn 15⅙ into 151/6 and 10² into 102.
+        text = re.sub(f"[{_RAISED}]+/|[¼-¾⅐-⅞]", r" \g<0>", text)
+        text = re.sub(f"(?<=[0-9])[{_RAISED}]+", r"^\g<0>", text)
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    text = " ".join(text.lower().split())
+    return re.sub(r"^([-+]?) ?[$€£¥₹] ?| ?[$€£¥₹]$", r"\1", text, count=1)
+
+
+def _with_point(body: str, text: str, place: str, whole: bool) -> str:
+    """Drop the marks that group digits, and turn a decimal comma into a point."""
+    if re.fullmatch(_THOUSANDS.format(",") + r"(?:\.\d*)?", body):
+        if body.count(",") == 1 and "." not in body and not whole:
+            either = f"{body.replace(',', '.')} or {body.replace(',', '')}"
+            raise InputError(place, f"the comma in {quote(text)} is ambiguous. Write {either}.")
+        body = body.replace(",", "")
+    elif re.fullmatch(_THOUSANDS.format(r"\.") + r",\d+", body):
+        body = body.replace(".", "")
+    elif whole and re.fullmatch(_THOUSANDS.format(r"\."), body):
+        return body.replace(".", "") if body.count(".") > 1 else ""  # 1.000 may be 1 or 1000
+    units, mark, decimals = body.replace(",", ".").partition(".")
+    if re.fullmatch(_THOUSANDS.format("[ _']"), units):
+        units = re.sub("[ _']", "", units)
+    return units + mark + re.sub(r"(?<=\d\d\d)[ _](?=\d)", "", decimals)

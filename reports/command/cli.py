@@ -1,0 +1,226 @@
+"""The ``report`` command."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from derive.errors import InputError
+from derive.games.language.loading import from_text
+from derive.inputs import describe, one_line, quote, suggest
+from reports import building, chapters, progress, request
+from reports.claims.truths import Truths
+from reports.command import arguments as arg
+from reports.errors import CheckError, OutputError
+from reports.request import DEFAULTS, GAME_OF_OPTION, Request, flag, sources
+from reports.store import results, verifying
+from reports.typesetting import markup, terminal
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"stopping-games {metadata.version('stopping-games')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """When should I stop? Exact and certified answers for games of chance.
+
+    Example: report build --players 1..5
+    """
+
+
+@app.command()
+def build(
+    context: typer.Context,
+    games: arg.Games = None,
+    n: arg.N = None,
+    k: arg.K = None,
+    max_points: arg.Points = None,
+    sides: arg.Sides = None,
+    cost: arg.Cost = None,
+    players: arg.Players = None,
+    digits: arg.Digits = None,
+    formats: arg.Formats = None,
+    out: arg.Out = Path("out"),
+    seed: arg.Seed = None,
+) -> None:
+    """Write a report that derives and checks the answers.
+
+    Example: report build d20 --sides 12 --cost 0.50 --format pdf
+    """
+    asked = _request(games or [], context)
+    with progress.shown():
+        solved = chapters.of(asked)
+        report = building.publish(asked, solved, out)
+    _print(chapter.summary(headline=True) + "\n" for chapter in solved)
+    written = {out / path.relative_to(out).parts[0]: None for path in report.paths}
+    _print(f"Wrote {one_line(str(path))}{os.sep * path.is_dir()}" for path in written)
+    titles = "".join(chapter.title for chapter in solved)
+    if building.is_wanted("report.tex", asked) and not markup.tex_can_set(titles):
+        _note("pdflatex cannot set some characters of a title, so the LaTeX shows their codes.")
+
+
+@app.command()
+def solve(
+    context: typer.Context,
+    game: arg.Game,
+    n: arg.N = None,
+    k: arg.K = None,
+    max_points: arg.Points = None,
+    sides: arg.Sides = None,
+    cost: arg.Cost = None,
+    players: arg.Players = None,
+    digits: arg.Digits = None,
+    as_json: arg.Json = False,
+) -> None:
+    """Print the answer and the strategy.
+
+    Example: report solve blackjack --players 7 --digits 50
+    """
+    asked = _request([game], context)
+    with progress.shown():
+        (chapter,) = chapters.of(asked)
+        values = chapters.values([chapter])
+        if as_json:
+            text = results.dumps(asked.to_json(), values, {}).rstrip()
+        else:
+            text = chapter.summary(headline=False)
+    print(text)
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    claims: arg.Claims,
+    n: arg.N = None,
+    k: arg.K = None,
+    max_points: arg.Points = None,
+    sides: arg.Sides = None,
+    cost: arg.Cost = None,
+    players: arg.Players = None,
+) -> None:
+    """Judge published figures. The status is 1 if any is wrong.
+
+    Example: report check d20.value=15.67 blackjack.threshold.2=0.5706
+    """
+    files = [claim for claim in claims if claim.lower().endswith(".toml")]
+    figures = arg.figures([claim for claim in claims if claim not in files])
+    truths = Truths(request.make(files, **arg.options(context)))
+    with progress.shown():
+        verdicts = [truths.judge(name, figure) for name, figure in figures]
+    for (name, figure), verdict in zip(figures, verdicts, strict=True):
+        print(f"{name} = {describe(figure)}: {verdict}")
+    if not all(verdict.ok for verdict in verdicts):
+        raise typer.Exit(1)
+
+
+@app.command()
+def verify(folder: arg.Folder = Path("out")) -> None:
+    """Recompute a report. The status is 1 if it no longer matches.
+
+    Example: report verify out
+    """
+    with progress.shown():
+        found = verifying.verify(folder)
+    _print([*(f"Note: {note}" for note in found.notes), *found.failures])
+    if found.failures:
+        raise typer.Exit(1)
+    files = "" if found.notes else f" and {found.files} files"
+    print(f"All {found.values} values{files} match.")
+
+
+@app.command()
+def examples(name: arg.Example = None) -> None:
+    """List the shipped game files, or print one.
+
+    Example: report examples pig > my-game.toml
+    """
+    shipped = sources.examples()
+    if name is None:
+        _print(terminal.table([(key, from_text(text, key).title) for key, text in shipped.items()]))
+    elif (key := sources.example_name(name).removesuffix(".toml")) in shipped:
+        print(shipped[key], end="")
+    else:
+        raise InputError("NAME", f"unknown example {quote(name)}. {suggest(key, shipped)}")
+
+
+def run(arguments: list[str]) -> int:
+    """Run the command, and return its exit status."""
+    try:
+        app(arg.rejoined(arguments), prog_name="report")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except InputError as error:
+        place = flag(error.place) if error.place in DEFAULTS else error.place
+        return _fail(f"{place}: {error.problem}", 2)
+    except CheckError as error:
+        return _fail(f"report: {error}", 1)
+    except OutputError as error:
+        return _fail(f"report: {error}", 3)
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Python's own handlers would wait for FLINT to finish, and would print a traceback.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes it again
+        status = _fail(f"report: {error.strerror or error}.", 3)
+    sys.exit(status)
+
+
+def _request(games: list[str], context: typer.Context) -> Request:
+    """The request, with a note on anything in it that could mislead."""
+    options = arg.options(context)
+    asked = request.make(games, **options)
+    arguments = [source.argument for source in asked.games]
+    for key, game in GAME_OF_OPTION.items():
+        if key in options and game not in arguments:
+            _note(f"{flag(key)} belongs to {game}, so it changes nothing here.")
+    for source in asked.games:
+        if source.game and source.argument == source.name and Path(f"{source.name}.toml").exists():
+            _note(f"this is the shipped example. For your own file, write {source.name}.toml.")
+    return asked
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line)
+
+
+def _note(text: str) -> None:
+    print(f"Note: {text}", file=sys.stderr)
+
+
+def _fail(message: str, status: int) -> int:
+    print(message, file=sys.stderr)
+    return status

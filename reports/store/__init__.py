@@ -1,0 +1,1 @@
+"""A report on disk: results.json, the output folder, and verifying both."""

@@ -1,0 +1,159 @@
+"""Writing a report's files all together or not at all, beside files that are not ours."""
+
+import os
+import re
+import shutil
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from derive.errors import InputError
+from derive.inputs import one_line
+from reports.errors import OutputError
+from reports.store import results
+
+MARK = "Written by stopping-games"
+OWN_NAME = re.compile(r"report\.(md|tex|html|pdf)|values\.tex|figures/[\w-]+\.(svg|pdf)", re.ASCII)
+_STAGING = ".stopping-games-staging"
+
+
+def require_folder(folder: Path) -> None:
+    """Fail before any work is done if ``folder`` cannot be one."""
+    for path in (folder, *folder.parents):
+        if os.path.lexists(path) and not path.is_dir():
+            raise OutputError(
+                f"{one_line(str(path))} is a file, not a folder. Choose another --out."
+            )
+
+
+def write(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Replace the previous report. Its other files go too, unless they have been changed."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder), _signals_held():
+            previous = _previous_files(folder)
+            _refuse_to_overwrite(folder, files, previous)
+            stale = [
+                name
+                for name in previous.keys() - files.keys()
+                if (folder / name).is_file()
+                and results.fingerprint((folder / name).read_bytes()) == previous[name]
+            ]
+            staging = folder / _STAGING
+            shutil.rmtree(staging, ignore_errors=True)  # left by a build that was killed
+            try:
+                _swap(folder, _stage(staging, folder, files, stale))
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+    except OSError as error:
+        reason = f"cannot write to {one_line(str(folder))}: {error.strerror or error}."
+        raise OutputError(f"{reason} Any previous report there is unchanged.") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Let one process at a time use the folder, where the system can arrange that."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems have no locks
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _previous_files(folder: Path) -> dict[str, str]:
+    try:
+        listed = results.load(folder / results.FILE_NAME)["files"]
+    except InputError:
+        return {}
+    return {name: digest for name, digest in listed.items() if OWN_NAME.fullmatch(name)}
+
+
+def _refuse_to_overwrite(
+    folder: Path, files: Mapping[str, bytes], previous: dict[str, str]
+) -> None:
+    present = [name for name in files if os.path.lexists(folder / name)]
+    ours = {
+        name
+        for name in present
+        if (folder / name).is_file()
+        and (name in previous or MARK.encode() in (folder / name).read_bytes())
+    }
+    if (ours or previous) and (folder / results.FILE_NAME).is_file():
+        ours.add(results.FILE_NAME)  # even a damaged one
+    for name in present:
+        if name not in ours:
+            path = one_line(str(folder / name))
+            raise OutputError(
+                f"{path} was not written by a build. Move it, or choose another --out."
+            )
+
+
+def _stage(
+    staging: Path, folder: Path, files: Mapping[str, bytes], stale: list[str]
+) -> list[tuple[str, Path | None, Path | None]]:
+    """Do all that needs disk space. Each name gets its new file and its old one, if it has them."""
+    staging.mkdir()
+    plan = []
+    for number, name in enumerate([*stale, *files]):
+        new = old = None
+        if name in files:
+            new = staging / f"new-{number}"
+            with new.open("wb") as stream:
+                stream.write(files[name])
+                stream.flush()
+                os.fsync(stream.fileno())
+        if (folder / name).exists():
+            old = Path(shutil.copy2(folder / name, staging / f"old-{number}"))
+        plan.append((name, new, old))
+    return plan
+
+
+def _swap(folder: Path, plan: list[tuple[str, Path | None, Path | None]]) -> None:
+    def put(name: str, source: Path | None) -> None:
+        if source:
+            (folder / name).parent.mkdir(exist_ok=True)
+            source.replace(folder / name)
+        else:
+            (folder / name).unlink()
+
+    done = []
+    try:
+        for name, new, old in plan:
+            put(name, new)
+            done.append((name, old))
+    except BaseException:
+        for name, old in reversed(done):
+            put(name, old)
+        raise
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Deliver Ctrl-C and termination only after the files are in place."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[int] = []
+    held = [getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    handlers = {
+        s: signal.signal(s, lambda number, _: caught.append(number))
+        for s in held
+        if s and signal.getsignal(s) is not None
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])

@@ -1,0 +1,82 @@
+"""Recomputing a stored report, and saying what no longer matches."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from derive.errors import InputError
+from derive.inputs import describe, listing, one_line, quote
+from reports import building, chapters, request
+from reports.request import Request
+from reports.store import output, results
+
+
+@dataclass
+class Findings:
+    failures: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    values: int = 0
+    files: int = 0
+
+
+def verify(folder: Path) -> Findings:
+    path = folder if folder.is_file() else folder / results.FILE_NAME
+    stored = results.load(path)
+    asked = _stored_request(path, stored)
+    if not all(output.OWN_NAME.fullmatch(name) for name in stored["files"]):
+        raise results.damaged(path, "it lists a file that no build writes")
+    solved = chapters.of(asked)
+    values = {name: results.entry(v, asked.digits) for name, v in chapters.values(solved).items()}
+    versions = results.versions()
+    changed = [name for name in versions if stored["versions"].get(name) != versions[name]]
+    found = Findings(values=len(stored["values"]), files=len(stored["files"]))
+    if changed:
+        found.notes.append(f"The report was built with other versions of {listing(changed)}.")
+
+    for name, entry in stored["values"].items():
+        if name not in values:
+            found.failures.append(f"{describe(name)} is not a value of this request.")
+        elif entry != values[name]:
+            found.failures.append(f"{name} no longer matches: {_difference(entry, values[name])}.")
+    # A later version may add names, so only under the same versions is a missing one a failure.
+    differences = found.notes if changed else found.failures
+    differences += [
+        f"{name} is missing from {path.name}." for name in values if name not in stored["values"]
+    ]
+
+    if stored["files"]:
+        made = building.typeset(asked, solved, stored["versions"])
+        expected = [name for name in made if building.is_wanted(name, asked) and not changed]
+        for name in dict.fromkeys([*stored["files"], *expected]):
+            try:
+                content = (path.parent / name).read_bytes()
+            except OSError as error:
+                found.failures.append(f"{name} cannot be read: {error.strerror}.")
+                continue
+            if results.fingerprint(content) != stored["files"].get(name):
+                # It holds nothing but exact and certified values, so no version excuses an edit.
+                group = found.failures if name == "values.tex" else differences
+                group.append(f"{name} has been changed since the build.")
+            elif content != made.get(name, content):
+                differences.append(f"{name} differs from a fresh build.")
+    return found
+
+
+def _stored_request(path: Path, stored: dict[str, Any]) -> Request:
+    try:
+        in_python = [game["python"] for game in stored["request"]["games"] if "python" in game]
+        if not in_python:
+            return request.from_json(stored["request"])
+    except InputError as error:
+        raise results.damaged(path, f"in its request, {str(error).rstrip('.')}") from None
+    except (KeyError, TypeError, AttributeError):
+        raise results.damaged(path, "its request is incomplete") from None
+    problem = f"{quote(in_python[0])} is defined in Python, so its rules are not stored here."
+    raise InputError(one_line(str(path)), f"{problem} Run its script again and compare.")
+
+
+def _difference(stored: dict[str, Any], fresh: dict[str, str]) -> str:
+    key = next(key for key in [*fresh, *stored] if stored.get(key) != fresh.get(key))
+    return (
+        f"its {describe(key)} is stored as {quote(stored.get(key))} but is {quote(fresh.get(key))}"
+    )

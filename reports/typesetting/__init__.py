@@ -1,0 +1,1 @@
+"""Numbers, text and figures in each format. Nothing here solves a game."""

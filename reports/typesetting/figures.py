@@ -1,0 +1,48 @@
+"""Saving figures in one style, with the same bytes on every build."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from reports.store import output
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Drawing = Callable[["Axes"], None]
+RING: dict[str, Any] = {"markersize": 8, "markerfacecolor": "none", "zorder": 3}
+
+_LOCK = threading.Lock()  # Matplotlib's settings are global
+_METADATA = {
+    "svg": {"Creator": output.MARK, "Date": None},
+    "pdf": {"Creator": output.MARK, "Producer": None, "CreationDate": None},
+}
+
+
+def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    sheet = resources.files("reports.templates") / "figures.mplstyle"
+    saved = {}
+    with _LOCK, style.context(["default", str(sheet)]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the caption has the same words
+        figure = Figure(layout="constrained")
+        axes = figure.add_subplot()
+        drawing(axes)
+        if labels := axes.get_legend_handles_labels()[1]:
+            figure.legend(loc="outside upper center", ncols=5 if sum(map(len, labels)) < 55 else 3)
+        figure.draw_without_rendering()
+        figure.set_layout_engine(None)  # or each save would lay it out again, a little differently
+        for suffix in suffixes:
+            figure.savefig(stream := io.BytesIO(), format=suffix, metadata=_METADATA[suffix])
+            saved[suffix] = stream.getvalue()
+    return saved
+
+
+def plain(text: str) -> str:
+    """Users' text as a label: never mathematics, and never hidden for its leading underscore."""
+    return " " * text.startswith("_") + text[:24].replace("$", r"\$")

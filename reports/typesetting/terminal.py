@@ -1,0 +1,42 @@
+"""Numbers and tables as plain text. Nothing here wraps, so a long number can be piped whole."""
+
+from collections.abc import Sequence
+
+from flint import fmpz
+
+from derive import digits
+from derive.certified import Certified, readable, shorter
+from reports.store.results import Value
+
+HEADLINE_PLACES = 30
+
+
+def decimal(value: Value, places: int) -> str:
+    """Correctly rounded digits, without the trailing zeros of a decimal that ends."""
+    if isinstance(value, Certified):
+        return readable(shorter(value, places))
+    text = digits.readable(value, places)
+    return text.rstrip("0").rstrip(".") if ends(value, places) and "." in text else text
+
+
+def ends(value: Value, places: int) -> bool:
+    """Whether ``decimal`` gives the value itself."""
+    if isinstance(value, Certified):
+        return False
+    return fmpz(10) ** places % value.denominator == 0
+
+
+def amount(value: Value, places: int) -> str:
+    """A value with its kind, and with its digits unless it is an integer."""
+    if isinstance(value, Certified):
+        return f"{decimal(value, places)} (certified)"
+    label = "exact; --json gives it whole" if digits.is_long(value) else "exact"
+    if value.denominator == 1:
+        return f"{digits.ratio(value)} (exact)"
+    link = "=" if ends(value, places) else "about"
+    return f"{digits.brief(value)} ({label}), {link} {decimal(value, places)}".replace(", =", " =")
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

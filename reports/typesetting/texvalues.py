@@ -1,0 +1,50 @@
+"""``values.tex``: every named value, for a paper of the user's own."""
+
+from collections.abc import Mapping
+
+from derive import digits
+from derive.certified import Certified, shorter
+from reports.store.results import Value
+from reports.typesetting import render, typeset
+
+_DIGITS_IN_ALL = 1_000_000  # more would crowd TeX's memory
+_UNBROKEN = 40
+
+
+def document(values: Mapping[str, Value], asked: int) -> str:
+    places = min(asked, typeset.BLOCK_PLACES, _DIGITS_IN_ALL // len(values))
+    rows = [(name, _exact(value), _decimal(value, places)) for name, value in values.items()]
+    template = render.environment().get_template("formats/values.j2")
+    return template.render(rows=rows, places=places) + "\n"
+
+
+def _exact(value: Value) -> str | None:
+    """Empty for a certified value, which has no exact form, and None for one too long for TeX."""
+    if isinstance(value, Certified):
+        return ""
+    text = digits.ratio(value)
+    if len(text) > 2 * typeset.BLOCK_PLACES:
+        return None
+    if value.denominator == 1 or digits.is_long(value):
+        return _breakable(text)
+    return rf"\ensuremath{{{digits.tex(value)}}}"
+
+
+def _decimal(value: Value, places: int) -> str | None:
+    if isinstance(value, Certified):
+        return _breakable(str(shorter(value, places)))
+    text = digits.decimal(value, 0 if isinstance(value, int) else places)
+    return _breakable(text) if len(text) <= 2 * typeset.BLOCK_PLACES else None
+
+
+def _breakable(text: str) -> str:
+    """A short number stays plain digits, so that other macros can compute with it."""
+    if len(text) > _UNBROKEN:
+        first = text.find(".") % 5 + 1
+        groups = [text[:first], *(text[at : at + 5] for at in range(first, len(text), 5))]
+        text = "%\n".join(
+            r"\result@gap ".join(groups[at : at + 4]) + r"\result@gap "
+            for at in range(0, len(groups), 4)
+        )
+        text = text.removesuffix(r"\result@gap ")
+    return text.replace("-", r"\ensuremath{-}")

@@ -1,0 +1,152 @@
+"""Numbers and SymPy expressions as a report shows them."""
+
+import re
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from derive import digits
+from derive.certified import Certified
+from reports.store.results import Value
+from reports.typesetting import terminal
+from reports.typesetting.markup import Math
+
+LINE_PLACES = 30  # a longer number is set in groups
+BLOCK_PLACES = 10_000  # a longer number is whole only in results.json
+_GROUP, _GROUPS_IN_LINE = 10, 5
+_LARGE = 10**15
+_COMMAND_WIDTH = 72
+
+
+def tex(value: Any) -> str:
+    """An exact number or a SymPy expression, as TeX."""
+    if isinstance(value, int | Fraction):
+        return digits.tex(value)
+    # Brackets need to grow only around fractions and integrals.
+    return re.sub(r"\\left\(([^\\()]*)\\right\)", r"(\1)", _printer()().doprint(value))
+
+
+def decimal(value: Value, places: int) -> str:
+    """Rounded digits that fit in a line, as TeX."""
+    if not isinstance(value, Certified) and _is_large(value):
+        return digits.tex_decimal(digits.scientific(value, min(places + 1, 12)))
+    return digits.tex_decimal(terminal.decimal(value, min(places, LINE_PLACES)))
+
+
+def equals(value: Value, places: int) -> str:
+    """The right-hand side of a formula: the exact form if it is short, and then the digits."""
+    if isinstance(value, Certified):
+        if value.lower == value.upper and value.lower.denominator == 1:
+            return f"= {value.lower}"
+        shown = decimal(value, places)
+        return shown.replace("{<}", "<") if "<" in shown else rf"\approx {shown}"
+    if value.denominator == 1:
+        return f"= {tex(value)}"
+    is_whole = terminal.ends(value, min(places, LINE_PLACES)) and not _is_large(value)
+    rounded = ("= " if is_whole else r"\approx ") + decimal(value, places)
+    return rounded if digits.is_long(value) else f"= {tex(value)} {rounded}"
+
+
+def cell(value: Value, places: int = 0) -> str:
+    """A table's entry. Plain digits stay plain text."""
+    if isinstance(value, int):
+        text = tex(value)
+    elif isinstance(value, Certified) or _is_large(value):
+        text = decimal(value, places)
+    else:
+        text = digits.tex_decimal(digits.readable(value, min(places, LINE_PLACES)))
+    return text if re.fullmatch(r"[\d.]+", text) else Math(text)
+
+
+def inexact(value: float, figures: int) -> str:
+    """A table's entry for a float, to significant figures."""
+    text = f"{value:#.{figures}g}".replace(".e", "e").rstrip(".") if value else "0"
+    text = digits.tex_decimal(re.sub(r"e\+?(-?)0*", r"e\1", text))
+    return text if re.fullmatch(r"[\d.]+", text) else Math(text)
+
+
+def quality(value: Value) -> str:
+    """The word for what ``equals`` shows."""
+    if isinstance(value, Certified):
+        return "certified"
+    return "correctly rounded" if value.denominator > 1 and digits.is_long(value) else "exact"
+
+
+def needs_block(value: Value, places: int) -> bool:
+    """Whether ``equals`` leaves out digits that were asked for."""
+    if isinstance(value, Certified):
+        return places > LINE_PLACES and not (value.lower == value.upper and value.lower in (0, 1))
+    if value.denominator == 1:
+        return digits.is_long(value)
+    return _is_large(value) or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
+
+
+def block(value: Value, places: int) -> list[str]:
+    """Lines of digits in groups of ten."""
+    text = terminal.decimal(value, min(places, BLOCK_PLACES))
+    whole, point, decimals = text.partition(".")
+    if len(whole) > BLOCK_PLACES or "e" in text:
+        return []
+    lead = len(whole) % _GROUP or _GROUP
+    *lines, last = _grouped(whole[:lead], whole[lead:])
+    if not point:
+        return [*lines, last]
+    first, *rest = _grouped(decimals[:_GROUP], decimals[_GROUP:])
+    if len(whole) > _GROUP:
+        return [*lines, last + point, first, *rest]
+    return [f"{whole}.{first}", *(" " * (len(whole) + 1) + line for line in rest)]
+
+
+def _is_large(value: int | Fraction) -> bool:
+    return not -_LARGE < value < _LARGE
+
+
+def _grouped(first: str, rest: str) -> list[str]:
+    groups = [first, *(rest[at : at + _GROUP] for at in range(0, len(rest), _GROUP))]
+    return [
+        " ".join(groups[at : at + _GROUPS_IN_LINE]) for at in range(0, len(groups), _GROUPS_IN_LINE)
+    ]
+
+
+def command_lines(words: list[str]) -> list[str]:
+    """A command in lines that a shell joins up again."""
+    lines = [""]
+    for word in words:
+        if lines[-1] and len(lines[-1]) + len(word) > _COMMAND_WIDTH:
+            lines.append("")
+        lines[-1] += word + " "
+        while len(lines[-1]) > _COMMAND_WIDTH + 1 and "'" not in word:
+            lines[-1:] = lines[-1][:_COMMAND_WIDTH], lines[-1][_COMMAND_WIDTH:]
+    return [line + "\\" for line in lines[:-1]] + [lines[-1].rstrip()]
+
+
+@cache
+def _printer() -> Any:
+    import sympy
+    from sympy.printing.latex import LatexPrinter
+
+    class Printer(LatexPrinter):  # type: ignore[misc]
+        """SymPy's printer with a few of a mathematician's habits."""
+
+        def _as_ordered_terms(self, expression: Any, order: Any = None) -> list[Any]:
+            terms = list(super()._as_ordered_terms(expression, order))
+            signs = [term.could_extract_minus_sign() for term in terms]
+            if False in signs:
+                terms.insert(0, terms.pop(signs.index(False)))
+            return terms
+
+        def _print_Mul(self, expression: Any) -> str:
+            if expression.has(sympy.Sum):
+                return " ".join(map(self._print, expression.as_independent(sympy.Sum)))
+            text = str(super()._print_Mul(expression)).replace("n g(", r"n \, g(")
+            text = re.sub(r"(\\frac\{[^{}]*\}\{[^{}]*\}) (?=\\frac)", r"\1 \\cdot ", text)
+            return re.sub(r"\\sqrt\{(.)\} \\sqrt\{(.)\} \\sqrt\{(.)\}", r"\\sqrt{\1 \3 \2}", text)
+
+        def _print_Function(self, expression: Any, exp: str | None = None) -> str:
+            call = f"{expression.func.__name__}({', '.join(map(self._print, expression.args))})"
+            return f"{call}^{{{exp}}}" if exp else call
+
+        def _print_Integral(self, expression: Any) -> str:
+            return str(super()._print_Integral(expression)).replace(r"\limits", "")
+
+    return Printer

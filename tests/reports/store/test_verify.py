@@ -1,0 +1,104 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import reports
+from reports.store import results
+from tests import oracles
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    (folder / "My Coin.toml").write_text('draw = [0, 1]\nscore = "latest"\nmax_draws = 2')
+    reports.build("d20", folder / "My Coin.toml", out=folder / "out")
+    return folder / "out"
+
+
+@pytest.fixture
+def edit(built, report):
+    """Copy the report here, away from its game file, and give a way to change its results.json."""
+    shutil.copytree(built, "out")
+
+    def change(*path, to):
+        table = stored = json.loads(Path("out/results.json").read_text())
+        for key in path[:-1]:
+            table = table[key]
+        table[path[-1]] = to
+        Path("out/results.json").write_text(json.dumps(stored))
+
+    return change
+
+
+@pytest.mark.usefixtures("edit")
+def test_an_untouched_report_matches(report):
+    assert report("verify") == (0, "All 6 values and 10 files match.\n", "")
+
+
+def test_changes_are_named(report, edit):
+    edit("values", "my-coin.value", "exact", to="2/3")
+    Path("out/report.md").write_text("edited")
+    Path("out/figures/d20-value.svg").unlink()
+    status, out, _ = report("verify", "out")
+    assert status == 1
+    assert [line.split()[0] for line in out.splitlines()] == [
+        "my-coin.value",
+        "figures/d20-value.svg",
+        "report.md",
+    ]
+
+
+def test_a_file_is_recomputed_and_not_only_fingerprinted(report, edit):
+    Path("out/report.md").write_text("edited")
+    edit("files", "report.md", to=results.fingerprint(b"edited"))
+    assert report("verify")[:2] == (1, "report.md differs from a fresh build.\n")
+
+
+def test_other_versions_excuse_figures_but_not_values(report, edit):
+    edit("versions", "matplotlib", to="0.1")
+    Path("out/figures/d20-value.svg").write_text("drawn differently")
+    status, out, _ = report("verify")
+    assert status == 0
+    assert "Note: figures/d20-value.svg" in out
+    edit("values", "d20.value", "decimal", to="15.67")
+    assert report("verify").status == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["format"], 2, "newer than this version"),
+        (["format"], "1", "damaged"),
+        (["values"], [], "damaged"),
+        (["values", "d20.value"], 3, "damaged"),
+        (["request"], {}, "damaged"),
+        (["request", "games"], [7], "damaged"),
+        (["request", "games"], [], "damaged"),
+        (["request", "games"], [{"name": "/etc/passwd"}], "damaged"),
+        (["request", "sides"], "-1", "damaged"),
+        (["request", "sides"], None, "damaged"),
+        (["files", "../secret"], "0", "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file(report, edit, path, value, message):
+    edit(*path, to=value)
+    status, _, err = report("verify")
+    assert (status, err.count("\n")) == (2, 1)
+    assert message in err
+
+
+def test_no_file_or_half_a_file(report):
+    assert "Build a report first" in report("verify").err
+    Path("results.json").write_text('{"format": 1, "req')
+    assert "not valid JSON" in report("verify", ".").err
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(oracles.DATA.glob("format-*.json")), ids=lambda path: path.name
+)
+def test_every_released_format_still_opens(report, stored):
+    status, out, _ = report("verify", stored)
+    assert status == 0
+    assert f"All {len(json.loads(stored.read_text())['values'])} values" in out
