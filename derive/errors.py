@@ -1,4 +1,6 @@
-"""The one way in which this project refuses input."""
+"""The ways in which this project refuses input, doubts it, or finds a fault in itself."""
+
+import warnings
 
 
 class InputError(ValueError):
@@ -15,3 +17,15 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """A sensible request that is past a stated limit."""
+
+
+class ProofError(ArithmeticError):
+    """A checker rejects an answer, or a proof finds that one of its conditions fails."""
+
+
+class InputWarning(UserWarning):
+    """Input was read in one of several possible ways. The command shows this as a note."""
+
+
+def note(place: str, reading: str) -> None:
+    warnings.warn(f"{place}: {reading}", InputWarning, stacklevel=3)
