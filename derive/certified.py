@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import flint
 from flint import arb, fmpq, fmpz
 
 from derive import digits as formatter
+from derive.errors import ProofError
 from derive.exact import to_fraction
 
 if TYPE_CHECKING:
@@ -21,7 +23,10 @@ if TYPE_CHECKING:
 Enclosure = tuple[fmpq, fmpq]
 
 _GUARD_BITS = 24
-_REPR_DIGITS = 40
+_ROUNDS_FOR_A_HALF = 3  # after this many, a value that still looks half-way gets one more place
+_MOST_ROUNDS = 6
+_REPR_CHARACTERS = 42
+_REPR_FIGURES = 12
 _LOCK = threading.RLock()
 
 if hasattr(os, "register_at_fork"):
@@ -31,11 +36,16 @@ if hasattr(os, "register_at_fork"):
     )
 
 
+class Unbounded(ProofError):
+    """A ball is infinite or undefined, so it encloses nothing. More precision may cure that."""
+
+
 @dataclass(frozen=True, repr=False)
 class Certified:
     """A number proved to lie in ``[lower, upper]``. Solvers make these; callers only read them.
 
-    ``str`` gives it correctly rounded to ``digits`` decimal places.
+    ``str`` gives it correctly rounded to ``digits`` decimal places. That is one more than was
+    asked for if the number could not be told from half-way between two roundings.
     """
 
     digits: int
@@ -56,7 +66,8 @@ class Certified:
         import mpmath
 
         middle = sum(self._enclosure, fmpq()) / 2
-        shift = bits_for(self.digits) + middle.q.bit_length() - middle.p.bit_length()
+        leading_zeros = max(middle.q.bit_length() - middle.p.bit_length(), 0)
+        shift = bits_for(self.digits) + leading_zeros
         mantissa = int((middle.p << shift) // middle.q)
         return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(mantissa, -shift))
 
@@ -78,22 +89,41 @@ class Certified:
 
     def _leading(self, ellipsis: str) -> str:
         text = readable(self)
-        return text if len(text) <= _REPR_DIGITS + 2 else text[: _REPR_DIGITS + 2] + ellipsis
+        if len(text) <= _REPR_CHARACTERS:
+            return text
+        if (
+            len(text.partition(".")[0]) > formatter.LONGEST_WHOLE
+        ):  # a cut could hide the number's size
+            return scientific(self, _REPR_FIGURES) or text
+        return text[:_REPR_CHARACTERS] + ellipsis
 
 
 def readable(number: Certified) -> str:
-    """The rounded digits, but never only zeros for a number that is not zero."""
+    """The rounded digits, but never only zeros for a number that is proved not to be zero."""
     lower, upper = number._enclosure
-    if str(number).strip("0.") or upper == 0:
+    may_be_zero = lower < 0 < upper or lower == 0 == upper
+    if str(number).strip("0.") or may_be_zero:
         return str(number)
-    if lower > 0 and formatter.scientific(lower) == formatter.scientific(upper):
-        return formatter.scientific(lower)
-    return f"< 1e-{number.digits}"
+    bound = f"< 1e-{number.digits}" if upper > 0 else f"> -1e-{number.digits}"
+    return scientific(number) or bound
+
+
+def scientific(number: Certified, figures: int = 3) -> str | None:
+    """The number to significant figures, with one more at a half. None if they are not proved."""
+    lower, upper = number._enclosure
+    if lower <= 0 <= upper:
+        return None
+    for count in figures, figures + 1:
+        if (text := formatter.scientific(lower, count)) == formatter.scientific(upper, count):
+            return text
+    return None
 
 
 def shorter(number: Certified, digits: int) -> Certified:
-    """The number to fewer places, or as it is in the rare case that their rounding is open."""
-    return (_round(number._enclosure, digits) if digits < number.digits else None) or number
+    """The number to fewer places, with one more if it cannot be told from half-way."""
+    if digits >= number.digits:
+        return number
+    return _round(number._enclosure, digits) or _round(number._enclosure, digits + 1) or number
 
 
 @contextmanager
@@ -124,19 +154,70 @@ def doubling(start: int, goal: int) -> list[int]:
 def enclosure(ball: arb) -> Enclosure:
     """Ends for an Arb ball. Doubling the radius puts the value strictly inside."""
     if not ball.is_finite():
-        return fmpq(-1), fmpq(2)  # everything certified here lies in [0, 1]
+        raise Unbounded(f"the ball {ball} has no finite ends")
     middle, reach = ball.mid().fmpq(), 2 * ball.rad().fmpq()
     return middle - reach, middle + reach
 
 
+def proper_chance(ends: Enclosure) -> Enclosure:
+    """The ends for a chance that is known to be neither 0 nor 1."""
+    lower, upper = ends
+    if upper <= 0 or lower >= 1:
+        raise ProofError("the bounds on a chance lie outside (0, 1)")
+    return max(lower, fmpq(0)), min(upper, fmpq(1))
+
+
 def certify(enclose: Callable[[int], Sequence[Enclosure]], digits: int) -> tuple[Certified, ...]:
-    """Ask ``enclose`` for more and more bits, until every rounding is decided."""
-    bits, extra = bits_for(digits), _GUARD_BITS
-    while True:
-        rounded = [_round(ends, digits) for ends in enclose(bits)]
+    """Round what ``enclose(bits)`` encloses to within about 2^-bits, in a few calls.
+
+    No ball decides the rounding of an exact half, so such a number gets one more place.
+
+    >>> eighth = lambda bits: [(fmpq(1, 8) - fmpq(1, 2**bits), fmpq(1, 8) + fmpq(1, 2**bits))]
+    >>> certify(eighth, 2)
+    (Certified(0.125, digits=3),)
+    """
+    for count, enclosures in enumerate(islice(_refine(enclose, digits), _MOST_ROUNDS), start=1):
+        if enclosures is None:
+            continue
+        spare = 1 if count >= _ROUNDS_FOR_A_HALF else 0
+        rounded = [_round(ends, digits) or _round(ends, digits + spare) for ends in enclosures]
         if all(rounded):
             return tuple(filter(None, rounded))
-        bits, extra = bits + extra, 2 * extra
+    raise ProofError(f"more precision does not narrow the bounds to {digits:,} places")
+
+
+def certify_patiently(
+    enclose: Callable[[int], Sequence[Enclosure]], digits: int
+) -> tuple[Certified, ...]:
+    """``certify`` to exactly ``digits`` places, however near to a half the numbers are.
+
+    ``enclose`` has to end this: by giving an exact half exactly, or by refusing too many bits.
+    """
+    refinements = filter(None, _refine(enclose, digits))
+    while True:
+        rounded = [_round(ends, digits) for ends in next(refinements)]
+        if all(rounded):
+            return tuple(filter(None, rounded))
+
+
+def _refine(
+    enclose: Callable[[int], Sequence[Enclosure]], digits: int
+) -> Iterator[Sequence[Enclosure] | None]:
+    """The enclosures at higher and higher precisions, and None where one had no bounds."""
+    needed = bits_for(digits)
+    bits, extra = needed, _GUARD_BITS
+    while True:
+        try:
+            enclosures = enclose(bits)
+        except Unbounded:
+            yield None
+            lost = bits
+        else:
+            yield enclosures
+            # Large values and cancellation cost the same number of bits at every precision.
+            widest = max(upper - lower for lower, upper in enclosures)
+            lost = max(widest.p.bit_length() - widest.q.bit_length() + needed, 0)
+        bits, extra = bits + lost + extra, 3 * extra
 
 
 def _round(ends: Enclosure, digits: int) -> Certified | None:

@@ -91,8 +91,8 @@ def tex_decimal(text: str) -> str:
     mantissa, marker, exponent = text.partition("e")
     if not marker:
         return text
-    if mantissa == "< 1":
-        return f"{{<}} 10^{{{exponent}}}"
+    if bound := {"< 1": "{<} ", "> -1": "{>} {-}"}.get(mantissa):
+        return f"{bound}10^{{{exponent}}}"
     return rf"{mantissa} \times 10^{{{exponent}}}"
 
 

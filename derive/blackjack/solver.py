@@ -4,7 +4,7 @@ from flint import fmpq
 
 from derive import inputs, limits
 from derive.blackjack import root, seats_closed, seats_series
-from derive.certified import Certified, Enclosure, bits_for, certify, enclosure
+from derive.certified import Certified, Enclosure, certify_patiently, enclosure
 from derive.digits import brief
 
 
@@ -18,8 +18,12 @@ def threshold(*, players: int = 2, digits: int = 30) -> Certified:
     0.57055652829519647683
     """
     players, digits = _table(players, digits)
-    _check_cost(players, digits, root.seconds(players - 1, bits_for(digits)))
-    return certify(lambda bits: [enclosure(root.enclose(players - 1, bits))], digits)[0]
+
+    def enclose(bits: int) -> list[Enclosure]:
+        _check_cost(players, digits, root.seconds(players - 1, bits))
+        return [enclosure(root.enclose(players - 1, bits))]
+
+    return certify_patiently(enclose, digits)[0]
 
 
 def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified, ...]:
@@ -30,9 +34,9 @@ def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified,
     """
     players, digits = _table(players, digits)
     limits.check("players", players, limits.SEATS, "seats", "The threshold has no such limit.")
-    _check_cost(players, digits, seats_seconds(players, digits))
 
     def enclose(bits: int) -> list[Enclosure]:
+        _check_cost(players, digits, seats_seconds(players, bits))
         if players == 1:
             return [(fmpq(1), fmpq(1))]
         route = min(seats_closed, seats_series, key=lambda route: route.seconds(players, bits))
@@ -40,12 +44,11 @@ def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified,
         thresholds = [root.enclose(n, working) for n in range(players)]
         return [enclosure(chance) for chance in route.chances(thresholds, working)]
 
-    return certify(enclose, digits)
+    return certify_patiently(enclose, digits)
 
 
-def seats_seconds(players: int, digits: int) -> float:
+def seats_seconds(players: int, bits: int) -> float:
     """The estimated cost of ``win_probabilities``."""
-    bits = bits_for(digits)
     seats = min(seats_closed.seconds(players, bits), seats_series.seconds(players, bits))
     return seats + 2 * sum(root.seconds(n, bits) for n in range(players))
 

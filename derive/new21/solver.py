@@ -7,7 +7,7 @@ from fractions import Fraction
 from flint import fmpq, fmpz
 
 from derive import inputs, limits
-from derive.certified import Certified, Enclosure, certify
+from derive.certified import Certified, Enclosure, certify_patiently, proper_chance
 from derive.digits import brief
 from derive.exact import from_coprime
 from derive.new21 import binomial, powering, roots
@@ -67,13 +67,13 @@ def certified_probability(
             return [(limit, limit)]
         if k // points > bits + 3 and not limit_ends_here:
             reach = fmpq(1, fmpz(2) ** bits)  # the bound in roots.py, with no root summed
-            return [(limit - reach, limit + reach)]
+            return [proper_chance((limit - reach, limit + reach))]
         seconds, route = min(_routes(k, points, bits), key=lambda option: option[0])
         what = f"k = {brief(k)} with {brief(points)} points at this precision"
         limits.check_seconds("digits", seconds, what, "Ask for fewer digits.")
-        return [route(k, points, good, bits)]
+        return [proper_chance(route(k, points, good, bits))]
 
-    return certify(enclose, digits)[0]
+    return certify_patiently(enclose, digits)[0]
 
 
 def fraction_digits(k: int, points: int) -> int:

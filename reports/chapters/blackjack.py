@@ -51,7 +51,7 @@ class Blackjack(Chapter):
         size = self.digits * len(self.players)
         limits.check("players", size, limits.RESULT_DIGITS, "digits in all", way_out)
         seconds = sum(root.seconds(p - 1, bits_for(self.digits)) for p in self.players)
-        seconds += sum(seats_seconds(p, self.seat_digits) for p in self.seated)
+        seconds += sum(seats_seconds(p, bits_for(self.seat_digits)) for p in self.seated)
         what = f"{self.digits:,} digits for up to {brief(self.players[-1])} players"
         limits.check_seconds("digits", seconds, what, way_out)
 

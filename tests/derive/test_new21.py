@@ -81,6 +81,13 @@ def test_an_exact_half_rounds_to_even(n, digits):
     assert str(new21.certified_probability(n=n, k=1, max_points=8, digits=2)) == digits
 
 
+@pytest.mark.parametrize(("beyond", "digits"), [(-1, "0.12"), (0, "0.12"), (1, "0.13")])
+def test_a_chance_very_near_a_half_gets_the_digits_asked_for(beyond, digits):
+    eighth = 10**2000
+    chance = new21.certified_probability(n=eighth + beyond, k=1, max_points=8 * eighth, digits=2)
+    assert (str(chance), chance.digits) == (digits, 2)
+
+
 def test_a_limit_on_a_rounding_boundary_is_approached_from_the_right_side():
     """With 15 points the chance tends to 1/8, which is half-way between 0.12 and 0.13."""
     seen = set()
