@@ -32,8 +32,9 @@ def _exact(value: Value) -> str | None:
 
 def _decimal(value: Value, places: int) -> str | None:
     if isinstance(value, Certified):
-        return _breakable(str(shorter(value, places)))
-    text = digits.decimal(value, 0 if isinstance(value, int) else places)
+        text = str(shorter(value, places))
+    else:
+        text = digits.decimal(value, 0 if isinstance(value, int) else places)
     return _breakable(text) if len(text) <= 2 * typeset.BLOCK_PLACES else None
 
 

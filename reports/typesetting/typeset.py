@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from derive import digits
-from derive.certified import Certified
+from derive.certified import Certified, scientific, shorter
 from reports.store.results import Value
 from reports.typesetting import terminal
 from reports.typesetting.markup import Math
@@ -15,6 +15,7 @@ LINE_PLACES = 30  # a longer number is set in groups
 BLOCK_PLACES = 10_000  # a longer number is whole only in results.json
 _GROUP, _GROUPS_IN_LINE = 10, 5
 _LARGE = 10**15
+_LARGE_FIGURES = 12
 _COMMAND_WIDTH = 72
 
 
@@ -28,18 +29,24 @@ def tex(value: Any) -> str:
 
 def decimal(value: Value, places: int) -> str:
     """Rounded digits that fit in a line, as TeX."""
-    if not isinstance(value, Certified) and _is_large(value):
-        return digits.tex_decimal(digits.scientific(value, min(places + 1, 12)))
-    return digits.tex_decimal(terminal.decimal(value, min(places, LINE_PLACES)))
+    text = None
+    if _is_large(value):
+        figures = min(places + 1, _LARGE_FIGURES)
+        text = (
+            scientific(value, figures)
+            if isinstance(value, Certified)
+            else digits.scientific(value, figures)
+        )
+    return digits.tex_decimal(text or terminal.decimal(value, min(places, LINE_PLACES)))
 
 
 def equals(value: Value, places: int) -> str:
     """The right-hand side of a formula: the exact form if it is short, and then the digits."""
+    value = _integer_if_proved(value)
     if isinstance(value, Certified):
-        if value.lower == value.upper and value.lower.denominator == 1:
-            return f"= {value.lower}"
         shown = decimal(value, places)
-        return shown.replace("{<}", "<") if "<" in shown else rf"\approx {shown}"
+        is_bound = shown.startswith(("{<}", "{>}"))
+        return shown[1] + shown[3:] if is_bound else rf"\approx {shown}"
     if value.denominator == 1:
         return f"= {tex(value)}"
     is_whole = terminal.ends(value, min(places, LINE_PLACES)) and not _is_large(value)
@@ -74,30 +81,44 @@ def quality(value: Value) -> str:
 
 def needs_block(value: Value, places: int) -> bool:
     """Whether ``equals`` leaves out digits that were asked for."""
-    if isinstance(value, Certified):
-        return places > LINE_PLACES and not (value.lower == value.upper and value.lower in (0, 1))
-    if value.denominator == 1:
+    value = _integer_if_proved(value)
+    if not isinstance(value, Certified) and value.denominator == 1:
         return digits.is_long(value)
     return _is_large(value) or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
+
+
+def block_places(value: Value, places: int) -> int:
+    """How many places ``block`` gives."""
+    places = min(places, BLOCK_PLACES)
+    return shorter(value, places).digits if isinstance(value, Certified) else places
 
 
 def block(value: Value, places: int) -> list[str]:
     """Lines of digits in groups of ten."""
     text = terminal.decimal(value, min(places, BLOCK_PLACES))
-    whole, point, decimals = text.partition(".")
+    sign = "-" if text.startswith("-") else ""
+    whole, point, decimals = text.removeprefix(sign).partition(".")
     if len(whole) > BLOCK_PLACES or "e" in text:
         return []
     lead = len(whole) % _GROUP or _GROUP
-    *lines, last = _grouped(whole[:lead], whole[lead:])
+    *lines, last = _grouped(sign + whole[:lead], whole[lead:])
     if not point:
         return [*lines, last]
     first, *rest = _grouped(decimals[:_GROUP], decimals[_GROUP:])
     if len(whole) > _GROUP:
         return [*lines, last + point, first, *rest]
-    return [f"{whole}.{first}", *(" " * (len(whole) + 1) + line for line in rest)]
+    return [f"{last}.{first}", *(" " * (len(last) + 1) + line for line in rest)]
 
 
-def _is_large(value: int | Fraction) -> bool:
+def _integer_if_proved(value: Value) -> Value:
+    if isinstance(value, Certified) and value.lower == value.upper and value.lower.denominator == 1:
+        return value.lower
+    return value
+
+
+def _is_large(value: Value) -> bool:
+    if isinstance(value, Certified):
+        return _is_large(value.lower) or _is_large(value.upper)
     return not -_LARGE < value < _LARGE
 
 
