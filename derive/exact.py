@@ -1,5 +1,6 @@
 """Crossing between Python's fractions, which callers get, and FLINT's, which do the work."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
@@ -20,6 +21,14 @@ class ExactFraction(Fraction):
 
     def __str__(self) -> str:
         return digits.ratio(self)
+
+    def __format__(self, spec: str, /) -> str:
+        # Fraction's own formatting goes through int's, which stops at 4,300 digits.
+        if padding := re.fullmatch(r"(?s)(.?[<>^])?([1-9]\d*)?", spec):
+            return format(str(self), (padding[1] or ">") + (padding[2] or ""))
+        if fixed := re.fullmatch(r"\.(\d+)f", spec):
+            return digits.decimal(self, int(fixed[1]))
+        return super().__format__(spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_coprime, (self.numerator, self.denominator)

@@ -17,6 +17,10 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FRACTION = re.compile(r"(?:(\d+)(?: | ?[-+] ?))?(\d+) ?/ ?(\d+)", re.ASCII)
 _POWER = re.compile(r"(\d+) ?(?:\^|\*\*) ?(\d{1,18})", re.ASCII)
 _DECIMAL = re.compile(r"(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([-+]?\d{1,18}))?", re.ASCII)
+_TIMES_A_POWER_OF_TEN = re.compile(
+    r"(?<=[\d.]) ?(?:[x×✕*∗·⋅∙]|\\times|\\cdot) ?10 ?(?:\^|\*\*) ?"
+    r"(?:([-+]?\d+)|\{ ?([-+]?\d+) ?\}|\( ?([-+]?\d+) ?\))"
+)
 _THOUSANDS = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 
 
@@ -30,7 +34,7 @@ class Written:
 
 
 def read_number(text: str, place: str, *, whole: bool = False) -> Written:
-    """Read a decimal, fraction, mixed number, power, percentage or sum of money.
+    """Read a decimal, fraction, mixed number, power, multiple of 10^n, percentage or sum of money.
 
     ``whole`` says that an integer is expected, so that "1,000" can only be a thousand.
 
@@ -66,14 +70,17 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
 
 
 def _tidy(text: str) -> str:
-    """Plain characters and single spaces, without a currency sign."""
+    """Plain characters and single spaces, with e for "times ten to the", and no currency sign."""
     text = text.translate(_SIGNS).replace("\\%", "%").replace("\\$", "$")
     if not text.isascii():
         # Normalising alone would turn 15⅙ into 151/6 and 10² into 102.
         text = re.sub(f"[{_RAISED}]+/|[¼-¾⅐-⅞]", r" \g<0>", text)
-        text = re.sub(f"(?<=[0-9])[{_RAISED}]+", r"^\g<0>", text)
+        text = re.sub(f"(?<=[0-9])[⁻⁺]?[{_RAISED}]+", r"^\g<0>", text)
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
-    text = " ".join(text.lower().split())
+    text = " ".join(text.lower().replace("\\,", " ").split())
+    if len(text) > 2 and text[0] == text[-1] == "$":  # TeX mathematics
+        text = text[1:-1].strip()
+    text = _TIMES_A_POWER_OF_TEN.sub(r"e\1\2\3", text)
     return re.sub(r"^([-+]?) ?[$€£¥₹] ?| ?[$€£¥₹]$", r"\1", text, count=1)
 
 

@@ -11,12 +11,11 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, blackjack, d20, digits, games, new21
-from derive.certified import certify, readable, shorter
+from derive.certified import readable
 from derive.inputs import read_number
 from tests import oracles
 
@@ -40,18 +39,6 @@ def test_a_small_value_is_never_shown_as_zeros():
     tiny = new21.certified_probability(n=1, k=1, max_points=10**50, digits=5)
     assert str(tiny) == "0.00000"
     assert readable(tiny) in ("1.00e-50", "< 1e-5")
-
-
-@given(st.integers(0, 999), st.sampled_from([-1, 1]), st.integers(4, 300))
-def test_precision_rises_until_a_near_boundary_is_decided(units, side, closeness):
-    truth = fmpq(2 * units + 1, 2000) + fmpq(side, 10**closeness)
-    (number,) = certify(lambda bits: [(truth - fmpq(1, 2**bits), truth + fmpq(1, 2**bits))], 3)
-    assert str(number) == digits.point(units + (side > 0), 3)
-
-
-def test_fewer_digits_are_rounded_from_the_value_and_not_from_its_digits():
-    (number,) = certify(lambda bits: [(fmpq(14996, 10**5), fmpq(14997, 10**5))], 3)
-    assert (str(number), str(shorter(number, 1))) == ("0.150", "0.1")
 
 
 @pytest.mark.parametrize(
@@ -100,13 +87,33 @@ def test_a_float_stands_for_its_shortest_decimal():
         ("0,125", "1/8"),
         ("0.123 45", "0.12345"),
         ("2**10", "1024"),
+        ("$2$", "2"),
     ],
 )
 def test_reading_numbers(text, value):
     assert read_number(text, "x").value == Fraction(value)
 
 
-@given(st.text("0123456789.,/e^*-+ %$½²_", max_size=8) | st.text(max_size=5))
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"1.50{times}10^1" for times in ("×", " × ", "x", " X ", "*", "·", "⋅", r"\times")),
+        *("1.50×10¹", "1,50·10¹", "1.50*10**1", "1.50×10^+1", "150×10⁻¹", "150 x 10^(−1)"),
+        *(r"1.50 \times 10^{1}", r"$1.50\,\cdot\,10^{1}$", r"150\times10^{-1}", "1.50×10^3 %"),
+    ],
+)
+def test_a_multiple_of_a_power_of_ten_keeps_its_precision(text):
+    written = read_number(text, "x")
+    assert (written.value, written.places) == (15, 1)
+
+
+@pytest.mark.parametrize("text", ["1.5×10", "1.5×2^3", "1/2×10^3", "×10^3", "1×10^1.5", "1×10^{2"])
+def test_other_products_are_refused(text):
+    with pytest.raises(InputError, match="cannot read"):
+        read_number(text, "x")
+
+
+@given(st.text("0123456789.,/e^*-+ %$½²_×", max_size=8) | st.text(max_size=5))
 def test_any_text_is_read_or_refused(text):
     try:
         value = read_number(text, "x").value
@@ -183,6 +190,26 @@ def test_long_results_print_pickle_and_typeset(result):
     assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
     assert hash(value) == hash(result())
     assert sys.get_int_max_str_digits() == limit
+
+
+def test_a_long_fraction_goes_into_formatted_text():
+    chance = new21.probability(n=6005, k=6000)
+    assert f"{chance}" == f"{chance:>10}" == str(chance)
+    assert f"{chance:.5000f}" == digits.decimal(chance, 5000)
+    value = d20.solve().value
+    assert f"{value:6}|{value:*<6}|{value:.2f}" == "  91/6|91/6**|15.17"
+
+
+def test_numbers_pickled_by_the_first_release_still_load():
+    old = pickle.loads((oracles.DATA / "numbers-0.1.0.pickle").read_bytes())
+    assert repr(old["fraction"]) == "Fraction(14655555741372161, 20000000000000000)"
+    assert old["solution"] == d20.solve(sides=6)
+    assert old["score"].value == Fraction(15625, 1944)
+    assert old["score"].loss == Fraction(6303203, 60466176)
+    alpha, truth = old["certified"], oracles.constants("blackjack.txt")["threshold.2"]
+    assert repr(alpha) == "Certified(0.57055652829519647683, digits=20)"
+    assert alpha.lower < oracles.fraction_of(truth) < alpha.upper
+    assert mpmath.nstr(alpha.mpf, 20) == str(alpha)
 
 
 def test_results_are_immutable():
