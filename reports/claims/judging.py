@@ -1,7 +1,6 @@
 """Verdicts on published figures, at the precision to which each is written."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +13,9 @@ from derive.exact import to_fmpq
 from derive.inputs import Amount, Written, describe, quote, read_number
 
 Verdict = Literal["exact", "correctly rounded", "truncated", "wrong"]
+
+_FEWEST_FIGURES = 3  # of a truth that is too small to show at the precision of a wrong figure
+_MOST_LEADING_ZEROS = 6
 
 
 class Undecided(InputError):
@@ -79,6 +81,29 @@ def read_figure(figure: str, place: str) -> Written:
 
 
 @dataclass(frozen=True)
+class _Decimal:
+    """A count of units in a last place. Negative places are tens, hundreds and so on."""
+
+    units: fmpz
+    places: int
+
+    def __str__(self) -> str:
+        if self.places >= 0 or self.units == 0:
+            return digits.point(self.units, max(self.places, 0))
+        return self.scientific()  # trailing zeros would pass for digits of the truth
+
+    @property
+    def figures(self) -> int:
+        return len(str(abs(self.units)))
+
+    def scientific(self) -> str:
+        return f"{digits.point(self.units, self.figures - 1)}e{self.figures - 1 - self.places}"
+
+    def padded(self, places: int) -> str:
+        return digits.point(self.units * fmpz(10) ** (places - self.places), places)
+
+
+@dataclass(frozen=True)
 class _Truth:
     """A value that is either exact or strictly between its bounds."""
 
@@ -86,44 +111,83 @@ class _Truth:
     upper: fmpq
     figure: str
 
-    def truncated(self, places: int) -> fmpz:
-        scale = fmpq(10) ** places
+    @property
+    def is_exact(self) -> bool:
+        return self.lower == self.upper
+
+    def truncations(self, places: int) -> tuple[fmpz, fmpz]:
+        """The least and the most that cutting off the later digits can leave."""
+        low, high = (end * fmpq(10) ** places for end in (self.lower, self.upper))
+        if self.is_exact:
+            return _towards_zero(low), _towards_zero(high)
         return (
-            _towards_zero(self.lower * scale) if self.lower == self.upper else self._floor(scale, 0)
+            low.floor() if low >= 0 else low.floor() + 1,
+            high.ceil() if high <= 0 else high.ceil() - 1,
         )
 
-    def rounded(self, places: int) -> fmpz:
-        if self.lower == self.upper:
-            return digits.rounded_units(self.lower, places)
-        return self._floor(fmpq(10) ** places, fmpq(1, 2))
+    def roundings(self, places: int) -> tuple[fmpz, fmpz]:
+        """The least and the most that rounding can give."""
+        if self.is_exact:
+            return (units := digits.rounded_units(self.lower, places)), units
+        low, high = (end * fmpq(10) ** places + fmpq(1, 2) for end in (self.lower, self.upper))
+        return low.floor(), high.ceil() - 1
+
+    def rounded(self, places: int) -> _Decimal:
+        """The truth to these places, or to one more if it cannot be told from half-way."""
+        for count in places, places + 1:
+            least, most = self.roundings(count)
+            if least == most:
+                return _Decimal(least, count)
+        raise self.undecided()
+
+    def significant(self, figures: int) -> _Decimal | None:
+        """The truth to significant figures, if they are known."""
+        if self.lower <= 0 <= self.upper:
+            return None
+        exponent = int(digits.scientific(self.lower, figures).partition("e")[2])
+        try:
+            return self.rounded(figures - 1 - exponent)
+        except Undecided:
+            return None
+
+    def readings(self, places: int) -> list[str]:
+        """What somebody who had the truth could have written, to these places or one more."""
+        return [
+            str(_Decimal(least, count))
+            for count in (places, places + 1)
+            for least, most in (self.roundings(count), self.truncations(count))
+            if least == most
+        ]
+
+    def is_certainly(self, units: fmpz, candidates: tuple[fmpz, fmpz]) -> bool:
+        """True if ``units`` is the only candidate, and False if it is none of them."""
+        least, most = candidates
+        if least < most and least <= units <= most:
+            raise self.undecided()
+        return bool(least == units)
 
     def undecided(self) -> Undecided:
         return Undecided("figure", f"judging {quote(self.figure)} needs more digits of the truth.")
 
-    def _floor(self, scale: fmpq, shift: fmpq | int) -> fmpz:
-        units = (self.lower * scale + shift).floor()
-        if self.upper * scale + shift > units + 1:
-            raise self.undecided()
-        return units
-
 
 def _judge_decimal(value: fmpq, places: int, truth: _Truth, unit: str) -> Judgement:
-    def show(units: fmpz, places: int) -> str:
-        return digits.point(units * fmpz(10) ** max(-places, 0), max(places, 0))
-
-    units, rounded = digits.rounded_units(value, places), truth.rounded(places)
-    given, right = show(units, places), show(rounded, places)
-    exact = truth.lower == truth.upper
-    if exact and value == truth.lower:
-        return Judgement("exact", right + unit)
-    if units == rounded or (exact and abs(value - truth.lower) * fmpq(10) ** places == fmpq(1, 2)):
-        return Judgement("correctly rounded", given + unit)
-    if units == truth.truncated(places):
-        return Judgement("truncated", right + unit)
-    readings = [right, show(truth.truncated(places), places)]
-    with suppress(Undecided):
-        readings += [show(cut(places + 1), places + 1) for cut in (truth.rounded, truth.truncated)]
-    return Judgement("wrong", right + unit, _first_difference(given, right), _slip(given, readings))
+    given = _Decimal(digits.rounded_units(value, places), places)
+    if truth.is_exact and value == truth.lower:
+        return Judgement("exact", f"{given}{unit}")
+    is_half = truth.is_exact and abs(value - truth.lower) * fmpq(10) ** places == fmpq(1, 2)
+    if is_half or truth.is_certainly(given.units, truth.roundings(places)):
+        return Judgement("correctly rounded", f"{given}{unit}")
+    right = truth.rounded(places)
+    if truth.is_certainly(given.units, truth.truncations(places)):
+        return Judgement("truncated", f"{right}{unit}")
+    shown, place = str(right), _first_difference(given, right)
+    # A figure of the wrong size has a last place that says little or nothing about the truth.
+    is_too_coarse = right.units == 0 or (places < 0 and right.figures < given.figures)
+    if is_too_coarse and (finer := truth.significant(max(given.figures, _FEWEST_FIGURES))):
+        is_tiny = finer.places - finer.figures > _MOST_LEADING_ZEROS
+        shown = finer.scientific() if is_tiny else str(finer)
+        place = _first_difference(given, finer)
+    return Judgement("wrong", shown + unit, place, _slip(str(given), truth.readings(places)))
 
 
 def _judge_fraction(value: fmpq, truth: _Truth, unit: str) -> Judgement:
@@ -134,18 +198,23 @@ def _judge_fraction(value: fmpq, truth: _Truth, unit: str) -> Judgement:
     # Enough places to show the two apart.
     gap = max(truth.lower - value, value - truth.upper) or truth.upper - truth.lower
     places = max(gap.q.bit_length() - gap.p.bit_length(), 0) * 31 // 100 + 3
-    given = digits.point(_towards_zero(value * fmpz(10) ** places), places)
-    place = _first_difference(given, digits.point(truth.truncated(places), places))
-    if truth.lower != truth.upper:
-        return Judgement("wrong", digits.point(truth.rounded(places), places) + unit, place)
-    slip = _slip(digits.ratio(value), [digits.ratio(truth.lower)])
-    return Judgement("wrong", digits.ratio(truth.lower) + unit, place, slip)
+    given = _Decimal(_towards_zero(value * fmpz(10) ** places), places)
+    # Bounds on both sides of a round number such as 1/2 are compared as that number.
+    place = _first_difference(given, _Decimal(max(truth.truncations(places), key=abs), places))
+    if truth.is_exact:
+        slip = _slip(digits.ratio(value), [digits.ratio(truth.lower)])
+        return Judgement("wrong", digits.ratio(truth.lower) + unit, place, slip)
+    right = truth.rounded(places)
+    if right.units == 0:
+        right = truth.significant(_FEWEST_FIGURES) or right
+    return Judgement("wrong", f"{right}{unit}", place)
 
 
-def _first_difference(given: str, right: str) -> int | None:
-    """None if only the sign differs. Both have the same number of places."""
-    width = max(len(given), len(right))
-    one, other = (text.lstrip("-").rjust(width, "0") for text in (given, right))
+def _first_difference(given: _Decimal, right: _Decimal) -> int | None:
+    """None if only the sign differs."""
+    places = max(given.places, right.places, 0)
+    texts = [number.padded(places).lstrip("-") for number in (given, right)]
+    one, other = (text.rjust(max(map(len, texts)), "0") for text in texts)
     if one == other:
         return None
     same = _common_length(one.replace(".", ""), other.replace(".", ""))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from derive import InputError, blackjack
 from reports import judge
 from tests import oracles
+from tests.balls import certified
 
 VALUE = Fraction(91, 6)
 
@@ -71,6 +72,68 @@ def test_a_certified_truth_is_never_stretched():
         judge("0.570556528295196476825131015133", alpha)
 
 
+@pytest.mark.parametrize(
+    ("figure", "truth", "right", "place"),
+    [
+        ("1e2", VALUE, "15.2", -2),
+        ("1.517e6", VALUE, "15.17", -6),
+        ("1.5e3", 10 * VALUE, "152", -3),
+        ("5e1", VALUE, "2e1", -1),
+        ("1.3e40", VALUE * 10**39, "1.5e40", -39),
+        ("0.5", Fraction(4, 125), "0.0320", 1),
+        ("50%", Fraction(-1, 3000), "-0.0333%", -1),
+        ("1", Fraction(1, 3 * 10**20), "3.33e-21", 0),
+    ],
+)
+def test_a_figure_of_the_wrong_size_is_told_the_right_size(figure, truth, right, place):
+    for known in truth, certified(truth, 30):
+        found = judge(figure, known)
+        assert (found.verdict, found.right, found.first_difference) == ("wrong", right, place)
+
+
+@given(
+    st.fractions(-999, 999).filter(bool),
+    st.integers(-30, 30),
+    st.integers(-99, 99),
+    st.integers(-9, 9),
+)
+def test_the_right_figure_is_right_and_is_not_zero(truth, size, units, exponent):
+    truth *= Fraction(10) ** size
+    found = judge(f"{units}e{exponent}", truth)
+    assert judge(found.right, truth).verdict in ("exact", "correctly rounded")
+    assert found.ok or Fraction(found.right) != 0
+
+
+@given(st.fractions(-99, 99), st.integers(1, 6), st.integers(-3, 3))
+def test_a_certified_truth_of_either_sign_is_judged_like_the_fraction(truth, places, units):
+    truth += Fraction(1, 7 * 10**9)
+    figure = oracles.rounded(truth + Fraction(units, 10**places), places)
+    assert judge(figure, certified(truth, 60)) == judge(figure, truth)
+
+
+@pytest.mark.parametrize(
+    ("figure", "truth", "verdict"),
+    [
+        ("-0.66", "-2/3", "truncated. Rounded, it is -0.67."),
+        ("-0.68", "-2/3", "wrong. The right figure is -0.67."),
+        ("0.00", "0", "correctly rounded."),
+        ("0.01", "0", "wrong. The right figure is 0.00."),
+        ("0.9", "1/2", "wrong. The right figure is 0.5."),
+        ("1/3", "1/2", "wrong. The right figure is 0.500."),
+        ("0.125", "1/8", "correctly rounded."),
+        ("0.15", "1/8", "wrong. The right figure is 0.125."),
+    ],
+)
+def test_a_certified_truth_that_is_negative_or_round(figure, truth, verdict):
+    assert str(judge(figure, certified(truth, 30))).startswith(verdict)
+
+
+@pytest.mark.parametrize(("figure", "truth"), [("0.13", "1/8"), ("0.4", "1/2"), ("1/2", "1/2")])
+def test_no_verdict_is_given_that_the_bounds_leave_open(figure, truth):
+    with pytest.raises(InputError, match="needs more digits"):
+        judge(figure, certified(truth, 30))
+
+
 def test_figures_that_cannot_be_judged():
     for figure, message in ("15,167", "ambiguous"), (15.17, "must be text"), ("", "cannot read"):
         with pytest.raises(InputError, match=message):
@@ -90,6 +153,7 @@ def test_the_command(report):
         ["d20.value", "=", "15", "1/6"],
         ["D20.Value=15.16", "d20.stop_at=15", "new21.probability=73.3%"],
         ["d20.value=4", "--sides", "6"],
+        ["d20.value=1.5×10^1", "d20.value=1.52 × 10¹", r"new21.probability=7.3 \times 10^{-1}"],
         ["blackjack.win.3.2=0.3248", "blackjack.win.30.1=3.2%", "blackjack.threshold.1=0"],
         ["new21.probability=0.2", "--n", "1e18", "--k", "1e18", "--max-points", "9"],
         ["pig.rule_value=7.997", "wheel.win.1=6311/20480"],
