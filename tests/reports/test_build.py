@@ -1,11 +1,7 @@
-import errno
-import json
 import os
 import shlex
-import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,16 +11,10 @@ import numeric
 import reports
 from derive import InputError, d20, games
 from reports.chapters import checks
-from reports.store import output, results
-from reports.typesetting import pdf
+from tests.folders import contents
 
 COMMAND = Path(sys.executable).with_name("report")
 SMALL = "d20", "--sides", "4"
-
-
-def contents(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def test_the_main_job_gives_the_same_bytes_anywhere(tmp_path):
@@ -144,132 +134,3 @@ def test_only_the_articles_game_is_reconciled(report):
     assert all(figure in text for figure in ("15.67", "15.17", "15.1754", "15.167", "17.5"))
     report("build", "d20", "--sides", "12", "--format", "md")
     assert "15.67" not in Path("out/report.md").read_text()
-
-
-class TestOutputFolder:
-    @pytest.fixture
-    def folder(self, tmp_path):
-        output.write(tmp_path, self.files("old", "report.md", "report.tex", "figures/a.svg"))
-        (tmp_path / "notes.txt").write_text("mine")
-        (tmp_path / "figures/mine.svg").write_text("mine")
-        return tmp_path
-
-    @staticmethod
-    def files(text, *names):
-        made = dict.fromkeys(names, f"{output.MARK} {text}".encode())
-        return made | {"results.json": results.dumps({}, {}, made).encode()}
-
-    def test_only_its_own_unchanged_files_are_removed(self, folder):
-        (folder / "report.tex").write_text("edited")
-        output.write(folder, self.files("new", "report.md"))
-        assert set(contents(folder)) == {
-            "report.md",
-            "report.tex",
-            "results.json",
-            "notes.txt",
-            "figures/mine.svg",
-        }
-
-    def test_a_doctored_list_removes_nothing(self, folder):
-        stored = json.loads((folder / "results.json").read_text())
-        stored["files"]["notes.txt"] = stored["files"]["figures/../notes.txt"] = (
-            results.fingerprint(b"mine")
-        )
-        (folder / "results.json").write_text(json.dumps(stored))
-        output.write(folder, self.files("new", "report.md"))
-        assert (folder / "notes.txt").exists()
-
-    def test_somebody_elses_file_is_not_overwritten(self, folder):
-        (folder / "report.html").write_text("my paper")
-        before = contents(folder)
-        with pytest.raises(reports.OutputError, match=r"report\.html was not written by a build"):
-            output.write(folder, self.files("new", "report.md", "report.html"))
-        assert contents(folder) == before
-
-    def test_a_damaged_results_file_is_replaced(self, folder):
-        (folder / "results.json").write_text("{")
-        output.write(folder, self.files("new", "report.md"))
-        assert results.load(folder / "results.json")["format"] == 1
-
-    @pytest.mark.parametrize("call", ["fsync", "replace"])
-    @pytest.mark.parametrize("failing", [1, 2, 3])
-    def test_a_failure_at_any_step_leaves_the_old_report(self, folder, monkeypatch, call, failing):
-        before, honest, calls = contents(folder), getattr(os, call), []
-
-        def flaky(*arguments):
-            calls.append(arguments)
-            if len(calls) == failing:
-                raise OSError(errno.ENOSPC, "No space left on device")
-            return honest(*arguments)
-
-        monkeypatch.setattr(os, call, flaky)
-        with pytest.raises(reports.OutputError, match="No space left"):
-            output.write(folder, self.files("new", "report.html", "report.md"))
-        assert contents(folder) == before
-
-    def test_ctrl_c_waits_until_the_files_are_in_place(self, folder, monkeypatch):
-        honest, new = os.replace, self.files("new", "report.md", "report.tex")
-        monkeypatch.setattr(
-            os, "replace", lambda *a: (signal.raise_signal(signal.SIGINT), honest(*a))
-        )
-        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-        with pytest.raises(KeyboardInterrupt):
-            output.write(folder, new)
-        signal.signal(signal.SIGINT, handler)
-        assert new.items() <= contents(folder).items()
-
-    def test_builds_at_once_never_mix(self, folder):
-        versions = [
-            self.files(str(n), "report.md", "report.tex", f"figures/{n}.svg") for n in range(12)
-        ]
-        with ThreadPoolExecutor(6) as pool:
-            list(pool.map(lambda files: output.write(folder, files), versions))
-        assert {k: v for k, v in contents(folder).items() if v != b"mine"} in versions
-
-    def test_a_file_in_place_of_the_folder(self, report):
-        Path("out").write_text("mine")
-        assert report("build", "--out", "out/deeper") == (
-            3,
-            "",
-            "report: out is a file, not a folder. Choose another --out.\n",
-        )
-
-
-class TestPdf:
-    def test_without_an_engine(self, report, monkeypatch):
-        monkeypatch.setenv("PATH", "")
-        status, _, err = report("build", *SMALL, "--format", "pdf")
-        assert status == 3
-        assert "texlive-latex-recommended" in err
-        assert Path("out/report.tex").exists()
-
-    @pytest.mark.parametrize(
-        ("installed", "flag"),
-        [
-            (["latexmk", "pdflatex"], "-no-shell-escape"),
-            (["pdflatex", "tectonic"], "-no-shell-escape"),
-            (["tectonic"], "--untrusted"),
-        ],
-    )
-    def test_whichever_engine_runs_has_no_shell(self, tmp_path, monkeypatch, installed, flag):
-        for name in installed:
-            (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" > report.pdf\n')
-            (tmp_path / name).chmod(0o755)
-        monkeypatch.setenv("PATH", str(tmp_path))
-        words = pdf.compile_report({}).decode().split()
-        assert words[0] == installed[0]
-        assert flag in words
-
-    @pytest.mark.usefixtures("pdflatex")
-    def test_a_failure_shows_the_lines_that_matter(self):
-        with pytest.raises(
-            reports.OutputError, match=r"says:\n  ! Undefined control sequence.\n.*oops"
-        ):
-            pdf.compile_report({"report.tex": rb"\documentclass{article}\begin{document}\oops"})
-
-    @pytest.mark.usefixtures("pdflatex")
-    def test_the_pdf_repeats_its_bytes(self, report):
-        for folder in "a", "b":
-            assert report("build", *SMALL, "--format", "pdf", "--out", folder).status == 0
-        assert contents("a")["report.pdf"].startswith(b"%PDF")
-        assert contents("a") == contents("b")
