@@ -1,38 +1,41 @@
 """From the bytes of a hand-typed file to a table of keys."""
 
-import codecs
 import re
 import tomllib
 from typing import Any
 
 from derive import limits
-from derive.errors import InputError
-from derive.inputs import describe
+from derive.errors import InputError, note
+from derive.inputs import describe, listing
 
 CURLY_QUOTES = "“”‘’„«»"
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # tomllib's memory grows with the square of the number of parts in a dotted key.
 _LONG_DOTTED_KEY = re.compile(
     r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}"""
 )
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:[^"\\\n]|\\.)*+"?|'''
+    r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+""",
+    re.DOTALL,
+)
+_DIGITS_WITH_COMMAS = re.compile(r"(?<![\w.])-?\d[\d.]*+(?:,\d[\d.]*+)++")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"(-?\d+),(\d+)")
+_SMALL_THOUSANDS_IN_A_ROW = re.compile(r"-?[1-9]\d?,\d{3}(?:,[1-9]\d?,\d{3})*")
+_NUMBER_AS_KEY = re.compile(r"(?<![\w-])(-?\d++)(\.\d++)?(?= *=)")
 
 
 def decode(data: bytes, place: str) -> str:
-    """The text of a file as editors save it: UTF-8, UTF-16 or Windows-1252."""
-    encodings = [name for mark, name in _MARKS.items() if data.startswith(mark)][:1]
-    if not encodings and 0 in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(place, "this is not a text file. Save it as UTF-8.")
+    """The text of a file as editors save it: UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    # Formulas look like noise to the library. A threshold of 2 lets them pass, and still rules out
+    # UTF-16 read a byte at a time. Its own ranking garbles UTF-8 such as "d6→d8", so use ours.
+    readings = from_bytes(data, threshold=2, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    if not readings:
+        raise InputError(place, "this is not a text file. Save it as UTF-8.")
+    return str(min(readings, key=lambda r: (r.encoding != "utf_8", r.encoding != "cp1252")))
 
 
 def tidy(text: str) -> str:
@@ -48,18 +51,108 @@ def parse(text: str, place: str) -> dict[str, Any]:
     try:
         if _LONG_DOTTED_KEY.search(text):
             raise RecursionError
-        return tomllib.loads(text, parse_float=lambda number: number.replace("_", ""))
+        table = tomllib.loads(text, parse_float=lambda number: number.replace("_", ""))
     except RecursionError:
         raise InputError(place, "lists, tables or keys are nested too deeply.") from None
     except tomllib.TOMLDecodeError as error:
-        reason, _, position = str(error).rpartition(" (at ")
-        lines = text.rstrip("\n").split("\n")
-        found = re.search(r"line (\d+)", position)
-        number = min(int(found[1]), len(lines)) if found else len(lines)
-        problem = f"{_cause(lines[number - 1], reason)} The line is: {describe(lines[number - 1])}"
+        number, reason = _line_and_reason(error, text)
+        line = text.split("\n")[number - 1]
+        cause = _comma(text, number) or _point_in_a_face(text, number) or _cause(line, reason)
+        problem = f"{cause} The line is: {describe(line)}"
         raise InputError(f"{place}: line {number}", problem) from None
     except ValueError:
         raise InputError(place, "an integer has thousands of digits, which is too many.") from None
+    _note_a_doubtful_comma(_bare(text), place)
+    return table
+
+
+def _bare(text: str) -> str:
+    """The text with its strings and comments blanked, and everything else where it was."""
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[0]), text)
+
+
+def _note_a_doubtful_comma(bare: str, place: str) -> None:
+    for found in _DIGITS_WITH_COMMAS.finditer(bare):
+        if _could_be_one_number(found):
+            number = bare.count("\n", 0, found.start()) + 1
+            typed, parts = describe(found[0]), describe(listing(found[0].split(",")))
+            note(
+                f"{place}: line {number}",
+                f"{typed} was read as {parts}. If that is right, put a space after each comma. "
+                "Within a number, write 1500 or 1.5, without a comma.",
+            )
+            return
+
+
+def _could_be_one_number(found: re.Match[str]) -> bool:
+    """True in [5,100] and [0,5, 1,5], but not in [1,2], [100,200,300] or {1 = 2,300 = 4}."""
+    typed, bare = found[0], found.string
+    before = bare[max(found.start() - 80, 0) : found.start()].rstrip()
+    after = bare[found.end() : found.end() + 80].lstrip(", \t\n")
+    if after.startswith("="):
+        return False
+    if before.endswith("[") and after.startswith("]"):  # a list of one number is no game
+        return bool(_SMALL_THOUSANDS_IN_A_ROW.fullmatch(typed))
+    pair = _DECIMAL_COMMA.fullmatch(typed)
+    return bool(_THOUSANDS.fullmatch(typed) or (pair and pair[1] != pair[2]))
+
+
+def _line_and_reason(error: tomllib.TOMLDecodeError, text: str) -> tuple[int, str]:
+    reason, _, position = str(error).rpartition(" (at ")
+    last = text.rstrip("\n").count("\n") + 1
+    found = re.search(r"line (\d+)", position)
+    return min(int(found[1]), last) if found else last, reason
+
+
+def _is_mended(text: str, number: int, changes: dict[re.Match[str], str]) -> bool:
+    """Whether these changes, which are in order, get TOML past the line that it refused."""
+    pieces, done = [], 0
+    for found, replacement in changes.items():
+        pieces += [text[done : found.start()], replacement]
+        done = found.end()
+    mended = "".join([*pieces, text[done:]])
+    try:
+        tomllib.loads(mended)
+    except tomllib.TOMLDecodeError as error:
+        return _line_and_reason(error, mended)[0] > number
+    except (RecursionError, ValueError):
+        return False
+    return True
+
+
+def _comma(text: str, number: int) -> str | None:
+    """The cause, if it is a comma within a number on this line."""
+    bare = _bare(text)
+    lines = bare.split("\n")
+    start, line = sum(len(line) + 1 for line in lines[: number - 1]), lines[number - 1]
+    if re.match(r"(?i)\s*(draw|deck)\s*=\s*-?[\d.]+,", line):
+        return "a list goes in square brackets, as in [1, 2, 1000], with no comma within a number."
+    runs = list(_DIGITS_WITH_COMMAS.finditer(bare, start, start + len(line)))
+    thousands = {run: run[0].replace(",", "") for run in runs if _THOUSANDS.fullmatch(run[0])}
+    decimals = {run: run[0].replace(",", ".") for run in runs if _DECIMAL_COMMA.fullmatch(run[0])}
+    for changes in thousands, decimals:
+        if changes and _is_mended(text, number, changes):
+            # In [100,200, 1,000], only the digits with a leading zero are at fault.
+            run = next((run for run in changes if ",0" in run[0]), next(iter(changes)))
+            advice = f"Write {describe(changes[run])}"
+            if changes is thousands and run in decimals and not run[0].endswith("000"):
+                advice += f", or {describe(decimals[run])} if it is a decimal comma"
+            return f"the comma in {describe(run[0])} cannot be part of a number. {advice}."
+    return None
+
+
+def _point_in_a_face(text: str, number: int) -> str | None:
+    """The cause, if TOML took a face such as 1.5 for the key 5 within the key 1."""
+    keys = list(_NUMBER_AS_KEY.finditer(_bare(text)))
+    changes = {key: f'"{key[0]}"' for key in keys if key[2]}
+    if not changes or not _is_mended(text, number, changes):
+        return None
+    whole = {key[0] for key in keys if not key[2]}
+    key = next((key for key in changes if key[1] in whole), next(iter(changes)))
+    return (
+        f"TOML takes the face {describe(key[0])} for a part of the face {describe(key[1])}. "
+        f"Put a face with a point in quotes: {describe(changes[key])}."
+    )
 
 
 def _cause(line: str, reason: str) -> str:
