@@ -1,10 +1,10 @@
 """Writing a report's files all together or not at all, beside files that are not ours."""
 
+import errno
 import os
 import re
 import shutil
 import signal
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -18,6 +18,7 @@ from reports.store import results
 MARK = "Written by stopping-games"
 OWN_NAME = re.compile(r"report\.(md|tex|html|pdf)|values\.tex|figures/[\w-]+\.(svg|pdf)", re.ASCII)
 _STAGING = ".stopping-games-staging"
+_LOCK = ".stopping-games-lock"
 
 
 def require_folder(folder: Path) -> None:
@@ -33,7 +34,7 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
     """Replace the previous report. Its other files go too, unless they have been changed."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with locked(folder), _signals_held():
+        with _locked(folder), _signals_held():
             previous = _previous_files(folder)
             _refuse_to_overwrite(folder, files, previous)
             stale = [
@@ -54,20 +55,29 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Let one process at a time use the folder, where the system can arrange that."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
+def _locked(folder: Path) -> Iterator[None]:
+    """Let one build at a time use the folder.
 
-    handle = os.open(folder, os.O_RDONLY)
+    The lock is in the folder and open to all, so that it holds for every user and machine that
+    shares the folder.
+    """
+    from filelock import FileLock
+
+    path = folder / _LOCK
+    lock = FileLock(path, mode=0o666)
     try:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(handle, fcntl.LOCK_EX)
+        lock.acquire()
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP):  # a file system without locks
+            raise
+    try:
         yield
     finally:
-        os.close(handle)
+        # Removed while it is held, so a waiting build starts over with a new file. Windows
+        # refuses this, and there filelock removes it.
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
 
 
 def _previous_files(folder: Path) -> dict[str, str]:

@@ -146,7 +146,7 @@ def test_solve_imports_nothing_heavy(game):
     script += "; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "flint" in loaded
-    assert not {"sympy", "scipy", "matplotlib"} & set(loaded)
+    assert not {"sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"} & set(loaded)
 
 
 def test_a_closed_pipe_is_quiet():

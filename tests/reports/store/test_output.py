@@ -2,6 +2,8 @@ import errno
 import json
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -93,6 +95,45 @@ def test_builds_at_once_never_mix(folder):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda made: output.write(folder, made), versions))
     assert {k: v for k, v in contents(folder).items() if v != b"mine"} in versions
+
+
+def test_a_build_waits_for_the_lock_of_another_process(folder):
+    script = "import filelock, sys; lock = filelock.FileLock(sys.argv[1]); lock.acquire()"
+    script += "; print(flush=True); input()"
+    command = [sys.executable, "-c", script, folder / ".stopping-games-lock"]
+    new = files("new", "report.md")
+    with (
+        ThreadPoolExecutor(1) as pool,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder,
+    ):
+        holder.stdout.readline()
+        writing = pool.submit(output.write, folder, new)
+        with pytest.raises(TimeoutError):
+            writing.result(timeout=0.3)
+        holder.kill()  # which leaves its lock file behind
+        writing.result()
+    assert {k: v for k, v in contents(folder).items() if v != b"mine"} == new
+
+
+def test_everyone_who_shares_the_folder_can_take_the_lock(folder, monkeypatch):
+    honest, modes = os.replace, set()
+
+    def watching(*arguments):
+        modes.add((folder / ".stopping-games-lock").stat().st_mode & 0o777)
+        honest(*arguments)
+
+    monkeypatch.setattr(os, "replace", watching)
+    output.write(folder, files("new", "report.md"))
+    assert modes == {0o666}
+
+
+def test_a_file_system_without_locks(folder, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    output.write(folder, new := files("new", "report.md"))
+    assert {k: v for k, v in contents(folder).items() if v != b"mine"} == new
 
 
 def test_a_file_in_place_of_the_folder(report):
