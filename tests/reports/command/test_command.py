@@ -187,3 +187,10 @@ def test_an_ascii_locale_and_a_hostile_title(tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     out = subprocess.check_output([COMMAND, "solve", game], env=os.environ | ascii_only)
     assert out.startswith(b"[red]\\xe9[2J\n")
+
+
+@pytest.mark.parametrize(("command", "missing"), [("solve", "GAME"), ("check", "NAME=FIGURE")])
+def test_a_missing_argument_is_named(report, command, missing):
+    status, _, err = report(command)
+    assert status == 2
+    assert f"Missing argument '{missing}" in err
