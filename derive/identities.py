@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from derive.errors import ProofError
+
 if TYPE_CHECKING:
     import sympy
 
@@ -10,4 +12,4 @@ def require_zero(difference: "sympy.Expr") -> None:
     import sympy
 
     if sympy.expand(difference) != 0 and sympy.simplify(difference) != 0:
-        raise ArithmeticError(f"a step of a derivation does not hold: {difference} is not zero")
+        raise ProofError(f"a step of a derivation does not hold: {difference} is not zero")

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from derive import limits
+from derive.errors import ProofError
 
 Number = Any  # an mpmath number or an Arb ball: the arithmetic is the same
 
@@ -17,6 +18,10 @@ class Point(NamedTuple):
     x: Number
     exp_a: Number
     all_bust: Number  # g^n
+
+    @classmethod
+    def at(cls, n: int, x: Number, exp_a: Number) -> "Point":
+        return cls(x, exp_a, (1 - x * exp_a) ** n)
 
 
 Form = Callable[[int, Point, Number, int], tuple[Number, Number]]
@@ -51,6 +56,8 @@ def series(n: int, point: Point, e: Number, bits: int) -> tuple[Number, Number]:
     """
     x, exp_a, all_bust = point
     w = x * exp_a
+    if not (0 <= x < 1 and w < 1):  # past x = 1, the inversion would follow the wrong branch
+        raise ProofError("the series for the integral holds only for a threshold in (0, 1]")
     edge = all_bust * (1 - w)
     beta, scale, total = (1 - edge) / (n + 1), 0 * x + 1, 0 * x
     inverse_e, count = 1 / e, _terms(n, bits)
@@ -75,6 +82,9 @@ def choose(n: int, bits: int) -> tuple[Form, int, float]:
 
 
 def _terms(n: int, bits: int) -> int:
-    """Enough terms for ``bits``, as w is below (ln(n + 1) + 1) / n at the root, and below 0.8."""
+    """Enough terms for ``bits``, as w is below (ln(n + 1) + 1) / n near the root, and below 0.8.
+
+    A poor guess only widens the bound on the tail.
+    """
     bits_per_term = max(math.log2(n) - math.log2(math.log(n + 1) + 1), 0.32)
     return int((bits + 4) / bits_per_term) + 1

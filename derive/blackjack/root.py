@@ -1,6 +1,8 @@
 """The root of the threshold equation: mpmath finds it, and Arb extends and proves it."""
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from flint import arb
@@ -9,6 +11,7 @@ from derive import limits
 from derive.blackjack import equation
 from derive.blackjack.equation import Number, Point
 from derive.certified import doubling, precision
+from derive.errors import ProofError
 
 if TYPE_CHECKING:
     import mpmath
@@ -34,16 +37,18 @@ def enclose(n: int, bits: int) -> arb:
         with precision(rung + spare):
             x = x.mid()
             exp_a = anchor[1] * (anchor[0] - x).exp() if anchor else (1 - x).exp()
-            point = _point(n, x, exp_a)
+            point = Point.at(n, x, exp_a)
             integral, tail = form(n, point, arb.const_e(), rung)
             excess = point.all_bust - integral + arb(0, tail)
         # Interval Newton: if the step, taken with every slope near x, stays near x, then the
-        # mean value theorem puts a root in it. The equation has only one.
+        # mean value theorem puts a root in it. The equation has only one in [0, 1].
         with precision(rung - accuracy + 2 * scale + 32):
             near = arb(0, arb(2) ** (8 - accuracy))
-            step = excess / _slope(n, _point(n, x + near, exp_a * (-near).exp()))
+            if not 0 < x + near < 1:
+                raise ProofError("Newton's method is outside [0, 1], where other roots lie")
+            step = excess / _slope(n, Point.at(n, x + near, exp_a * (-near).exp()))
         if not near.contains_interior(step):
-            raise ArithmeticError("Newton's method left the interval that proves it")
+            raise ProofError("Newton's method left the interval that proves it")
         with precision(rung + 8):
             x, accuracy = x + step, rung
     with precision(final):
@@ -56,8 +61,10 @@ def seconds(n: int, bits: int) -> float:
     return 0 if n == 0 else 1e-3 + exponential + 1.6 * equation.choose(n, bits)[2]
 
 
-def _point(n: int, x: arb, exp_a: arb) -> Point:
-    return Point(x, exp_a, (1 - x * exp_a) ** n)
+def require_rising(thresholds: Sequence[arb]) -> None:
+    """The formulas for the seats hold if 0 = a_0 < a_1 < ... < 1."""
+    if not (thresholds[0] == 0 and all(a < b for a, b in pairwise([*thresholds, arb(1)]))):
+        raise ProofError("the thresholds do not fall from seat to seat, down to 0")
 
 
 def _slope(n: int, point: Point) -> Number:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from derive import limits
+from derive.blackjack.root import require_rising
 from derive.certified import precision
 
 _RING = fmpq_mpoly_ctx.get(("t", "exp_t", "e"), "lex")
@@ -19,6 +20,7 @@ _BUST = 1 - (1 - _T) * _EXP_T
 
 def chances(thresholds: Sequence[arb], bits: int) -> list[arb]:
     """Each seat's chance, given the thresholds against 0, 1, 2, ... opponents."""
+    require_rising(thresholds)
     players = len(thresholds)
     with precision(bits):
         e_powers = _powers(arb.const_e(), players)

@@ -3,6 +3,8 @@
 The thresholds cut [0, 1] into pieces, and on each the density of the best total is smooth. It is
 kept as a polynomial with ball coefficients in z, which runs from -1 to 1 across the piece. Terms
 that are cut off go into the radius of the constant, so the true density is always enclosed.
+A coefficient may then stand for a different number at each z. Integrals still enclose the truth,
+because a power of z keeps its sign on each side of 0.
 """
 
 from collections.abc import Sequence
@@ -10,6 +12,7 @@ from collections.abc import Sequence
 from flint import arb, arb_poly, fmpq
 
 from derive import limits
+from derive.blackjack.root import require_rising
 from derive.certified import precision
 
 
@@ -22,7 +25,7 @@ class _Piece:
         terms = [middle.exp()]
         for k in range(1, self.length + 1):
             terms.append(terms[-1] * self.radius / k)
-        # With a radius below 1/2, the terms from the last one on add up to less than twice it.
+        # The piece lies in [0, 1], so each later term is at most half of the one before it.
         self.exp = arb_poly(terms[:-1]) + arb(0, 2 * terms[-1])
         self.bust = self.times(arb_poly([middle - 1, self.radius]), self.exp) + 1
         self.all_bust = [arb_poly([1])]
@@ -45,6 +48,7 @@ _ANY_Z = arb(0, 1)
 
 def chances(thresholds: Sequence[arb], bits: int) -> list[arb]:
     """Each seat's chance, given the thresholds against 0, 1, 2, ... opponents."""
+    require_rising(thresholds)
     wins = []
     with precision(bits):
         pieces: list[_Piece] = []

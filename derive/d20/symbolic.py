@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from derive.errors import ProofError
 from derive.identities import require_zero
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def derivation() -> Derivation:
     (real_threshold,) = (root for root in sympy.solve(quadratic, T) if (S - root).is_positive)
     second_derivative = sympy.factor(derivative.diff(T))
     if not second_derivative.subs(T, S - gap).is_negative:
-        raise ArithmeticError("the value is not concave in the threshold")
+        raise ProofError("the value is not concave in the threshold")
     real_value = sympy.expand(value.subs(T, real_threshold))
     return Derivation(
         T,

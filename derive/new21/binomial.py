@@ -16,6 +16,7 @@ from flint import arb, fmpz
 
 from derive import limits
 from derive.certified import Enclosure, enclosure, precision
+from derive.errors import ProofError
 
 
 class Term(NamedTuple):
@@ -67,7 +68,10 @@ def exact_sum(summands: Iterator[Term], k: int, points: int) -> fmpz:
     while len(stack) > 1:
         stack.append(add(stack.pop(), stack.pop()))
     total = add(total, stack[0])
-    return total.factor // fmpz(points) ** (total.down - k)
+    weight, rest = divmod(total.factor, fmpz(points) ** (total.down - k))
+    if rest:
+        raise ProofError("the denominator of the chance does not divide W^k")
+    return weight
 
 
 def enclose(k: int, points: int, good: int, bits: int) -> Enclosure:

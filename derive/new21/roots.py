@@ -6,7 +6,8 @@ W - 1 exactly one has an argument within pi / 2W of 2 pi j / W. With g good fina
     z^k (y (1 - z^g) / (1 - z) - g) / (W (W + 1) (1 - z))
 
 to the limit. Roots j and W - j are conjugate. For j <= W / 2, |y| >= W |1 - z| >= 2j, so the term
-is at most 2 (2j)^(-k/W), and all the pairs after the first J add at most (2J)^(1 - k/W).
+is at most (2/j) (2j)^(-k/W). If k >= 2W, comparing their sum with an integral shows that all the
+pairs after the first J add at most (2J)^(1 - k/W). With the first, they add less than 2^(3 - k/W).
 """
 
 import math
@@ -15,8 +16,10 @@ from flint import acb, arb, fmpq, fmpz
 
 from derive import limits
 from derive.certified import Enclosure, doubling, enclosure, precision
+from derive.errors import ProofError
 
 _FEWEST_PAIRS = 8  # then the bound on the rest is far below the first pair, whose sign shows
+_FEWEST_ROUNDS = 2  # of W points in k, for the bounds above
 _SEED_BITS = 40
 
 
@@ -25,8 +28,15 @@ def limit(points: int, good: int) -> fmpq:
     return 1 - fmpq((points - good) * (points - good + 1), points * (points + 1))
 
 
+def has_settled(k: int, points: int, bits: int) -> bool:
+    """Whether the chance is proved to be within 2^-bits of its limit, with no root summed."""
+    return k // points >= max(bits + 3, _FEWEST_ROUNDS)
+
+
 def enclose(k: int, points: int, good: int, bits: int) -> Enclosure:
     """Enclose the chance. However close it is to its limit, the side that it lies on is kept."""
+    if k < _FEWEST_ROUNDS * points or not 0 < good < points:
+        raise ProofError("the sum over the roots needs k >= 2W, and a chance that is not 0 or 1")
     pairs, working = _pairs(k, points, bits), _working_bits(k, points, bits)
     centre, tiny = limit(points, good), fmpq(1, fmpz(2) ** bits)
     with precision(working):
@@ -47,7 +57,7 @@ def enclose(k: int, points: int, good: int, bits: int) -> Enclosure:
 def seconds(k: int, points: int, bits: int) -> float:
     """The estimated cost of ``enclose``."""
     pairs = _pairs(k, points, bits)
-    if k < 3 * points or pairs > 10**6:
+    if k < _FEWEST_ROUNDS * points or pairs > 10**6:
         return math.inf
     products = 20 * points.bit_length() + 5 * min(k.bit_length(), 400) + 100
     return pairs * products * limits.product_seconds(_working_bits(k, points, bits))
@@ -87,5 +97,5 @@ def _root(j: int, points: int, bits: int) -> acb:
     with precision(_SEED_BITS + spare):
         argument = (+z * (-turn / points).exp()).arg()
         if not abs(argument) * points < arb.pi():
-            raise ArithmeticError(f"root {j} was not isolated")
+            raise ProofError(f"root {j} was not isolated")
     return z

@@ -9,6 +9,7 @@ from flint import fmpq, fmpz
 from derive import inputs, limits
 from derive.certified import Certified, Enclosure, certify_patiently, proper_chance
 from derive.digits import brief
+from derive.errors import ProofError
 from derive.exact import from_coprime
 from derive.new21 import binomial, powering, roots
 
@@ -65,8 +66,8 @@ def certified_probability(
     def enclose(bits: int) -> list[Enclosure]:
         if good in (0, points):
             return [(limit, limit)]
-        if k // points > bits + 3 and not limit_ends_here:
-            reach = fmpq(1, fmpz(2) ** bits)  # the bound in roots.py, with no root summed
+        if roots.has_settled(k, points, bits) and not limit_ends_here:
+            reach = fmpq(1, fmpz(2) ** bits)
             return [proper_chance((limit - reach, limit + reach))]
         seconds, route = min(_routes(k, points, bits), key=lambda option: option[0])
         what = f"k = {brief(k)} with {brief(points)} points at this precision"
@@ -126,6 +127,8 @@ def _enclose_fraction(k: int, points: int, good: int, bits: int) -> Enclosure:
 
 def _short_game(k: int, points: int) -> list[fmpz]:
     """``overshoot_weights`` when k <= W, where only the first binomial term is left."""
+    if not 0 < k <= points:
+        raise ProofError("a single binomial term needs 0 < k <= W")
     passed = [fmpz(points + 1) ** s * fmpz(points) ** (k - 1 - s) for s in range(k)]
     return [passed[-1]] * (points - k + 1) + [passed[-1] - before for before in passed[:-1]]
 

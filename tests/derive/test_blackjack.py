@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from derive import blackjack
 from derive.blackjack import equation, root, seats_closed, seats_series
 from derive.certified import precision
+from derive.errors import ProofError
 from derive.identities import require_zero
 from tests import oracles
 
@@ -110,8 +111,32 @@ def test_the_anchored_exponential_agrees_with_the_plain_one(players, monkeypatch
 
 def test_a_wrong_start_is_not_certified(monkeypatch):
     monkeypatch.setattr(root, "_seed", lambda n: arb("0.43"))
-    with pytest.raises(ArithmeticError):
+    with pytest.raises(ProofError, match="left the interval"):
         blackjack.threshold()
+
+
+def test_a_root_outside_the_game_is_not_certified(monkeypatch):
+    form = sympy.lambdify(blackjack.derivation().a, blackjack.closed_form(players=9), "mpmath")
+    with mpmath.workdps(40):
+        other = mpmath.findroot(form, -2.498)
+        assert -2.499 < other < -2.497
+    monkeypatch.setattr(root, "_seed", lambda n: arb(1 - float(other)))
+    monkeypatch.setattr(equation, "choose", lambda n, bits: (equation.closed, 80, 0))
+    with pytest.raises(ProofError, match=r"outside \[0, 1\]"):
+        blackjack.threshold(players=9)
+
+
+@pytest.mark.parametrize("x", [-0.01, 1, 3.5])
+def test_the_series_refuses_a_point_where_its_tail_bound_fails(x):
+    with pytest.raises(ProofError):
+        equation.series(9, equation.Point.at(9, arb(x), arb(1 - x).exp()), arb.const_e(), 30)
+
+
+@pytest.mark.parametrize("route", [seats_closed, seats_series])
+@pytest.mark.parametrize("thresholds", [(0, 0.7, 0.6), (0.1, 0.6, 0.7), (0, 0.6, 9), (0, -2.5)])
+def test_the_seats_refuse_thresholds_out_of_order(route, thresholds):
+    with pytest.raises(ProofError):
+        route.chances(list(map(arb, thresholds)), 60)
 
 
 def test_a_googol_of_players_is_near_the_approximation():
@@ -166,5 +191,5 @@ def test_the_derivation_can_be_used():
 
 
 def test_a_false_step_is_caught():
-    with pytest.raises(ArithmeticError):
+    with pytest.raises(ProofError):
         require_zero(sympy.exp(sympy.Symbol("x")) - 1)

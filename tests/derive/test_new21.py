@@ -3,12 +3,14 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from flint import fmpz
 from hypothesis import given
 from hypothesis import strategies as st
 
 from derive import new21
+from derive.errors import ProofError
 from derive.exact import to_fmpq
-from derive.new21 import binomial, powering, roots
+from derive.new21 import binomial, powering, roots, solver
 from tests import oracles
 
 
@@ -59,12 +61,53 @@ def test_the_two_exact_routes_agree_on_both_sides_of_the_switch(game):
 
 
 @pytest.mark.parametrize("route", [binomial, roots])
-@given(undecided_games(rounds=(3, 120)), st.integers(20, 400))
+@given(undecided_games(rounds=(2, 120)), st.integers(20, 400))
 def test_each_enclosure_holds_the_fraction_and_is_narrow(route, game, bits):
     lower, upper = route.enclose(*game, bits)
     truth = to_fmpq(exact(*game))
     assert lower < truth < upper or lower == truth == upper
     assert (upper - lower) * 2**bits < 8
+
+
+@given(undecided_games(rounds=(2, 9)), st.integers(1, 4))
+def test_the_roots_left_out_stay_within_their_bound(game, pairs):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(roots, "_pairs", lambda k, points, bits: min(pairs, points // 2))
+        lower, upper = roots.enclose(*game, 60)
+    assert lower < to_fmpq(exact(*game)) < upper
+
+
+@given(undecided_games(rounds=(2, 40)))
+def test_a_settled_chance_is_as_near_its_limit_as_promised(game):
+    k, points, good = game
+    gap = abs(to_fmpq(exact(*game)) - roots.limit(points, good))
+    assert all(gap * 2**bits < 1 for bits in range(60) if roots.has_settled(k, points, bits))
+
+
+@pytest.mark.parametrize("game", [(199, 100, 5), (1, 100, 5), (900, 100, 0), (900, 100, 101)])
+def test_the_sum_over_roots_checks_its_conditions(game):
+    with pytest.raises(ProofError):
+        roots.enclose(*game, 30)
+
+
+def test_a_cost_model_that_picks_an_unfit_route_proves_nothing(monkeypatch):
+    monkeypatch.setattr(roots, "seconds", lambda k, points, bits: -1)
+    with pytest.raises(ProofError):
+        new21.certified_probability(n=1000, k=1000, max_points=900)
+
+
+def test_a_ball_around_no_single_root_is_refused(monkeypatch):
+    monkeypatch.setattr(roots, "doubling", lambda start, goal: [])
+    monkeypatch.setattr(roots, "_SEED_BITS", -26)  # leaves two bits of precision
+    with pytest.raises(ProofError, match="not isolated"):
+        roots._root(1, 10, 60)
+
+
+def test_the_exact_routes_check_their_conditions():
+    with pytest.raises(ProofError):
+        solver._short_game(11, 10)
+    with pytest.raises(ProofError):
+        binomial.exact_sum(iter([binomial.Term(fmpz(1), 0, 6)]), 5, 10)
 
 
 @given(undecided_games(rounds=(0, 300)), st.integers(1, 60))
