@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, Self, cast
@@ -9,6 +10,8 @@ from typing import Any, Self, cast
 from flint import fmpq, fmpz
 
 from derive import digits
+
+_PRINTABLE_BITS = 14_000
 
 
 class ExactFraction(Fraction):
@@ -28,6 +31,10 @@ class ExactFraction(Fraction):
             return format(str(self), (padding[1] or ">") + (padding[2] or ""))
         if fixed := re.fullmatch(r"\.(\d+)f", spec):
             return digits.decimal(self, int(fixed[1]))
+        floating = re.fullmatch(r".*?(?:\.(\d+))?([eEgG])", spec)
+        if floating and max(abs(self.numerator), self.denominator).bit_length() > _PRINTABLE_BITS:
+            figures = int(floating[1] or 6) + (1 if floating[2] in "eE" else 0)
+            return format(Decimal(digits.scientific(self, max(figures, 1))), spec)
         return super().__format__(spec)
 
     def __reduce__(self) -> tuple[Any, ...]:

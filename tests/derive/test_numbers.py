@@ -196,6 +196,7 @@ def test_a_long_fraction_goes_into_formatted_text():
     chance = new21.probability(n=6005, k=6000)
     assert f"{chance}" == f"{chance:>10}" == str(chance)
     assert f"{chance:.5000f}" == digits.decimal(chance, 5000)
+    assert f"{chance:.2e} {chance:.3g}" == "8.18e-1 0.818"
     value = d20.solve().value
     assert f"{value:6}|{value:*<6}|{value:.2f}" == "  91/6|91/6**|15.17"
 
