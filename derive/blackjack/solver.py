@@ -3,9 +3,18 @@
 from flint import fmpq
 
 from derive import inputs, limits
-from derive.blackjack import root, seats_closed, seats_series
-from derive.certified import Certified, Enclosure, certify_patiently, enclosure
+from derive.blackjack import first_seat, root, seats_closed, seats_series
+from derive.certified import (
+    Certified,
+    Enclosure,
+    certify,
+    certify_patiently,
+    enclosure,
+    proper_chance,
+)
 from derive.digits import brief
+from derive.errors import InputError
+from derive.inputs import Amount, quote
 
 
 def threshold(*, players: int = 2, digits: int = 30) -> Certified:
@@ -20,10 +29,39 @@ def threshold(*, players: int = 2, digits: int = 30) -> Certified:
     players, digits = _table(players, digits)
 
     def enclose(bits: int) -> list[Enclosure]:
-        _check_cost(players, digits, root.seconds(players - 1, bits))
+        _check_cost(players, digits, threshold_seconds(players, bits))
         return [enclosure(root.enclose(players - 1, bits))]
 
     return certify_patiently(enclose, digits)[0]
+
+
+def win_chance(*, players: int = 2, threshold: Amount, digits: int = 30) -> Certified:
+    """The first seat's chance if it draws until past ``threshold``, and the rest play their best.
+
+    >>> print(win_chance(players=3, threshold=0, digits=10))
+    0.1648664410
+    """
+    players, digits = _table(players, digits)
+    n, total = players - 1, inputs.amount("threshold", threshold)
+    if not 0 <= total <= 1:
+        raise InputError("threshold", f"must lie between 0 and 1, not {quote(threshold)}.")
+
+    def enclose(bits: int) -> list[Enclosure]:
+        if total == 1 or (n == 0 and total == 0):  # a certain bust, or a lone player's single draw
+            return [(1 - total, 1 - total)]
+        way_out = "Ask for fewer digits or fewer players, or raise the threshold."
+        _check_cost(players, digits, first_seat.seconds(n, total, bits), way_out)
+        return [proper_chance(enclosure(first_seat.enclose(n, total, bits)))]
+
+    return certify_patiently(enclose, digits)[0]
+
+
+def chance_against_chasers(players: int, threshold: Amount, digits: int) -> Certified:
+    """``win_chance`` at a small table whose later seats stand as soon as they are ahead."""
+    n, total = players - 1, inputs.amount("threshold", threshold)
+    return certify(
+        lambda bits: [enclosure(first_seat.enclose_against_chasers(n, total, bits))], digits
+    )[0]
 
 
 def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified, ...]:
@@ -47,6 +85,11 @@ def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified,
     return certify_patiently(enclose, digits)
 
 
+def threshold_seconds(players: int, bits: int) -> float:
+    """The estimated cost of ``threshold``."""
+    return root.seconds(players - 1, bits)
+
+
 def seats_seconds(players: int, bits: int) -> float:
     """The estimated cost of ``win_probabilities``."""
     seats = min(seats_closed.seconds(players, bits), seats_series.seconds(players, bits))
@@ -59,6 +102,8 @@ def _table(players: int, digits: int) -> tuple[int, int]:
     return players, inputs.decimal_places(digits)
 
 
-def _check_cost(players: int, digits: int, seconds: float) -> None:
+def _check_cost(
+    players: int, digits: int, seconds: float, way_out: str = "Ask for fewer digits."
+) -> None:
     what = f"{digits:,} digits for {brief(players)} players"
-    limits.check_seconds("digits", seconds, what, "Ask for fewer digits.")
+    limits.check_seconds("digits", seconds, what, way_out)

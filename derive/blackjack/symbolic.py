@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from derive import inputs, limits
 from derive.identities import require_zero
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 class Derivation:
     """Each step, in the threshold ``a`` and the number of opponents ``n``.
 
-    ``g`` stays an unevaluated function in the steps, and ``bust`` defines it.
+    ``g`` stays an unevaluated function in the steps, and ``bust`` defines it. ``by_winning``,
+    ``by_payoff``, ``chance`` and ``derivative`` hold where ``a`` is at least the second seat's
+    threshold, as the best ``a`` is. Below that, ``win_chance`` gives the chance.
     """
 
     a: "sympy.Symbol"
@@ -34,6 +36,15 @@ class Derivation:
 
     def __repr__(self) -> str:
         return f"Derivation({self.equation})"
+
+
+class Routes(NamedTuple):
+    """Two routes to the first seat's chance, the form that they share, and its derivative."""
+
+    by_winning: "sympy.Expr"
+    by_payoff: "sympy.Expr"
+    chance: "sympy.Expr"
+    derivative: "sympy.Expr"
 
 
 @cache
@@ -60,33 +71,36 @@ def derivation() -> Derivation:
     landing = solved.subs(t, 0)
     bust = sympy.Eq(g(s), 1 - landing.subs({x: s, y: 1}))
 
-    stands = landing.subs({x: a, y: 1})
-    by_winning = sympy.Mul(stands, sympy.Integral(g(s) ** n / (1 - a), (s, a, 1)), evaluate=False)
-    by_payoff = sympy.Integral(g(s) ** n * landing.diff(y).subs(x, a), (s, a, 1))
-    chance = sympy.factor_terms(by_payoff)
-    require_zero(sympy.factor_terms(by_winning) - chance)
-
-    derivative = sympy.factor_terms(chance.diff(a))
-    balance = sympy.expand(-derivative / sympy.exp(a))
+    routes = _routes(landing, g(s) ** n)
+    balance = sympy.expand(-routes.derivative / sympy.exp(a))
     (integral,) = balance.atoms(sympy.Integral)
     equation = sympy.Eq(balance + integral, integral)
     rise = sympy.factor(bust.rhs.diff(s)).subs(s, a)
     slope = sympy.powsimp(balance.diff(a).subs(g(a).diff(a), rise))
-    return Derivation(
-        a,
-        n,
-        g,
-        renewal,
-        sympy.Eq(F(t, x, y), solved),
-        landing,
-        bust,
-        by_winning,
-        by_payoff,
-        chance,
-        derivative,
-        equation,
-        slope,
-    )
+    from_start = sympy.Eq(F(t, x, y), solved)
+    return Derivation(a, n, g, renewal, from_start, landing, bust, *routes, equation, slope)
+
+
+@cache
+def routes_at_any_threshold() -> Routes:
+    """The steps with H(s), the chance that standing on s wins, in place of g(s)^n."""
+    import sympy
+
+    steps = derivation()
+    return _routes(steps.landing, sympy.Function("H")(*steps.bust.lhs.args))
+
+
+def _routes(landing: "sympy.Expr", wins: "sympy.Expr") -> Routes:
+    """``landing`` is F(0, x, y), and ``wins`` the chance that standing on s wins."""
+    import sympy
+
+    a, s, x, y = sympy.symbols("a s x y", real=True)
+    stands = landing.subs({x: a, y: 1})
+    by_winning = sympy.Mul(stands, sympy.Integral(wins / (1 - a), (s, a, 1)), evaluate=False)
+    by_payoff = sympy.Integral(wins * landing.diff(y).subs(x, a), (s, a, 1))
+    chance = sympy.factor_terms(by_payoff)
+    require_zero(sympy.factor_terms(by_winning) - chance)
+    return Routes(by_winning, by_payoff, chance, sympy.factor_terms(chance.diff(a)))
 
 
 def closed_form(*, players: int = 2) -> "sympy.Expr":

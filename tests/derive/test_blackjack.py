@@ -5,16 +5,17 @@ from itertools import pairwise
 import mpmath
 import pytest
 import sympy
-from flint import arb
+from flint import arb, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive import blackjack
-from derive.blackjack import equation, root, seats_closed, seats_series
+import numeric
+from derive import InputError, LimitError, blackjack
+from derive.blackjack import equation, first_seat, root, seats_closed, seats_series
 from derive.certified import precision
 from derive.errors import ProofError
 from derive.identities import require_zero
-from tests import oracles
+from tests import oracles, quadrature
 
 CONSTANTS = oracles.constants("blackjack.txt")
 
@@ -172,6 +173,86 @@ def test_seats_sum_to_one_and_later_is_better(players):
     seats = blackjack.win_probabilities(players=players)
     assert sum(seat.lower for seat in seats) < 1 < sum(seat.upper for seat in seats)
     assert all(early.upper < late.lower for early, late in pairwise(seats))
+
+
+class TestWinChance:
+    @pytest.mark.parametrize(
+        ("players", "threshold", "chance"),
+        [(3, 0, "0.1648664409691294054474713556"), (5, "3/10", "0.1193293392936331230744116391")],
+    )
+    def test_known_answers(self, players, threshold, chance):
+        assert str(blackjack.win_chance(players=players, threshold=threshold, digits=28)) == chance
+
+    @pytest.mark.parametrize("players", [1, 2, 3, 6, 25])
+    @pytest.mark.parametrize("threshold", ["1e-40", "1/3", "0.6", "0.8", "0.999"])
+    def test_it_encloses_the_quadrature(self, players, threshold):
+        found = blackjack.win_chance(players=players, threshold=threshold, digits=15)
+        truth = quadrature.win_chance(players, Fraction(threshold))
+        assert found.lower - Fraction(1, 10**36) < truth < found.upper + Fraction(1, 10**36)
+        assert str(found) == oracles.rounded(truth, 15)
+
+    @pytest.mark.parametrize(("players", "threshold"), [(1, 0.5), (3, 0), (4, 0.4), (4, 0.9)])
+    def test_playing_the_game_agrees(self, players, threshold):
+        later = [float(blackjack.threshold(players=left)) for left in range(players - 1, 0, -1)]
+        played = numeric.blackjack.simulate(thresholds=[threshold, *later], trials=10**6)[0]
+        chance = float(blackjack.win_chance(players=players, threshold=threshold))
+        assert abs(played.mean - chance) < 5 * played.standard_error < 0.002
+
+    @pytest.mark.parametrize("later", [2, 3, 4])
+    def test_a_threshold_that_cannot_be_told_from_a_later_seats(self, later):
+        own = blackjack.threshold(players=later, digits=400)
+        truth = oracles.rounded(quadrature.win_chance(5, own.lower), 30)
+        for threshold in own.lower, own.upper:
+            assert str(blackjack.win_chance(players=5, threshold=threshold)) == truth
+
+    @pytest.mark.parametrize("players", [2, 3, 12, 40])
+    def test_the_best_threshold_wins_the_first_seats_share_and_no_other_does(self, players):
+        best = blackjack.threshold(players=players, digits=60).lower
+        share = blackjack.win_probabilities(players=players, digits=50)[0]
+        assert str(blackjack.win_chance(players=players, threshold=best, digits=50)) == str(share)
+        for other in 0, best / 2, best - Fraction(1, 10**9), best + Fraction(1, 10**9):
+            assert blackjack.win_chance(players=players, threshold=other).upper < share.lower
+
+    def test_the_ends(self):
+        for players, threshold, chance in (1, 0, 1), (1, 1, 0), (10**100, 1, 0):
+            found = blackjack.win_chance(players=players, threshold=threshold)
+            assert found.lower == found.upper == chance
+        almost_bust = blackjack.win_chance(threshold=1 - Fraction(1, 10**1000), digits=9)
+        assert repr(almost_bust) == "Certified(< 1e-9, digits=9)"
+
+    def test_a_vast_table_needs_only_the_thresholds_above_the_one_given(self):
+        """With the best a, the chance is e^a g(a)^n, which tends to 1 / n."""
+        n = 10**40
+        best = blackjack.threshold(players=n + 1, digits=100).lower
+        chance = blackjack.win_chance(players=n + 1, threshold=best, digits=60)
+        assert float(chance.lower * n) == pytest.approx(1, rel=1e-12)
+
+    @pytest.mark.parametrize("threshold", [-0.1, "1.01", "x", True, None, float("nan")])
+    def test_a_bad_threshold(self, threshold):
+        with pytest.raises(InputError, match=r"^threshold: "):
+            blackjack.win_chance(threshold=threshold)
+
+    @pytest.mark.parametrize(("players", "digits"), [(10**6, 30), (10**100, 5), (90, 10**6)])
+    def test_past_a_limit(self, players, digits):
+        with pytest.raises(LimitError, match="past the limit of"):
+            blackjack.win_chance(players=players, threshold=0.5, digits=digits)
+
+    def test_thresholds_out_of_order_are_refused(self, monkeypatch):
+        honest = root.enclose
+        monkeypatch.setattr(root, "enclose", lambda n, bits: honest({1: 2, 2: 1}.get(n, n), bits))
+        with pytest.raises(ProofError):
+            first_seat.enclose(3, fmpq(0), 50)
+
+    def test_the_derivations_chance_holds_from_the_second_seats_threshold_up(self):
+        steps = blackjack.derivation()
+        formula = steps.chance.replace(steps.g, sympy.Lambda(steps.bust.lhs.args, steps.bust.rhs))
+
+        def shortfall(a):
+            true_chance = float(blackjack.win_chance(players=3, threshold=a))
+            return true_chance - formula.subs({steps.n: 2, steps.a: a}).evalf()
+
+        assert abs(shortfall(0.571)) < 1e-14
+        assert shortfall(0.56) > 1e-6
 
 
 @pytest.mark.parametrize("players", [2, 3, 5])
