@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -30,7 +31,10 @@ def threshold_by_root(*, players: int = 2) -> float:
 
 
 def threshold_by_maximising(*, players: int = 2) -> float:
-    """The first seat's threshold, by searching for its highest chance of winning."""
+    """The first seat's threshold, by searching for its highest chance of winning.
+
+    The opponents only try to beat it, which is their best play near that peak.
+    """
     from scipy.optimize import minimize_scalar
 
     n = drawable("players", players, least=1) - 1
@@ -44,7 +48,17 @@ def threshold_by_maximising(*, players: int = 2) -> float:
 
 
 def first_seat_chance(threshold: float, players: int) -> float:
-    return math.exp(threshold) * _integral(1 - threshold, players - 1)
+    """With any threshold, when each later seat draws until past both that total and its own."""
+    from scipy.integrate import quad
+
+    later = _thresholds(players - 1)
+
+    def all_bust(total: float) -> float:
+        return math.prod(_all_bust(1 - max(total, own), 1) for own in later)
+
+    kinks = [own for own in later if own > threshold]
+    wins = quad(all_bust, threshold, 1, points=kinks, limit=50 + players, epsabs=1e-13, epsrel=0)
+    return math.exp(threshold) * float(wins[0])
 
 
 def simulate(
@@ -63,6 +77,12 @@ def simulate(
         stands = totals <= 1
         best[stands], winner[stands] = totals[stands], seat
     return tuple(estimate(winner == seat, seed) for seat in range(len(thresholds)))
+
+
+@cache
+def _thresholds(players: int) -> tuple[float, ...]:
+    """Each seat's threshold, last seat first."""
+    return tuple(threshold_by_root(players=left) for left in range(1, players + 1))
 
 
 def _all_bust(gap: float, n: int) -> float:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numeric.blackjack as evidence
 from derive import blackjack, limits
-from derive.blackjack import root
-from derive.blackjack.solver import seats_seconds
 from derive.certified import Certified, bits_for
 from derive.digits import brief
 from reports.chapters import checks
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _MOST_CHECKED = 1_000  # table sizes
 _MOST_FOR_FLOATS = 10**9  # players; floats can hardly tell a higher threshold from 1
+_MOST_CURVED = 20  # players at a table whose chance is drawn against the threshold
+_CHECKED_THRESHOLDS = tuple(Fraction(tenths, 10) for tenths in (0, 3, 6, 9))
 _LADDER = (2, 10, 100, 1_000, 10_000)
 
 
@@ -34,24 +36,25 @@ class Blackjack(Chapter):
     title = "Continuous blackjack"
     template = "chapters/blackjack.j2"
     most_listed = 12  # the largest table whose seats are given, and the most rows of a summary
-    most_alone = (
-        100  # the same for a table that is asked for by itself, to at most this many digits
-    )
+    most_alone = 100  # the same for a table that is asked for by itself
+    most_digits_alone = 100
+    slip_places = 6
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         self.players = request.players
         self.line_places = min(self.digits, typeset.LINE_PLACES)
         self.seat_digits = min(self.digits, typeset.BLOCK_PLACES)
-        is_alone = len(self.players) == 1 and self.digits <= self.most_alone
+        is_alone = len(self.players) == 1 and self.digits <= self.most_digits_alone
         self.seated = [
             p for p in self.players if p <= (self.most_alone if is_alone else self.most_listed)
         ]
+        self.curved = spaced([p for p in self.players if 1 < p <= _MOST_CURVED], 5) or [2, 3, 5]
         way_out = "Ask for fewer digits or fewer table sizes."
         size = self.digits * len(self.players)
         limits.check("players", size, limits.RESULT_DIGITS, "digits in all", way_out)
-        seconds = sum(root.seconds(p - 1, bits_for(self.digits)) for p in self.players)
-        seconds += sum(seats_seconds(p, bits_for(self.seat_digits)) for p in self.seated)
+        seconds = sum(blackjack.threshold_seconds(p, bits_for(self.digits)) for p in self.players)
+        seconds += sum(blackjack.seats_seconds(p, bits_for(self.seat_digits)) for p in self.seated)
         what = f"{self.digits:,} digits for up to {brief(self.players[-1])} players"
         limits.check_seconds("digits", seconds, what, way_out)
 
@@ -67,13 +70,31 @@ class Blackjack(Chapter):
     def seats(self) -> dict[int, tuple[Certified, ...]]:
         found = {}
         for players in self.seated:
-            announce(f"Seats for {players} players")
+            announce(f"Seats for {_table(players)}")
             found[players] = blackjack.win_probabilities(players=players, digits=self.seat_digits)
         return found
 
     @property
     def steps(self) -> blackjack.Derivation:
         return blackjack.derivation()
+
+    @property
+    def routes(self) -> blackjack.Routes:
+        return blackjack.routes_at_any_threshold()
+
+    @property
+    def slip(self) -> tuple[Certified, Certified]:
+        """The article's chance and the true one, for three players and a threshold of 0."""
+        return (
+            blackjack.chance_against_chasers(3, 0, self.slip_places),
+            blackjack.win_chance(players=3, threshold=0, digits=self.slip_places),
+        )
+
+    @property
+    def later_is_better(self) -> bool:
+        """No argument shows this for every table, so it is read from the certified chances."""
+        neighbours = (pair for chances in self.seats.values() for pair in pairwise(chances))
+        return all(early.upper < late.lower for early, late in neighbours)
 
     @property
     def closed_forms(self) -> dict[int, Any]:
@@ -137,14 +158,18 @@ class Blackjack(Chapter):
 
     def _checks(self) -> Iterator[Check]:
         checked = spaced([p for p in self.players if p <= _MOST_FOR_FLOATS], _MOST_CHECKED)
-        for route, find, allowed in (
-            ("Quadrature and root finding", evidence.threshold_by_root, 1e-11),
-            ("Maximising the chance", evidence.threshold_by_maximising, 1e-6),
+        # Thresholds crowd towards 1, so an allowance is a share of the distance from there.
+        for route, find, share, least in (
+            ("Quadrature and root finding", evidence.threshold_by_root, 1e-11, 1e-15),
+            ("Maximising the chance", evidence.threshold_by_maximising, 1e-6, 1e-12),
         ):
             if checked:
                 yield checks.worst(
                     checks.approximate(
-                        f"{route}, {_table(p)}", find(players=p), self.thresholds[p], allowed
+                        f"{route}, {_table(p)}",
+                        find(players=p),
+                        self.thresholds[p],
+                        share * (1 - float(self.thresholds[p])) + least,
                     )
                     for p in checked
                     if p > 1 or checked == [1]  # a lone player has no choice
@@ -152,6 +177,16 @@ class Blackjack(Chapter):
         if left := len(self.players) - len(checked):
             reason = f"floats check at most {_MOST_CHECKED:,} tables, of up to a billion players"
             yield Check(f"Quadrature for {left:,} of the table sizes", skipped=reason)
+        yield checks.worst(
+            checks.approximate(
+                f"Chance with threshold {float(a):g}, {_table(p)}",
+                evidence.first_seat_chance(float(a), p),
+                blackjack.win_chance(players=p, threshold=a, digits=16),
+                1e-12,
+            )
+            for p in self.curved
+            for a in _CHECKED_THRESHOLDS
+        )
         if self.seats:
             yield checks.worst(check for players in self.seats for check in self._simulate(players))
         else:
@@ -173,15 +208,14 @@ class Blackjack(Chapter):
             yield "seats", self._draw_seats
 
     def _draw_chance(self, axes: "Axes") -> None:
-        sizes = spaced([p for p in self.players if 1 < p <= 20], 5) or [2, 3, 5]
         grid = [step / 200 for step in range(201)]
-        for players in sizes:
+        for players in self.curved:
             chances = [evidence.first_seat_chance(a, players) for a in grid]
             axes.plot(grid, chances, label=_table(players))
-        peaks = [float(_rough(players)) for players in sizes]
+        peaks = [float(_rough(players)) for players in self.curved]
         axes.plot(
             peaks,
-            list(map(evidence.first_seat_chance, peaks, sizes)),
+            list(map(evidence.first_seat_chance, peaks, self.curved)),
             "o",
             color="0.1",
             **RING,
@@ -219,4 +253,4 @@ def _approximation(players: float) -> float:
 
 
 def _table(players: int) -> str:
-    return f"{players:,}\N{NO-BREAK SPACE}player{'s' * (players > 1)}"
+    return f"{players:,}\N{NO-BREAK SPACE}{'player' if players == 1 else 'players'}"
