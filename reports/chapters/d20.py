@@ -48,7 +48,6 @@ class Reconciliation:
     mean_face: Fraction
     rounded_face: int
     slipped_value: Fraction
-    slipped_judgement: Judgement
 
 
 class D20(Chapter):
@@ -65,6 +64,7 @@ class D20(Chapter):
         self.is_the_articles = self.sides == 20 and self.cost == 1
         self.has_interior_optimum = 0 < 2 * self.cost < self.sides
         self.fits_floats = self.sides + self.cost <= _LARGEST_FLOAT_INPUT
+        self.chart_unit = 1 if self.sides < 10**6 else self.sides
 
     @property
     def steps(self) -> d20.Derivation:
@@ -91,6 +91,11 @@ class D20(Chapter):
             )
         return rows if all(row[1] for row in rows) else [[row[0], *row[2:]] for row in rows]
 
+    @property
+    def leaves_the_chart(self) -> bool:
+        """The winnings are concave, and the chart holds T = 0, so the last threshold decides."""
+        return self._height(self.sides - 1) < self._frame[0]
+
     @cached_property
     def reconciliation(self) -> Reconciliation:
         steps, best = self.steps, self.best
@@ -111,7 +116,6 @@ class D20(Chapter):
             mean_face,
             rounded_face,
             slipped,
-            judge(ANNOUNCED, slipped),
         )
 
     @cached_property
@@ -132,7 +136,8 @@ class D20(Chapter):
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         write = brief if headline else digits.ratio
-        yield f"{self.title}: {brief(self.sides)} sides, and a re-roll costs {brief(self.cost)}"
+        sides = "1 side" if self.sides == 1 else f"{brief(self.sides)} sides"
+        yield f"{self.title}: {sides}, and a re-roll costs {brief(self.cost)}"
         stop_at = write(self.best.stop_at)
         plan = f"Stop at {stop_at} or more" if self.best.threshold else "Keep the first roll"
         tie = f"; at exactly {stop_at} it makes no difference" if self.best.thresholds[1:] else ""
@@ -176,13 +181,19 @@ class D20(Chapter):
         spread = {(self.sides - 1) * step // (count - 1) for step in range(count)}
         return sorted(spread | set(self.best.thresholds))
 
+    def _height(self, threshold: int) -> float:
+        # A plunge far below the frame is drawn no deeper than floats can go.
+        return float(max(to_fmpq(self._value(threshold)) / self.chart_unit, to_fmpq(-(10**9))))
+
+    @property
+    def _frame(self) -> tuple[float, float]:
+        top = self._height(self.best.threshold)
+        depth = max(top - self._height(0), self.sides / self.chart_unit / 4)
+        return top - 1.15 * depth, top + 0.2 * depth
+
     def _draw_value(self, axes: "Axes") -> None:
-        unit, scaled = (1, "") if self.sides < 10**6 else (self.sides, " / $S$")
-
-        def height(threshold: int) -> float:
-            # A plunge far below the frame is drawn no deeper than floats can go.
-            return float(max(to_fmpq(self._value(threshold)) / unit, to_fmpq(-(10**9))))
-
+        unit, height = self.chart_unit, self._height
+        scaled = "" if unit == 1 else " / $S$"
         thresholds = self._thresholds(200)
         axes.plot([t / unit for t in thresholds], list(map(height, thresholds)), label="exact")
         if points := self.simulated_points:
@@ -200,9 +211,8 @@ class D20(Chapter):
             axes.axhline(
                 float(ANNOUNCED), color="C1", linestyle="--", label=f"{ANNOUNCED}, unreachable"
             )
-        depth = max(top - height(0), self.sides / unit / 4)
         axes.set(xlabel=f"threshold $T${scaled}", ylabel=f"expected winnings $E${scaled}")
-        axes.set_ylim(top - 1.15 * depth, top + 0.2 * depth)
+        axes.set_ylim(*self._frame)
         axes.locator_params(axis="x", integer=unit == 1, min_n_ticks=1, steps=[1, 2, 5, 10])
 
 

@@ -11,8 +11,6 @@ from derive import limits, new21
 from derive.certified import Certified
 from derive.digits import brief
 from derive.exact import to_fraction
-from derive.new21.roots import limit
-from derive.new21.solver import fraction_digits
 from numeric.estimate import LARGEST_INTEGER
 from reports.chapters import checks
 from reports.chapters.base import Chapter
@@ -28,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_VISITS = 3_000_000
+_MOST_SEARCHED = 1_000_000  # a visit costs the memoised search three times as much
 _MOST_ROWS = 30
 
 
@@ -46,7 +45,7 @@ class New21(Chapter):
     @cached_property
     def probability(self) -> Fraction | Certified:
         is_settled = not self.k <= self.n < self.highest
-        if is_settled or fraction_digits(self.k, self.points) <= limits.FRACTION_DIGITS:
+        if is_settled or new21.fraction_digits(self.k, self.points) <= limits.FRACTION_DIGITS:
             return new21.probability(n=self.n, k=self.k, max_points=self.points)
         return self._certified(self.n, self.digits)
 
@@ -57,7 +56,7 @@ class New21(Chapter):
 
     @property
     def limit(self) -> Fraction:
-        return to_fraction(limit(self.points, self.n - self.k + 1))
+        return to_fraction(new21.limit(self.points, self.n - self.k + 1))
 
     @property
     def steps(self) -> new21.Derivation:
@@ -65,7 +64,7 @@ class New21(Chapter):
 
     @cached_property
     def distribution_rows(self) -> list[list[Cell]]:
-        if self.points > _MOST_ROWS or fraction_digits(self.k, self.points) > 10_000:
+        if self.points > _MOST_ROWS or new21.fraction_digits(self.k, self.points) > 10_000:
             return []
         chances = new21.distribution(k=self.k, max_points=self.points)
         return [
@@ -88,13 +87,15 @@ class New21(Chapter):
     def _checks(self) -> Iterator[Check]:
         k, points = self.k, self.points
         game = {"n": self.n, "k": k, "max_points": points}
-        for route, algorithm, visits in (
-            ("Recursion tree", evidence.recursion_tree, points * min(points, 2) ** min(k, 64) + k),
-            ("Memoised search", evidence.memoised_search, 3 * (k + 1) * points),
-            ("Sliding window", evidence.sliding_window, k + points),
+        for route, algorithm, visits, most in (
+            ("Recursion tree", evidence.recursion_tree, _tree_size(k, points), _MOST_VISITS),
+            ("Memoised search", evidence.memoised_search, 1 + k * points, _MOST_SEARCHED),
+            ("Sliding window", evidence.sliding_window, k + points, _MOST_VISITS),
         ):
-            if visits > _MOST_VISITS:
-                yield Check(route, skipped="it would visit millions of scores")
+            if visits > most:
+                yield Check(route, skipped=f"it would visit over {most:,} scores")
+            elif points > LARGEST_INTEGER:
+                yield Check(route, skipped=checks.TOO_LARGE)
             else:
                 found = algorithm(**game)
                 allowed = 1e-12 + 1e-15 * found.work
@@ -134,12 +135,18 @@ class New21(Chapter):
             axes.set(xlabel="final score" + ("" if self.k < 10**5 else " $-$ $k$"), ylabel="chance")
             axes.locator_params(axis="x", integer=True, min_n_ticks=1, nbins=14)
         for counts, colour, label in (True, "C0", "at most $n$"), (False, "0.72", "above $n$"):
-            bands = [band for band in self._bands if (band[0] + band[1] <= 2 * good) == counts]
-            if bands:
-                centres = [origin + (low + high) / (2 * unit) for low, high, _ in bands]
-                sizes = [(high - low) / unit for low, high, _ in bands]
-                heights = [band[2] / size for band, size in zip(bands, sizes, strict=True)]
-                axes.bar(centres, heights, [width * s for s in sizes], color=colour, label=label)
+            first, last = (0, good) if counts else (good, self.points)
+            # A band that holds n is drawn in two parts of one height.
+            bars = [
+                (max(low, first), min(high, last), chance / ((high - low) / unit))
+                for low, high, chance in self._bands
+                if max(low, first) < min(high, last)
+            ]
+            if bars:
+                centres = [origin + (low + high) / (2 * unit) for low, high, _ in bars]
+                widths = [width * ((high - low) / unit) for low, high, _ in bars]
+                heights = [height for _, _, height in bars]
+                axes.bar(centres, heights, widths, color=colour, label=label)
         if self.k <= self.n <= self.highest:
             label = f"$n = {self.n}$" if self.n < 10**9 else "$n$"
             axes.axvline(origin + good / unit, color="C1", linestyle="--", label=label)
@@ -159,3 +166,14 @@ class New21(Chapter):
         for (label, work), marker in zip(self._work.items(), "os^", strict=True):
             axes.plot(range(1, len(work) + 1), work, marker=marker, linestyle="-", label=label)
         axes.set(xlabel="$k$", ylabel="scores visited", yscale="log")
+
+
+def _tree_size(k: int, points: int) -> int:
+    """How many scores the recursion tree visits, or a lower bound that is past the most allowed."""
+    if points == 1:
+        return k + 1
+    sizes = [1]  # by the distance below k
+    while len(sizes) <= k and sizes[-1] <= _MOST_VISITS:
+        unfinished = sizes[1:][-min(points, len(sizes)) :]
+        sizes.append(1 + sum(unfinished) + points - len(unfinished))
+    return sizes[-1]
