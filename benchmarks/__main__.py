@@ -1,9 +1,10 @@
-"""Print the table of docs/performance.md. Words as arguments select the rows that contain them."""
+"""Print each row beside its target. Words as arguments select the rows that contain them."""
 
 import sys
 from functools import cache
 
-from benchmarks.measure import Job, Measurement, measure
+from benchmarks import table
+from benchmarks.measure import Job, Measurement, Refusal, measure
 from benchmarks.rows import rows
 
 _PATIENCE = 12  # seconds; a job is run up to five times while it has taken less in all
@@ -17,38 +18,21 @@ def best(job: Job) -> Measurement:
     return min(runs, key=lambda run: run.seconds)
 
 
-def figures(number: float) -> str:
-    return f"{float(f'{number:.3g}'):,.10g}"
-
-
-def comparison(ratio: float) -> str:
-    return figures(ratio) if ratio >= 1 else f"1/{figures(1 / ratio)}"
-
-
-def duration(seconds: float) -> str:
-    return f"{figures(seconds)} s" if seconds >= 1 else f"{figures(1000 * seconds)} ms"
-
-
 def main(words: list[str]) -> int:
-    print("| Work | Ours | Peak | Baseline | Its time | Ours over its | Target |")
-    print("|---|--:|--:|---|--:|--:|---|")
-    disagreements = 0
+    print(table.HEADER)
+    disagreements, refusals = 0, {}
     for row in rows():
         if not all(word in f"{row.work} {row.against}" for word in words):
             continue
         ours = best(row.ours)
-        cells = [row.work, duration(ours.seconds), f"{ours.megabytes:,.0f} MB", row.against]
-        if row.missing:
-            cells += ["", "", f"not run: {row.missing} is missing"]
-        else:
-            theirs = best(row.baseline)
-            ratio, target = ours.seconds / theirs.seconds, ""
-            if row.most:
-                target = f"{comparison(row.most)}, {'met' if ratio <= row.most else 'MISSED'}"
-            if not row.agree(ours.answer, theirs.answer):
-                target, disagreements = "THE ANSWERS DISAGREE", disagreements + 1
-            cells += [duration(theirs.seconds), comparison(ratio), target]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        theirs = best(row.baseline) if row.baseline and not row.missing else None
+        wrong = table.is_wrong(row, ours, theirs)
+        disagreements += wrong
+        if isinstance(ours.answer, Refusal):
+            refusals[row.work] = ours.answer.reason
+        print(table.line(row, ours, theirs, wrong), flush=True)
+    for work, reason in refusals.items():
+        print(f"\n{work}: {reason}")
     return 1 if disagreements else 0
 
 

@@ -112,7 +112,28 @@ def storm_reroll(sides):
     )
 
 
-def _storm(source, question):
+def storm_red_and_black(cards, exact=True):
+    """The cards left show the score, so they are the whole state.
+
+    Storm takes no negative rewards. Drawing the deck out scores 0, so the model stops only when
+    ahead, which also spares Storm half of the choices.
+    """
+    return _storm(
+        f"""mdp
+        module deck
+          red : [0..{cards}] init {cards};
+          black : [0..{cards}] init {cards};
+          [draw] red+black > 0 -> red/(red+black):(red'=red-1) + black/(red+black):(black'=black-1);
+          [stop] black > red -> (red'=0) & (black'=0);
+        endmodule
+        rewards [stop] true : black - red; endrewards""",
+        "Rmax=? [F red+black = 0]",
+        exact,
+    )
+
+
+def _storm(source, question, exact=True):
+    """Both modes default to the topological method, which takes an acyclic model in one pass."""
     import stormpy
 
     with tempfile.TemporaryDirectory() as folder:
@@ -120,6 +141,8 @@ def _storm(source, question):
         path.write_text(source)
         program = stormpy.parse_prism_program(str(path))
     (formula,) = stormpy.parse_properties(question, program)
-    model = stormpy.build_model[stormpy.Rational](program, [formula])
-    result = stormpy.model_checking(model, formula, only_initial_states=True)
-    return Fraction(str(result.get_value(model.initial_states[0])))
+    model = stormpy.build_model[stormpy.Rational if exact else float](program, [formula])
+    mode = stormpy.environments.exact() if exact else stormpy.environments.sound()
+    result = stormpy.model_checking(model, formula, only_initial_states=True, environment=mode)
+    value = result.get_value(model.initial_states[0])
+    return Fraction(str(value)) if exact else value

@@ -9,6 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from derive import LimitError
+
 _QUICK = 0.25  # seconds
 
 
@@ -17,6 +19,12 @@ class Job(NamedTuple):
     arguments: tuple = ()
     imports: tuple[str, ...] = ()  # loaded before the clock starts
     warm: bool = False  # whether a quick job may be repeated within one process
+
+
+class Refusal(NamedTuple):
+    """The answer of a job that is past one of our limits."""
+
+    reason: str
 
 
 class Measurement(NamedTuple):
@@ -38,7 +46,10 @@ def _run(job: Job) -> Measurement:
     times: list[float] = []
     while not times or (job.warm and sum(times) < _QUICK):
         start = time.perf_counter()
-        answer = function(*job.arguments)
+        try:
+            answer = function(*job.arguments)
+        except LimitError as error:
+            answer = Refusal(error.problem)
         times.append(time.perf_counter() - start)
     return Measurement(min(times), _peak_megabytes(), answer)
 

@@ -1,10 +1,13 @@
 """Our side of each row. Every job returns its answer."""
 
+import io
+import json
 import runpy
+import tempfile
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from derive import blackjack, games, new21
-from derive.games.language.loading import from_text
+from derive import LimitError, blackjack, games, new21
 
 _SOLITAIRE_PIG = Path(__file__).parent.parent / "examples" / "solitaire_pig.py"
 
@@ -33,10 +36,40 @@ def solitaire_pig():
     return games.solve(runpy.run_path(str(_SOLITAIRE_PIG))["game"]).value
 
 
+@contextmanager
+def _saved(text):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "game.toml")
+        path.write_text(text)
+        yield path
+
+
+def _exact_value(text):
+    with _saved(text) as path:
+        return games.solve(games.load(path)).value
+
+
 def reroll_file(sides):
-    return games.solve(
-        from_text(f'draw = "d{sides}"\nscore = "latest"\ncost = 1', "die.toml")
-    ).value
+    return _exact_value(f'draw = "d{sides}"\nscore = "latest"\ncost = 1')
+
+
+def red_and_black_file(cards):
+    return _exact_value(f'deck = {{"1" = {cards}, "-1" = {cards}}}\nscore = "sum"')
+
+
+def solve_command(text):
+    """The decimals of ``report solve``, which chooses between exact and certified for itself."""
+    from reports.command import cli  # here, so that other jobs are not charged its memory
+
+    out, err = io.StringIO(), io.StringIO()
+    with _saved(text) as path, redirect_stdout(out), redirect_stderr(err):
+        status = cli.run(["solve", str(path), "--json"])
+    if status == 2:
+        raise LimitError("report solve", err.getvalue().strip().removeprefix(f"{path.name}: "))
+    if status:
+        raise RuntimeError(err.getvalue())
+    values = json.loads(out.getvalue())["values"]
+    return {name.removeprefix("game."): value["decimal"] for name, value in values.items()}
 
 
 def corridor(states):

@@ -5,8 +5,11 @@ import math
 import operator
 import shutil
 from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
+from benchmarks import references
 from benchmarks.measure import Job
 from numeric import blackjack as floats
 
@@ -14,11 +17,14 @@ from numeric import blackjack as floats
 class Row(NamedTuple):
     work: str
     ours: Job
-    against: str
-    baseline: Job
-    most: float | None  # the target for our time divided by the baseline's
-    agree: Callable[[Any, Any], bool]
+    against: str = ""
+    baseline: Job | None = None
+    most: float | None = None  # the target for our time divided by the baseline's
+    agree: Callable[[Any, Any], bool] | None = None  # takes our answer, and the baseline's or None
     missing: str | None = None  # a program that the baseline needs
+    seconds: float | None = None  # the target for our time
+    megabytes: float | None = None  # the target for our peak memory
+    wants_refusal: bool = False
 
 
 def close(one, other):
@@ -29,6 +35,7 @@ def rows() -> Iterator[Row]:
     yield from _blackjack()
     yield from _new21()
     yield from _games()
+    yield from _large_games()
 
 
 def _threshold(players, digits):
@@ -111,12 +118,84 @@ def _new21():
 
 def _games():
     no_storm = None if importlib.util.find_spec("stormpy") else "stormpy"
+    deck = "red_and_black_file", "storm_red_and_black"
     for work, ours, theirs, arguments, most in (
-        ("Solitaire Pig to 100", "solitaire_pig", "storm_pig", (), 1),
-        ("d100000 re-rolls, from a file", "reroll_file", "storm_reroll", (100_000,), 1 / 5),
+        ("Solitaire Pig to 100, in Python", "solitaire_pig", "storm_pig", (), 1 / 4),
+        ("d100000 re-rolls, from a file", "reroll_file", "storm_reroll", (100_000,), 1 / 100),
+        ("Red and black, 300 + 300, from a file", *deck, (300,), 1 / 5),
+        ("Red and black, 1,000 + 1,000, from a file", *deck, (1_000,), 1 / 5),
     ):
         job = Job(f"ours.{ours}", arguments)
         storm = Job(f"baselines.{theirs}", arguments, ("stormpy",))
         yield Row(work, job, "Storm, exact", storm, most, operator.eq, no_storm)
+    yield Row(
+        "Red and black, 1,000 + 1,000, from a file",
+        Job("ours.red_and_black_file", (1_000,)),
+        "Storm, sound floats",
+        Job("baselines.storm_red_and_black", (1_000, False), ("stormpy",)),
+        1,
+        partial(math.isclose, rel_tol=1e-6),  # the precision that Storm promises by default
+        no_storm,
+    )
     large, small = (Job("ours.corridor", (states,)) for states in (10**6, 10**5))
-    yield Row("10^6 acyclic states", large, "ours, 10^5 states", small, None, operator.eq)
+    work = "Corridor of 10^6 states, in Python"
+    yield Row(work, large, "ours, 10^5 states", small, None, operator.eq, megabytes=600)
+
+
+def _command(*keys):
+    return Job("ours.solve_command", ("\n".join(keys),), ("reports.command.cli",))
+
+
+def _answered(work, keys, is_right):
+    return Row(work, _command(*keys), agree=lambda ours, _: is_right(ours), seconds=10)
+
+
+def _has_end_seats(players, first, last, decimals):
+    return all(
+        abs(Fraction(decimals[f"win.{seat}"]) - Fraction(known)) < Fraction(1, 10**20)
+        for seat, known in ((1, first), (players, last))
+    )
+
+
+def _has_seats(find_seats, decimals):
+    seats = enumerate(find_seats(), start=1)
+    return all(close(decimals[f"win.{seat}"], chance) for seat, chance in seats)
+
+
+def _has_value(find_value, decimals):
+    return math.isclose(float(decimals["value"]), find_value(), rel_tol=1e-11)
+
+
+def _large_games():
+    for sides, target, draws, players, first, last in references.TABLES:
+        keys = [f'draw = "d{sides}"', 'score = "sum"', f'bust = "score > {target}"']
+        keys += [f"players = {players}", f"max_draws = {draws}" if draws else ""]
+        work = f"d{sides} to {target}{f' in {draws} draws' if draws else ''}, {players} players"
+        yield _answered(work, keys, partial(_has_end_seats, players, first, last))
+    cards = [min(rank, 10) for rank in range(1, 14)] * 4
+    yield _answered(
+        "52 cards to 21, 3 players",
+        [f"deck = {cards}", 'score = "sum"', 'bust = "score > 21"', "players = 3"],
+        partial(_has_seats, partial(references.card_table, cards, target=21, players=3)),
+    )
+    for work, keys, find_value in (
+        (
+            "Pig with a d100",
+            ['draw = "d100"', 'score = "sum"', 'bust = "draw == 1"'],
+            partial(references.pig, sides=100),
+        ),
+        (
+            "d6 to 10,000",
+            ['draw = "d6"', 'score = "sum"', 'bust = "score > 10000"'],
+            partial(references.sum_to_target, sides=6, target=10_000),
+        ),
+        (
+            "d100 kept as latest, 10,000 draws",
+            ['draw = "d100"', 'score = "latest"', "max_draws = 10000"],
+            partial(references.latest_roll, sides=100, draws=10_000),
+        ),
+    ):
+        yield _answered(work, keys, partial(_has_value, find_value))
+    too_large = _command(f"deck = {[*range(1, 14)] * 4}", 'score = "latest"')
+    work = "Refusing 52 cards kept as latest"
+    yield Row(work, too_large, seconds=3, megabytes=1024, wants_refusal=True)
