@@ -2,13 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report test lint bench sample install-check
+.PHONY: report test test-newest lint bench sample install-check
 
 report: $(VENV)/installed-base
 	$(BIN)/report build --players 1..5
 
 test: $(VENV)/installed-test
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto $(PYTEST_FLAGS)
+
+# As in `make test-newest PYTHON=python3.14`. Each Python gets an environment of its own.
+test-newest:
+	version=$$($(PYTHON) -c 'import platform; print(platform.python_version())') && \
+	$(MAKE) test VENV=.venv-$$version PYTEST_FLAGS=--ignore=tests/reports/typesetting
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .
