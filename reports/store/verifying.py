@@ -45,7 +45,9 @@ def verify(folder: Path) -> Findings:
     ]
 
     if stored["files"]:
-        made = building.typeset(asked, solved, stored["versions"])
+        # The report lists the versions in our order, which a JSON tool need not have kept.
+        in_order = {name: stored["versions"].get(name, "unknown") for name in versions}
+        made = building.typeset(asked, solved, in_order)
         expected = [name for name in made if building.is_wanted(name, asked) and not changed]
         for name in dict.fromkeys([*stored["files"], *expected]):
             try:

@@ -102,3 +102,31 @@ def test_every_released_format_still_opens(report, stored):
     status, out, _ = report("verify", stored)
     assert status == 0
     assert f"All {len(json.loads(stored.read_text())['values'])} values" in out
+
+
+@pytest.mark.usefixtures("edit")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("order", [sorted, reversed])
+def test_results_saved_by_another_tool_still_match(report, encoding, order):
+    expected, path = report("verify"), Path("out/results.json")
+    stored = json.loads(path.read_text(), object_pairs_hook=lambda pairs: dict(order(pairs)))
+    path.write_text(json.dumps(stored, indent="\t"), encoding=encoding, newline="\r\n")
+    assert report("verify") == expected
+
+
+def test_a_report_of_the_first_release_still_verifies(report):
+    shutil.copytree(oracles.DATA / "report-0.1.0", "out")
+    status, out, _ = report("verify")
+    assert status == 0
+    assert "other versions of stopping-games" in out
+    assert out.endswith("All 11 values match.\n")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [("results.json", "2506/9", "2507/9"), ("values.tex", "278.4", "287.4")],
+)
+def test_its_age_excuses_no_wrong_value(report, file, old, new):
+    path = shutil.copytree(oracles.DATA / "report-0.1.0", Path("out")) / file
+    path.write_text(path.read_text().replace(old, new))
+    assert report("verify").status == 1
