@@ -21,8 +21,6 @@ _LOG_LINES = 8
 def commands() -> list[list[str]]:
     """The commands that turn report.tex into a PDF, or none."""
     if shutil.which("pdflatex"):
-        if shutil.which("latexmk"):
-            return [["latexmk", "-norc", "-pdf", *_FLAGS]]
         return [["pdflatex", *_FLAGS]] * 2  # long tables settle their widths on the second run
     return [["tectonic", "--untrusted", "--keep-logs"]] if shutil.which("tectonic") else []
 

@@ -20,7 +20,7 @@ def test_without_an_engine(report, monkeypatch):
 @pytest.mark.parametrize(
     ("installed", "flag"),
     [
-        (["latexmk", "pdflatex"], "-no-shell-escape"),
+        (["pdflatex", "latexmk"], "-no-shell-escape"),
         (["pdflatex", "tectonic"], "-no-shell-escape"),
         (["tectonic"], "--untrusted"),
     ],
