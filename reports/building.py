@@ -8,7 +8,7 @@ from pathlib import Path
 from derive.inputs import Amount
 from reports import chapters, request
 from reports.chapters.base import Chapter
-from reports.errors import CheckError, OutputError
+from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.progress import announce
 from reports.request import Request
 from reports.request.players import Players
@@ -56,8 +56,8 @@ def build(
 ) -> Report:
     """Build a report as ``report build`` does, with the same defaults.
 
-    A game is a name, a path or a ``derive.games.Game``. Raises ``CheckError`` if an independent
-    check disagrees, and ``OutputError`` if a file cannot be made.
+    A game is a name, a path or a ``derive.games.Game``. Raises ``CheckError`` if a proof fails
+    or an independent check disagrees, and ``OutputError`` if a file cannot be made.
     """
     asked = request.make(
         games,
@@ -71,7 +71,8 @@ def build(
         seed=seed,
         formats=formats,
     )
-    return publish(asked, chapters.of(asked), Path(out))
+    with proofs_as_checks():
+        return publish(asked, chapters.of(asked), Path(out))
 
 
 def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:

@@ -17,8 +17,9 @@ from derive.inputs import describe, one_line, quote, suggest
 from reports import building, chapters, progress, request
 from reports.claims.truths import Truths
 from reports.command import arguments as arg
-from reports.errors import CheckError, OutputError
-from reports.request import DEFAULTS, GAME_OF_OPTION, Request, flag, sources
+from reports.command import notes
+from reports.errors import CheckError, OutputError, proofs_as_checks
+from reports.request import GAME_OF_OPTION, Request, flag, sources
 from reports.store import results, verifying
 from reports.typesetting import markup, terminal
 
@@ -77,7 +78,9 @@ def build(
     _print(f"Wrote {one_line(str(path))}{os.sep * path.is_dir()}" for path in written)
     titles = "".join(chapter.title for chapter in solved)
     if building.is_wanted("report.tex", asked) and not markup.tex_can_set(titles):
-        _note("pdflatex cannot set some characters of a title, so the LaTeX shows their codes.")
+        notes.show(
+            "pdflatex cannot set some characters of a title, so the LaTeX shows their codes."
+        )
 
 
 @app.command()
@@ -167,12 +170,12 @@ def examples(name: arg.Example = None) -> None:
 def run(arguments: list[str]) -> int:
     """Run the command, and return its exit status."""
     try:
-        app(arg.rejoined(arguments), prog_name="report")
+        with notes.from_warnings(), proofs_as_checks():
+            app(arg.rejoined(arguments), prog_name="report")
     except SystemExit as stop:
         return int(stop.code or 0)
     except InputError as error:
-        place = flag(error.place) if error.place in DEFAULTS else error.place
-        return _fail(f"{place}: {error.problem}", 2)
+        return _fail(f"{notes.as_typed(error.place)}: {error.problem}", 2)
     except CheckError as error:
         return _fail(f"report: {error}", 1)
     except OutputError as error:
@@ -205,20 +208,16 @@ def _request(games: list[str], context: typer.Context) -> Request:
     arguments = [source.argument for source in asked.games]
     for key, game in GAME_OF_OPTION.items():
         if key in options and game not in arguments:
-            _note(f"{flag(key)} belongs to {game}, so it changes nothing here.")
+            notes.show(f"{flag(key)} belongs to {game}, so it changes nothing here.")
     for source in asked.games:
         if source.game and source.argument == source.name and Path(f"{source.name}.toml").exists():
-            _note(f"this is the shipped example. For your own file, write {source.name}.toml.")
+            notes.show(f"this is the shipped example. For your own file, write {source.name}.toml.")
     return asked
 
 
 def _print(lines: Iterable[str]) -> None:
     for line in lines:
         print(line)
-
-
-def _note(text: str) -> None:
-    print(f"Note: {text}", file=sys.stderr)
 
 
 def _fail(message: str, status: int) -> int:

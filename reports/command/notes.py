@@ -1,0 +1,38 @@
+"""Showing what the library doubts about its input as notes on standard error."""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from derive.errors import InputWarning
+from reports.request import DEFAULTS, flag
+
+
+def as_typed(place: str) -> str:
+    """The place of an error or a note, with an option named by its flag."""
+    return flag(place) if place in DEFAULTS else place
+
+
+def show(text: str) -> None:
+    print(f"Note: {text}", file=sys.stderr)
+
+
+@contextmanager
+def from_warnings() -> Iterator[None]:
+    """Show each distinct ``InputWarning`` once, whatever the filters say. Others are left alone."""
+    seen: set[str] = set()
+    show_other = warnings.showwarning
+
+    def show_warning(message: Warning | str, *details: Any, **named: Any) -> None:
+        if not isinstance(message, InputWarning):
+            show_other(message, *details, **named)
+        elif (text := str(message)) not in seen:
+            seen.add(text)
+            place, colon, reading = text.partition(": ")
+            show(as_typed(place) + colon + reading)
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show_warning
+        yield
