@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shutil
 import signal
 import threading
@@ -10,13 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from derive.errors import InputError
+from derive.errors import note
 from derive.inputs import one_line
 from reports.errors import OutputError
-from reports.store import results
+from reports.store.previous import Previous
 
-MARK = "Written by stopping-games"
-OWN_NAME = re.compile(r"report\.(md|tex|html|pdf)|values\.tex|figures/[\w-]+\.(svg|pdf)", re.ASCII)
 _STAGING = ".stopping-games-staging"
 _LOCK = ".stopping-games-lock"
 
@@ -31,27 +28,30 @@ def require_folder(folder: Path) -> None:
 
 
 def write(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace the previous report. Its other files go too, unless they have been changed."""
+    """Replace the previous report. Whatever has been edited in it is kept, with a note."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder), _signals_held():
-            previous = _previous_files(folder)
-            _refuse_to_overwrite(folder, files, previous)
-            stale = [
-                name
-                for name in previous.keys() - files.keys()
-                if (folder / name).is_file()
-                and results.fingerprint((folder / name).read_bytes()) == previous[name]
-            ]
+            previous = Previous(folder)
+            edits, stale = previous.edits(files), previous.stale(files)
+            # The copies go in first, so that not even a power cut comes between them and an edit.
+            kept = {edit.kept_as: (folder / edit.name).read_bytes() for edit in edits}
             staging = folder / _STAGING
             shutil.rmtree(staging, ignore_errors=True)  # left by a build that was killed
             try:
-                _swap(folder, _stage(staging, folder, files, stale))
+                _swap(folder, _stage(staging, folder, {**kept, **files}, stale))
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
     except OSError as error:
         reason = f"cannot write to {one_line(str(folder))}: {error.strerror or error}."
         raise OutputError(f"{reason} Any previous report there is unchanged.") from None
+    for edit in edits:
+        verb = "was" if edit.is_certain else "may have been"
+        note(
+            one_line(str(folder / edit.name)),
+            f"this file {verb} edited after the last build, so it is kept as "
+            f"{one_line(str(folder / edit.kept_as))}.",
+        )
 
 
 @contextmanager
@@ -78,34 +78,6 @@ def _locked(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             path.unlink()
         lock.release()
-
-
-def _previous_files(folder: Path) -> dict[str, str]:
-    try:
-        listed = results.load(folder / results.FILE_NAME)["files"]
-    except InputError:
-        return {}
-    return {name: digest for name, digest in listed.items() if OWN_NAME.fullmatch(name)}
-
-
-def _refuse_to_overwrite(
-    folder: Path, files: Mapping[str, bytes], previous: dict[str, str]
-) -> None:
-    present = [name for name in files if os.path.lexists(folder / name)]
-    ours = {
-        name
-        for name in present
-        if (folder / name).is_file()
-        and (name in previous or MARK.encode() in (folder / name).read_bytes())
-    }
-    if (ours or previous) and (folder / results.FILE_NAME).is_file():
-        ours.add(results.FILE_NAME)  # even a damaged one
-    for name in present:
-        if name not in ours:
-            path = one_line(str(folder / name))
-            raise OutputError(
-                f"{path} was not written by a build. Move it, or choose another --out."
-            )
 
 
 def _stage(

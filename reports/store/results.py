@@ -19,6 +19,7 @@ Value = int | Fraction | Certified
 
 FILE_NAME = "results.json"
 FORMAT = 1
+_SECTIONS = {"request": object, "versions": str, "values": dict, "files": str}
 _PACKAGES = (
     "stopping-games",
     "sympy",
@@ -65,7 +66,19 @@ def dumps(request: dict[str, Any], values: Mapping[str, Value], files: Mapping[s
         "values": {name: entry(value, int(request["digits"])) for name, value in values.items()},
         "files": {name: fingerprint(content) for name, content in sorted(files.items())},
     }
-    return json.dumps(document, indent=2) + "\n"
+    return json.dumps(document | {"checksum": _checksum(document)}, indent=2) + "\n"
+
+
+def is_intact(document: Mapping[str, Any]) -> bool:
+    """Whether a stored document says what its build wrote, however it is laid out."""
+    if "checksum" not in document:  # 0.1.0 wrote none, so only an added key shows
+        return document.keys() == {"format", *_SECTIONS}
+    content = {key: part for key, part in document.items() if key != "checksum"}
+    return bool(document["checksum"] == _checksum(content))
+
+
+def _checksum(content: Mapping[str, Any]) -> str:
+    return fingerprint(json.dumps(content, sort_keys=True).encode())
 
 
 def load(path: Path) -> dict[str, Any]:
@@ -85,12 +98,7 @@ def load(path: Path) -> dict[str, Any]:
     if version > FORMAT:
         problem = f"format {quote(version)} is newer than this version reads, which is {FORMAT}."
         raise InputError(place, f"{problem} Upgrade stopping-games.")
-    for section, inner in {
-        "request": object,
-        "versions": str,
-        "values": dict,
-        "files": str,
-    }.items():
+    for section, inner in _SECTIONS.items():
         table = document.get(section)
         if not isinstance(table, dict) or not all(isinstance(v, inner) for v in table.values()):
             raise damaged(path, f'"{section}" is missing or misshapen')

@@ -8,7 +8,8 @@ from derive.errors import InputError
 from derive.inputs import describe, listing, one_line, quote
 from reports import building, chapters, request
 from reports.request import Request
-from reports.store import output, results
+from reports.store import results
+from reports.store.previous import OWN_NAME
 
 
 @dataclass
@@ -23,7 +24,7 @@ def verify(folder: Path) -> Findings:
     path = folder if folder.is_file() else folder / results.FILE_NAME
     stored = results.load(path)
     asked = _stored_request(path, stored)
-    if not all(output.OWN_NAME.fullmatch(name) for name in stored["files"]):
+    if not all(OWN_NAME.fullmatch(name) for name in stored["files"]):
         raise results.damaged(path, "it lists a file that no build writes")
     solved = chapters.of(asked)
     values = {name: results.entry(v, asked.digits) for name, v in chapters.values(solved).items()}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
-from reports.store import output
+from reports.store.previous import MARK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,8 +17,8 @@ RING: dict[str, Any] = {"markersize": 8, "markerfacecolor": "none", "zorder": 3}
 
 _LOCK = threading.Lock()  # Matplotlib's settings are global
 _METADATA = {
-    "svg": {"Creator": output.MARK, "Date": None},
-    "pdf": {"Creator": output.MARK, "Producer": None, "CreationDate": None},
+    "svg": {"Creator": MARK, "Date": None},
+    "pdf": {"Creator": MARK, "Producer": None, "CreationDate": None},
 }
 
 

@@ -10,7 +10,7 @@ import jinja2
 from jinja2.ext import Extension
 from markupsafe import Markup
 
-from reports.store import output
+from reports.store.previous import MARK
 from reports.typesetting import markup, terminal, typeset
 
 
@@ -34,7 +34,7 @@ def environment(**options: Any) -> jinja2.Environment:
         lstrip_blocks=True,
         **options,
     )
-    jinja.globals["mark"] = output.MARK
+    jinja.globals["mark"] = MARK
     return jinja
 
 

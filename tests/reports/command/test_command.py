@@ -117,7 +117,7 @@ def test_what_could_mislead_gets_a_note(report):
 
 def test_json(report):
     document = json.loads(report("solve", "d20", "--json").out)
-    assert list(document) == ["format", "request", "versions", "values", "files"]
+    assert list(document) == ["format", "request", "versions", "values", "files", "checksum"]
     assert document["values"]["d20.value"] == {
         "kind": "exact",
         "exact": "91/6",

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,7 +11,10 @@ from pathlib import Path
 import pytest
 
 import reports
+from derive.errors import InputWarning
 from reports.store import output, results
+from reports.store.previous import MARK
+from tests import oracles
 from tests.folders import contents
 
 
@@ -23,7 +27,7 @@ def folder(tmp_path):
 
 
 def files(text, *names):
-    made = dict.fromkeys(names, f"{output.MARK} {text}".encode())
+    made = dict.fromkeys(names, f"{MARK} {text}".encode())
     return made | {"results.json": results.dumps({}, {}, made).encode()}
 
 
@@ -45,7 +49,8 @@ def test_a_doctored_list_removes_nothing(folder):
         b"mine"
     )
     (folder / "results.json").write_text(json.dumps(stored))
-    output.write(folder, files("new", "report.md"))
+    with pytest.warns(InputWarning, match="results.edited.json"):
+        output.write(folder, files("new", "report.md"))
     assert (folder / "notes.txt").exists()
 
 
@@ -57,15 +62,89 @@ def test_somebody_elses_file_is_not_overwritten(folder):
     assert contents(folder) == before
 
 
-def test_a_damaged_results_file_is_replaced(folder):
-    (folder / "results.json").write_text("{")
+@pytest.mark.parametrize(
+    ("name", "copy"),
+    [
+        ("report.md", "report.edited.md"),
+        ("report.tex", "report.edited.tex"),
+        ("figures/a.svg", "figures/a.edited.svg"),
+    ],
+)
+def test_an_edited_file_is_kept_beside_the_new_one(folder, name, copy):
+    new = files("new", "report.md", "report.tex", "figures/a.svg")
+    (folder / name).write_text("edited")
+    with pytest.warns(InputWarning, match=f"{name}: this file was edited .* kept as .*{copy}"):
+        output.write(folder, new)
+    assert {k: v for k, v in contents(folder).items() if v != b"mine"} == new | {copy: b"edited"}
+
+
+def test_no_later_build_touches_a_kept_file(folder):
+    for text in "first", "second", "third":
+        (folder / "report.md").write_text(text)
+        with pytest.warns(InputWarning):
+            output.write(folder, files("new", "report.md"))
+    output.write(folder, files("newer", "report.html"))
+    assert {name: text for name, text in contents(folder).items() if "edited" in name} == {
+        "report.edited.md": b"first",
+        "report.edited-2.md": b"second",
+        "report.edited-3.md": b"third",
+    }
+
+
+def test_an_edit_outlasts_a_build_in_another_format(folder):
+    (folder / "report.md").write_text(edited := f"{MARK} edited")
+    output.write(folder, files("new", "report.html"))
+    with pytest.warns(InputWarning):
+        output.write(folder, files("new", "report.md"))
+    assert (folder / "report.edited.md").read_text() == edited
+
+
+@pytest.mark.parametrize("left", [None, b"{", b'{"format": 99}'])
+def test_without_fingerprints_whatever_differs_is_kept(folder, left):
+    (folder / "results.json").unlink()
+    if left:
+        (folder / "results.json").write_bytes(left)
+    (folder / "report.md").write_text(edited := f"{MARK} edited")
+    new = files("old", "report.md", "report.tex")
+    with pytest.warns(InputWarning, match="may have been edited"):
+        output.write(folder, new)
+    kept = {name: text for name, text in contents(folder).items() if "edited" in name}
+    assert kept.pop("results.edited.json", None) == left
+    assert kept == {"report.edited.md": edited.encode()}
+    assert new.items() <= contents(folder).items()
+
+
+def test_results_are_kept_if_edited_but_not_if_only_laid_out_anew(folder):
+    path = folder / "results.json"
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
     output.write(folder, files("new", "report.md"))
-    assert results.load(folder / "results.json")["format"] == 1
+    assert not list(folder.glob("*.edited.*"))
+    path.write_text(edited := path.read_text().replace('"values": {', '"values": {"mine": {}'))
+    with pytest.warns(InputWarning):
+        output.write(folder, files("new", "report.md"))
+    assert (folder / "results.edited.json").read_text() == edited
+
+
+def test_a_rebuild_says_what_it_kept(report):
+    shutil.copytree(oracles.DATA / "report-0.1.0", "out")
+    Path("out/report.md").write_text("My words")
+    status, _, err = report("build", "d20", "--format", "md")
+    assert (status, err) == (
+        0,
+        "Note: out/report.md: this file was edited after the last build, "
+        "so it is kept as out/report.edited.md.\n",
+    )
+    assert Path("out/report.edited.md").read_text() == "My words"
+    assert report("verify").status == 0
+    Path("out/report.md").write_text("More words")
+    with pytest.warns(InputWarning, match=r"kept as out/report\.edited-2\.md"):
+        reports.build("d20", formats="md")
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])
-@pytest.mark.parametrize("failing", [1, 2, 3])
+@pytest.mark.parametrize("failing", [1, 2, 3, 4])
 def test_a_failure_at_any_step_leaves_the_old_report(folder, monkeypatch, call, failing):
+    (folder / "report.md").write_text("edited")
     before, honest, calls = contents(folder), getattr(os, call), []
 
     def flaky(*arguments):
