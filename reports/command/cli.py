@@ -62,19 +62,19 @@ def build(
     players: arg.Players = None,
     digits: arg.Digits = None,
     formats: arg.Formats = None,
-    out: arg.Out = Path("out"),
+    out: arg.Out = None,
     seed: arg.Seed = None,
 ) -> None:
     """Write a report that derives and checks the answers.
 
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
-    asked = _request(games or [], context)
+    asked, folder = _request(games or [], context), arg.folder(out)
     with progress.shown():
         solved = chapters.of(asked)
-        report = building.publish(asked, solved, out)
+        report = building.publish(asked, solved, folder)
     _print(chapter.summary(headline=True) + "\n" for chapter in solved)
-    written = {out / path.relative_to(out).parts[0]: None for path in report.paths}
+    written = {folder / path.relative_to(folder).parts[0]: None for path in report.paths}
     _print(f"Wrote {one_line(str(path))}{os.sep * path.is_dir()}" for path in written)
     titles = "".join(chapter.title for chapter in solved)
     if building.is_wanted("report.tex", asked) and not markup.tex_can_set(titles):

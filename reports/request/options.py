@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -13,7 +13,7 @@ from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.games.language.loading import FileGame, from_text
 from derive.inputs import quote, suggest
-from reports.request import players, sources
+from reports.request import commas, players, sources
 from reports.request.sources import BUILT_IN, GameArgument, Source
 
 FORMATS = ("md", "tex", "html", "pdf")
@@ -77,6 +77,14 @@ class Request:
 def make(games: Sequence[GameArgument | Source], **options: Any) -> Request:
     """A request from Python values or from text. An option that is None takes its default."""
     given = DEFAULTS | {key: value for key, value in options.items() if value is not None}
+    asked = _read(games, given)
+    for key, read in asked.options().items():
+        if isinstance(given[key], str) and key != "formats":
+            (commas.note_list if key == "players" else commas.note_number)(key, given[key], read)
+    return asked
+
+
+def _read(games: Sequence[GameArgument | Source], given: Mapping[str, Any]) -> Request:
     least = {"n": 0, "k": 0, "max_points": 1, "sides": 1, "digits": 1, "seed": 0}
     numbers = {key: inputs.whole(key, given[key], least=bound) for key, bound in least.items()}
     inputs.decimal_places(numbers["digits"])
@@ -84,7 +92,7 @@ def make(games: Sequence[GameArgument | Source], **options: Any) -> Request:
     return Request(
         cost=to_fraction(inputs.cost(given["cost"])),
         players=players.read(given["players"]),
-        formats=_formats(given["formats"]),
+        formats=read_formats(given["formats"]),
         games=_distinct(
             g if isinstance(g, Source) else sources.resolve(g) for g in games or BUILT_IN
         ),
@@ -95,10 +103,7 @@ def make(games: Sequence[GameArgument | Source], **options: Any) -> Request:
 def from_json(stored: dict[str, Any]) -> Request:
     if not stored["games"] or not all(isinstance(stored[key], str) for key in DEFAULTS):
         raise TypeError("a default must not stand in for what was lost")
-    return make(
-        [_game_from_json(game) for game in stored["games"]],
-        **{key: stored[key] for key in DEFAULTS},
-    )
+    return _read([_game_from_json(game) for game in stored["games"]], stored)
 
 
 def flag(key: str) -> str:
@@ -119,7 +124,7 @@ def _distinct(games: Iterable[Source]) -> tuple[Source, ...]:
     return tuple(by_name.values())
 
 
-def _formats(value: str | Iterable[str]) -> tuple[str, ...]:
+def read_formats(value: str | Iterable[str]) -> tuple[str, ...]:
     typed = (
         value
         if isinstance(value, str) or not isinstance(value, Iterable)

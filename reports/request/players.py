@@ -6,7 +6,7 @@ from itertools import groupby
 
 from derive import inputs, limits
 from derive.digits import ratio
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 from derive.inputs import describe, quote
 
 Players = int | str | Iterable[int]
@@ -43,16 +43,24 @@ def _spans(value: Players) -> Iterable[tuple[int, int]]:
             count = inputs.integer("players", item, least=1)
             yield count, count
         return
+    if re.search(r"\d,000(?!\d)", value):
+        problem = f"a comma separates table sizes, so {quote(value)} has a table of 0."
+        raise InputError("players", f"{problem} Write 1000 without a comma.")
     for part in filter(None, re.split(r"[,;\s]+", _RANGE.sub("..", value))):
-        try:
-            ends = [inputs.whole("players", end, least=1) for end in part.split("..", 1)]
-        except InputError as error:
-            if not error.problem.startswith("cannot read"):
-                raise
-            problem = f"cannot read {quote(value)}. Write 3, 1..5 or 2,4,8."
-            raise InputError("players", problem) from None
+        ends = [_size(end, value) for end in part.split("..", 1)]
         low, high = ends[0], ends[-1]
         if low > high:
             way_out = f"Did you mean {describe(high)}..{describe(low)}?"
             raise InputError("players", f"{quote(part)} runs backwards. {way_out}")
         yield low, high
+
+
+def _size(text: str, whole_list: str) -> int:
+    try:
+        inputs.read_number(text, "players", whole=True)
+    except LimitError:
+        raise
+    except InputError:
+        problem = f"cannot read {quote(whole_list)}. Write 3, 1..5 or 2,4,8."
+        raise InputError("players", problem) from None
+    return inputs.whole("players", text, least=1)

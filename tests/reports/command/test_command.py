@@ -51,6 +51,7 @@ def test_an_unquoted_list_with_spaces(report):
         ("--players", "-3", "at least 1"),
         ("--players", "abc", 'cannot read "abc"'),
         ("--players", "1..", "cannot read"),
+        ("--players", "1..1,000", "Write 1000 without a comma"),
         ("--players", "2.5", "whole number"),
         ("--players", "", "is empty"),
         ("--players", "1..1000000000000", "limit of 10,000"),
