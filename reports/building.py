@@ -10,7 +10,7 @@ from reports import chapters, request
 from reports.chapters.base import Chapter
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.progress import announce
-from reports.request import Request
+from reports.request import Request, sources
 from reports.request.players import Players
 from reports.request.sources import GameArgument
 from reports.store import output, results
@@ -71,13 +71,15 @@ def build(
         seed=seed,
         formats=formats,
     )
+    for source in asked.games:
+        sources.note_files_passed_over(source)
     with proofs_as_checks():
         return publish(asked, chapters.of(asked), Path(out))
 
 
 def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     output.require_folder(folder)
-    values = chapters.values(solved)
+    values = named_values(asked, solved)
     failed = [
         f"{c.name}: {check}" for c in solved for check in c.checks if check.verdict == "disagrees"
     ]
@@ -97,6 +99,16 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     return Report(
         tuple(folder / name for name in files), values, made["report.md"].decode(), figures
     )
+
+
+def named_values(asked: Request, solved: list[Chapter]) -> dict[str, Value]:
+    """Every value. A game's full name, if it has one, serves in any company, so it is added."""
+    values = chapters.values(solved)
+    for source, chapter in zip(asked.games, solved, strict=True):
+        if source.full_name:
+            for name, value in chapter.values.items():
+                values.setdefault(source.full_name + name.removeprefix(source.name), value)
+    return values
 
 
 def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) -> dict[str, bytes]:
@@ -120,7 +132,7 @@ def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) 
     texts = {"report.md": render.document("markdown", context)}
     if with_tex:
         texts["report.tex"] = render.document("latex", context)
-        texts["values.tex"] = texvalues.document(chapters.values(solved), asked.digits)
+        texts["values.tex"] = texvalues.document(named_values(asked, solved), asked.digits)
     if "html" in asked.formats:
         texts["report.html"] = html.page(texts["report.md"], files)
     return {name: text.encode() for name, text in texts.items()} | files

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from derive import blackjack, inputs, limits
-from derive.errors import InputError
-from derive.inputs import quote, suggest
+from derive.errors import InputError, note
+from derive.inputs import listing, quote, suggest
 from reports import chapters
 from reports.claims.judging import Judgement, Undecided, judge, read_figure
 from reports.progress import announce
@@ -58,22 +58,38 @@ class Truths:
         return values[name]
 
     def _source(self, game: str) -> Source | None:
-        if game not in self.used:
-            named = [source for source in self.request.games if source.name == game]
-            files = sorted(
-                file for file in Path().glob("*.toml") if sources.name_of(file.name) == game
-            )
-            if named:
-                self.used[game] = named[0]
-            elif files and game not in sources.BUILT_IN:
-                self.used[game] = sources.resolve(files[0])
-            elif game in (*sources.BUILT_IN, *sources.examples()):
-                self.used[game] = sources.resolve(game)
+        if game not in self.used and (source := self._find(game)):
+            sources.note_files_passed_over(source)
+            self.used[game] = replace(source, name=game) if source.game else source
         return self.used.get(game)
+
+    def _find(self, game: str) -> Source | None:
+        # A file's own name, such as 骰子, stands for the name that we make of it.
+        name = game if game.isascii() else sources.full_name_of(game) or sources.name_of(game)
+        for source in self.request.games:
+            if name in (source.name, source.full_name):
+                return source
+        if name not in sources.BUILT_IN and (file := _local_file(name)):
+            return sources.resolve(file)
+        return sources.resolve(name) if name in (*sources.BUILT_IN, *sources.examples()) else None
 
     def _solve(self, game: str, digits: int) -> dict[str, Value]:
         (chapter,) = chapters.of(replace(self.request, games=(self.used[game],), digits=digits))
         return chapter.values
+
+
+def _local_file(name: str) -> Path | None:
+    files = [
+        file
+        for file in sources.local_files()
+        if name in (sources.name_of(file.stem), sources.full_name_of(file.stem))
+    ]
+    # game.toml has a better claim to "game" than 骰子.toml has.
+    files.sort(key=lambda file: sources.full_name_of(file.stem) is not None)
+    if len(files) > 1:
+        taken, others = quote(files[0].name), listing(quote(file.name) for file in files[1:])
+        note(name, f"this is {taken}, not {others}. To choose, give the file as an argument.")
+    return files[0] if files else None
 
 
 def _blackjack(name: str, digits: int) -> Value:

@@ -4,7 +4,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
@@ -20,6 +20,7 @@ from reports.command import arguments as arg
 from reports.command import notes
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.request import GAME_OF_OPTION, Request, flag, sources
+from reports.request.sources import Source
 from reports.store import results, verifying
 from reports.typesetting import markup, terminal
 
@@ -103,7 +104,7 @@ def solve(
     asked = _request([game], context)
     with progress.shown():
         (chapter,) = chapters.of(asked)
-        values = chapters.values([chapter])
+        values = building.named_values(asked, [chapter])
         if as_json:
             text = results.dumps(asked.to_json(), values, {}).rstrip()
         else:
@@ -128,9 +129,11 @@ def check(
     """
     files = [claim for claim in claims if claim.lower().endswith(".toml")]
     figures = arg.figures([claim for claim in claims if claim not in files])
-    truths = Truths(request.make(files, **arg.options(context)))
+    options = arg.options(context)
+    truths = Truths(request.make(files, **options))
     with progress.shown():
         verdicts = [truths.judge(name, figure) for name, figure in figures]
+    _note_idle_options(options, truths.used.values())
     for (name, figure), verdict in zip(figures, verdicts, strict=True):
         print(f"{name} = {describe(figure)}: {verdict}")
     if not all(verdict.ok for verdict in verdicts):
@@ -205,14 +208,17 @@ def _request(games: list[str], context: typer.Context) -> Request:
     """The request, with a note on anything in it that could mislead."""
     options = arg.options(context)
     asked = request.make(games, **options)
-    arguments = [source.argument for source in asked.games]
+    _note_idle_options(options, asked.games)
+    for source in asked.games:
+        sources.note_files_passed_over(source)
+    return asked
+
+
+def _note_idle_options(options: Collection[str], games: Iterable[Source]) -> None:
+    arguments = [source.argument for source in games]
     for key, game in GAME_OF_OPTION.items():
         if key in options and game not in arguments:
             notes.show(f"{flag(key)} belongs to {game}, so it changes nothing here.")
-    for source in asked.games:
-        if source.game and source.argument == source.name and Path(f"{source.name}.toml").exists():
-            notes.show(f"this is the shipped example. For your own file, write {source.name}.toml.")
-    return asked
 
 
 def _print(lines: Iterable[str]) -> None:

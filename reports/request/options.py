@@ -2,8 +2,9 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -94,7 +95,7 @@ def _read(games: Sequence[GameArgument | Source], given: Mapping[str, Any]) -> R
         players=players.read(given["players"]),
         formats=read_formats(given["formats"]),
         games=_distinct(
-            g if isinstance(g, Source) else sources.resolve(g) for g in games or BUILT_IN
+            [g if isinstance(g, Source) else sources.resolve(g) for g in games or BUILT_IN]
         ),
         **numbers,
     )
@@ -114,9 +115,13 @@ def _quoted(argument: str) -> str:
     return shlex.quote(f"./{argument}" if argument.startswith("-") else argument)
 
 
-def _distinct(games: Iterable[Source]) -> tuple[Source, ...]:
+def _distinct(games: Sequence[Source]) -> tuple[Source, ...]:
+    """The games under names that differ. One that shares its name takes its full one."""
+    uses = Counter(source.name for source in games)
     by_name: dict[str, Source] = {}
     for source in games:
+        if source.full_name and uses[source.name] > 1:
+            source = replace(source, name=source.full_name)
         first = by_name.setdefault(source.name, source)
         if first is not source and (first.game or source.game):
             problem = f"two games are both called {quote(source.name)}. Rename or drop one."

@@ -27,7 +27,8 @@ def verify(folder: Path) -> Findings:
     if not all(OWN_NAME.fullmatch(name) for name in stored["files"]):
         raise results.damaged(path, "it lists a file that no build writes")
     solved = chapters.of(asked)
-    values = {name: results.entry(v, asked.digits) for name, v in chapters.values(solved).items()}
+    fresh = building.named_values(asked, solved)
+    values = {name: results.entry(value, asked.digits) for name, value in fresh.items()}
     versions = results.versions()
     changed = [name for name in versions if stored["versions"].get(name) != versions[name]]
     found = Findings(values=len(stored["values"]), files=len(stored["files"]))
