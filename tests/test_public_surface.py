@@ -2,14 +2,18 @@
 
 import dataclasses
 import inspect
+import re
 
 import typer.main
+from markdown_it import MarkdownIt
 
 import derive
 import numeric
 import reports
 from reports.command import cli
 from tests import oracles
+
+STILL_TO_DOCUMENT = ["derive.games.Game.start: start", "derive.games.Game.actions: actions"]
 
 
 def signature(function):
@@ -52,9 +56,41 @@ def test_the_public_surface_is_the_listed_one():
     assert current() == (oracles.DATA / "public-surface.txt").read_text().splitlines()
 
 
+def words_in_code(markdown):
+    """Each whole name or flag in a code span or a code block."""
+    blocks = MarkdownIt().enable("table").parse(markdown)
+    tokens = [token for block in blocks for token in [block, *(block.children or [])]]
+    code = [t.content for t in tokens if t.type in ("code_inline", "code_block", "fence")]
+    return set(re.findall(r"--\w[\w-]*|\w+", " ".join(code)))
+
+
+def undocumented(lines, page):
+    """The Python names, commands and flags of these lines that the page does not show as code."""
+    words, missing = words_in_code(page), []
+    for line in lines:
+        owner = re.split(r"\(| --", line)[0]
+        names = line.split() if line.startswith("report ") else [owner.rpartition(".")[2]]
+        missing += [f"{owner}: {name}" for name in names if name not in words]
+    return missing
+
+
+def manual(*names):
+    return "\n".join((oracles.ROOT / "docs" / name).read_text(encoding="utf-8") for name in names)
+
+
 def test_the_manual_names_all_of_it():
-    manual = "".join(
-        page.read_text(encoding="utf-8") for page in (oracles.ROOT / "docs").glob("*.md")
-    )
-    names = [line.partition("(")[0].replace(".", " ").split()[-1] for line in current()]
-    assert [name for name in names if name not in manual] == []
+    commands = [line for line in current() if line.startswith("report ")]
+    python = [line for line in current() if line not in commands]
+    assert undocumented(commands, manual("command-line.md")) == []
+    assert undocumented(python, manual("python.md", "papers.md")) == STILL_TO_DOCUMENT
+
+
+def test_prose_and_parts_of_words_do_not_count():
+    lines = ["games.go(state)", "games.Score.loss", "report solve --n --max-points"]
+    page = "The loss, as we go: `report solve --no-limits --max-points`, `rule_loss` and `good`."
+    assert undocumented(lines, page) == [
+        "games.go: go",
+        "games.Score.loss: loss",
+        "report solve: --n",
+    ]
+    assert undocumented(lines, f"{page} `--n`\n\n```\ngo(1).loss\n```") == []
