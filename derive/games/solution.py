@@ -8,8 +8,8 @@ from derive.digits import brief, tex
 from derive.errors import InputError
 from derive.exact import from_coprime, to_fraction
 from derive.games.finite import flow
+from derive.games.finite.cycles import best_of, worth
 from derive.games.finite.graph import Graph, Value
-from derive.games.finite.policy import best_of, worth
 from derive.games.rules import Number, State
 from derive.inputs import quote
 

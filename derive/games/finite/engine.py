@@ -5,9 +5,9 @@ from fractions import Fraction
 from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
 from derive.games.checkers import finite as checker
-from derive.games.finite.budget import Budget
+from derive.games.finite.allowance import Budget
+from derive.games.finite.cycles import best_of, iterate, unstick, worth
 from derive.games.finite.graph import Graph, Value, components, unfold
-from derive.games.finite.policy import best_of, iterate, unstick, worth
 from derive.games.finite.shares import nothing
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
@@ -99,7 +99,7 @@ def _first_policy(graph: Graph, cycles: list[list[int]]) -> list[int]:
     is_small = max(map(len, cycles)) < _HINT_FROM and len(on_cycles) < 30 * _HINT_FROM
     if is_small or all(len(moves) == 1 for moves in graph.moves):
         return policy
-    from derive.games.finite import hint
+    from derive.games.finite import floats as hint
 
     return hint.suggest(graph, policy)
 

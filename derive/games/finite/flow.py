@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive import limits
 from derive.games.finite import linear
-from derive.games.finite.budget import Budget
+from derive.games.finite.allowance import Budget
 from derive.games.finite.graph import BUST, END, ZERO, Graph, Move, components
 from derive.games.rules import Number
 

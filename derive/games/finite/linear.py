@@ -4,7 +4,7 @@ import heapq
 
 from flint import fmpq, fmpq_mat
 
-from derive.games.finite.budget import Budget
+from derive.games.finite.allowance import Budget
 
 Rows = dict[int, dict[int, fmpq]]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from derive import inputs, limits
 from derive.errors import InputError, LimitError
-from derive.games.language.operations import (
+from derive.games.language.evaluation import (
     BINARY,
     COMPARISONS,
     FUNCTIONS,

@@ -11,8 +11,8 @@ from pathlib import Path
 from derive import limits
 from derive.errors import InputError, LimitError
 from derive.games.language import size, spec, syntax
+from derive.games.language.evaluation import Scope
 from derive.games.language.formula import Formula
-from derive.games.language.operations import Scope
 from derive.games.language.play import Play, Position
 from derive.games.language.spec import Spec
 from derive.games.rules import Action, Game, Rule

@@ -9,9 +9,9 @@ from flint import fmpq
 from derive import limits
 from derive.errors import LimitError
 from derive.exact import to_fmpq
-from derive.games.language import horizon
+from derive.games.finite import horizon
+from derive.games.language.evaluation import Scope
 from derive.games.language.formula import Formula
-from derive.games.language.operations import Scope
 from derive.games.language.spec import Spec
 from derive.games.rules import Action, Draw, Ending, Number, Outcome
 from derive.inputs import describe

@@ -10,7 +10,7 @@ import numeric.games as evidence
 from derive import digits, games, limits
 from derive.errors import LimitError
 from derive.games.finite import engine
-from derive.games.language.horizon import stopping_horizon
+from derive.games.finite.horizon import stopping_horizon
 from derive.games.language.loading import FileGame
 from derive.games.rules import Number
 from derive.inputs import one_line
@@ -19,9 +19,10 @@ from numeric.games import Floats
 from reports.chapters import checks
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
-from reports.chapters.games import drawings, strategy, wording
+from reports.chapters.games import drawings, wording
+from reports.chapters.games import phrases as strategy
+from reports.chapters.games.phrases import Strategy
 from reports.chapters.games.slices import Slice, slice_of
-from reports.chapters.games.strategy import Strategy
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value

@@ -7,7 +7,7 @@ from derive.games import Position
 from derive.games.rules import Number, State
 from derive.inputs import describe
 from reports.chapters.base import spaced
-from reports.chapters.games.strategy import along_lines, line_name, plain
+from reports.chapters.games.phrases import along_lines, line_name, plain
 
 _MOST_POINTS = 300
 _MOST_LABELS = 16

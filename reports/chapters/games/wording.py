@@ -5,7 +5,7 @@ import re
 from derive.games.language.formula import Formula
 from derive.games.language.spec import Spec
 from derive.inputs import listing
-from reports.chapters.games.strategy import plain
+from reports.chapters.games.phrases import plain
 from reports.typesetting.markup import Cell, Code, signed
 
 _MOST_FACES = 30

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from derive import InputError, LimitError, d20, games, limits, new21
 from derive.games import Game, bust, chance, end, go, uniform
 from derive.games.checkers import finite as checker
-from derive.games.finite import engine, hint, linear
-from derive.games.finite.budget import Budget
+from derive.games.finite import engine, linear
+from derive.games.finite import floats as hint
+from derive.games.finite.allowance import Budget
 from tests import oracles
 
 

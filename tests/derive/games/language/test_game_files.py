@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits
+from derive.games.finite.horizon import stopping_horizon
 from derive.games.language import dice
+from derive.games.language.evaluation import Scope
 from derive.games.language.formula import Formula
-from derive.games.language.horizon import stopping_horizon
 from derive.games.language.loading import from_text
-from derive.games.language.operations import Scope
 from tests import oracles
 
 EXAMPLES = oracles.ROOT / "reports" / "examples"

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from derive.errors import InputError
 from derive.games.finite import linear
-from derive.games.finite.budget import Budget
+from derive.games.finite.allowance import Budget
 from derive.games.finite.graph import ZERO, Graph, Move, Value
 
 

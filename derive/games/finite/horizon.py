@@ -15,8 +15,8 @@ from flint import fmpq, fmpq_poly
 
 from derive.errors import InputError
 from derive.exact import to_fmpq
+from derive.games.language.evaluation import Scope
 from derive.games.language.formula import Formula
-from derive.games.language.operations import Scope
 from derive.games.language.spec import Spec
 from derive.games.rules import Number, number
 
