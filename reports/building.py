@@ -53,24 +53,15 @@ def build(
     seed: int | str | None = None,
     formats: str | Iterable[str] | None = None,
     out: str | os.PathLike[str] = "out",
+    no_limits: bool = False,
 ) -> Report:
     """Build a report as ``report build`` does, with the same defaults.
 
     A game is a name, a path or a ``derive.games.Game``. Raises ``CheckError`` if a proof fails
     or an independent check disagrees, and ``OutputError`` if a file cannot be made.
     """
-    asked = request.make(
-        games,
-        n=n,
-        k=k,
-        max_points=max_points,
-        sides=sides,
-        cost=cost,
-        players=players,
-        digits=digits,
-        seed=seed,
-        formats=formats,
-    )
+    options = {name: value for name, value in locals().items() if name in request.DECLARED}
+    asked = request.make(games, no_limits=no_limits, **options)
     for source in asked.games:
         sources.note_files_passed_over(source)
     with proofs_as_checks():

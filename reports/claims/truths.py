@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from derive import blackjack, inputs, limits
+from derive.certified import Certified
 from derive.errors import InputError, note
 from derive.inputs import listing, quote, suggest
 from reports import chapters
 from reports.claims.judging import Judgement, Undecided, judge, read_figure
 from reports.progress import announce
 from reports.request import Request, sources
+from reports.request.declared import BUILT_IN
 from reports.request.sources import Source
 from reports.store.results import Value
 
@@ -25,7 +27,7 @@ class Truths:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.used: dict[str, Source] = {}
-        self._values = cache(self._solve)
+        self._values: dict[str, Value] = {}
 
     def judge(self, name: str, figure: str) -> Judgement:
         written = read_figure(figure, name)
@@ -52,10 +54,13 @@ class Truths:
             known = ["new21.probability", "d20.value", "d20.threshold", "d20.stop_at"]
             others = [*sources.examples(), *(s.name for s in self.request.games if s.game)]
             raise _unknown(name, [*known, *_blackjack_names(rest), *(f"{o}.value" for o in others)])
-        values = self._values(game, 1 if source.game else digits)
-        if name not in values:
-            raise _unknown(name, values)
-        return values[name]
+        found = self._values.get(name)
+        if found is None or (isinstance(found, Certified) and found.digits < digits):
+            values = self._solve(game, digits)
+            if name not in values:
+                raise _unknown(name, values)
+            self._values |= values
+        return self._values[name]
 
     def _source(self, game: str) -> Source | None:
         if game not in self.used and (source := self._find(game)):
@@ -69,9 +74,9 @@ class Truths:
         for source in self.request.games:
             if name in (source.name, source.full_name):
                 return source
-        if name not in sources.BUILT_IN and (file := _local_file(name)):
+        if name not in BUILT_IN and (file := _local_file(name)):
             return sources.resolve(file)
-        return sources.resolve(name) if name in (*sources.BUILT_IN, *sources.examples()) else None
+        return sources.resolve(name) if name in (*BUILT_IN, *sources.examples()) else None
 
     def _solve(self, game: str, digits: int) -> dict[str, Value]:
         (chapter,) = chapters.of(replace(self.request, games=(self.used[game],), digits=digits))

@@ -1,39 +1,26 @@
 """The command's arguments, as a shell delivers them."""
 
+import inspect
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from derive.errors import InputError, note
 from derive.inputs import one_line, quote
-from reports.request import DEFAULTS, flag
-from reports.request.options import read_formats
-from reports.request.players import read as read_players
+from reports.request import DECLARED, GAME_OF, flag
 
 _GAME_HELP = "new21, d20, blackjack, a shipped example or a .toml file."
 _OUT = "out"
-_LISTS = {"players": read_players, "formats": read_formats}
 
 Texts = list[str] | None  # one for each time that the option is given
+Command = TypeVar("Command", bound=Callable[..., None])
 
-
-def _option(key: str, metavar: str, text: str) -> Any:
-    # Every value arrives as text, so that one reader gives all the errors.
-    return typer.Option(flag(key), metavar=metavar, help=f"{text}  [default: {DEFAULTS[key]}]")
-
-
-N = Annotated[Texts, _option("n", "N", "New 21: the highest final score that counts.")]
-K = Annotated[Texts, _option("k", "K", "New 21: draw while the score is below this.")]
-Points = Annotated[Texts, _option("max_points", "W", "New 21: the largest draw.")]
-Sides = Annotated[Texts, _option("sides", "S", "d20: the sides of the die.")]
-Cost = Annotated[Texts, _option("cost", "C", "d20: the cost of a re-roll, such as 0.5 or 1/3.")]
-Players = Annotated[Texts, _option("players", "LIST", "Blackjack: table sizes, such as 2..4,10.")]
-Digits = Annotated[Texts, _option("digits", "D", "Decimal places.")]
-Formats = Annotated[Texts, _option("formats", "LIST", "Any of md, tex, html and pdf.")]
-Seed = Annotated[Texts, _option("seed", "N", "The seed of the simulations.")]
+NoLimits = Annotated[
+    bool, typer.Option("--no-limits", help="Lift the limits on a game's size, and wait.")
+]
 Out = Annotated[
     Texts, typer.Option(metavar="DIR", help=f"The folder to write to.  [default: {_OUT}]")
 ]
@@ -49,12 +36,35 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A report's folder."
 Example = Annotated[str | None, typer.Argument(metavar="NAME", help="The one to print.")]
 
 
-def options(context: typer.Context) -> dict[str, str]:
-    """The options of a request that were given. Of a repeated one, lists add up."""
+def taking(*option_names: str) -> Callable[[Command], Command]:
+    """Give a command's ``**given`` a flag for each built-in parameter, and for these options."""
+
+    def decorate(command: Command) -> Command:
+        first, *rest, _ = inspect.signature(command).parameters.values()
+        flags = map(_flag_for, [*GAME_OF, *option_names])
+        # Typer reads the signature, and calls by name.
+        vars(command)["__signature__"] = inspect.Signature([first, *flags, *rest])
+        return command
+
+    return decorate
+
+
+def _flag_for(name: str) -> inspect.Parameter:
+    declared, game = DECLARED[name], f"{GAME_OF[name]}: " if name in GAME_OF else ""
+    text = f"{game}{declared.meaning}  [default: {declared.default}]"
+    # Every value arrives as text, so that one reader gives all the errors.
+    kind = Annotated[Texts, typer.Option(flag(name), metavar=declared.symbol, help=text)]
+    return inspect.Parameter(
+        name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None, annotation=kind
+    )
+
+
+def options(given: Mapping[str, Texts]) -> dict[str, Any]:
+    """The flags that were given. Of a repeated one, lists add up."""
     return {
-        key: _added_up(key, texts) if key in _LISTS else _last(key, texts)
-        for key, texts in context.params.items()
-        if key in DEFAULTS and texts
+        name: _added_up(name, texts) if DECLARED[name].is_list else _last(name, texts)
+        for name, texts in given.items()
+        if texts
     }
 
 
@@ -65,7 +75,7 @@ def folder(out: Texts) -> Path:
 def _added_up(key: str, texts: Sequence[str]) -> str:
     together = ", ".join(texts)
     try:
-        _LISTS[key](together)
+        DECLARED[key].read(together)
     except InputError as error:  # a later option may be there to overrule a bad one
         return _last(key, texts, f" Together they are refused: {error.problem}")
     return together
@@ -96,7 +106,7 @@ def figures(claims: list[str]) -> list[tuple[str, str]]:
         name, equals, figure = word.partition("=")
         if equals:
             pairs.append((one_line(name), figure))
-        elif pairs and not word[0].isalpha():
+        elif pairs and (word in ("x", "X") or not word[0].isalpha()):
             pairs[-1] = pairs[-1][0], f"{pairs[-1][1]} {word}"
         else:
             raise InputError("NAME=FIGURE", f"{quote(word)} has no figure. Write d20.value=15.17.")

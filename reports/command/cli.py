@@ -12,14 +12,14 @@ from typing import Annotated
 import typer
 
 from derive.errors import InputError
-from derive.games.language.loading import from_text
+from derive.games.language import from_text
 from derive.inputs import describe, one_line, quote, suggest
 from reports import building, chapters, progress, request
 from reports.claims.truths import Truths
 from reports.command import arguments as arg
 from reports.command import notes
 from reports.errors import CheckError, OutputError, proofs_as_checks
-from reports.request import GAME_OF_OPTION, Request, flag, sources
+from reports.request import GAME_OF, Request, flag, sources
 from reports.request.sources import Source
 from reports.store import results, verifying
 from reports.typesetting import markup, terminal
@@ -52,25 +52,18 @@ def _root(
 
 
 @app.command()
+@arg.taking("digits", "formats", "seed")
 def build(
-    context: typer.Context,
     games: arg.Games = None,
-    n: arg.N = None,
-    k: arg.K = None,
-    max_points: arg.Points = None,
-    sides: arg.Sides = None,
-    cost: arg.Cost = None,
-    players: arg.Players = None,
-    digits: arg.Digits = None,
-    formats: arg.Formats = None,
     out: arg.Out = None,
-    seed: arg.Seed = None,
+    no_limits: arg.NoLimits = False,
+    **given: arg.Texts,
 ) -> None:
     """Write a report that derives and checks the answers.
 
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
-    asked, folder = _request(games or [], context), arg.folder(out)
+    asked, folder = _request(games or [], given, no_limits), arg.folder(out)
     with progress.shown():
         solved = chapters.of(asked)
         report = building.publish(asked, solved, folder)
@@ -85,23 +78,15 @@ def build(
 
 
 @app.command()
+@arg.taking("digits")
 def solve(
-    context: typer.Context,
-    game: arg.Game,
-    n: arg.N = None,
-    k: arg.K = None,
-    max_points: arg.Points = None,
-    sides: arg.Sides = None,
-    cost: arg.Cost = None,
-    players: arg.Players = None,
-    digits: arg.Digits = None,
-    as_json: arg.Json = False,
+    game: arg.Game, as_json: arg.Json = False, no_limits: arg.NoLimits = False, **given: arg.Texts
 ) -> None:
     """Print the answer and the strategy.
 
     Example: report solve blackjack --players 7 --digits 50
     """
-    asked = _request([game], context)
+    asked = _request([game], given, no_limits)
     with progress.shown():
         (chapter,) = chapters.of(asked)
         values = building.named_values(asked, [chapter])
@@ -113,24 +98,16 @@ def solve(
 
 
 @app.command()
-def check(
-    context: typer.Context,
-    claims: arg.Claims,
-    n: arg.N = None,
-    k: arg.K = None,
-    max_points: arg.Points = None,
-    sides: arg.Sides = None,
-    cost: arg.Cost = None,
-    players: arg.Players = None,
-) -> None:
+@arg.taking()
+def check(claims: arg.Claims, no_limits: arg.NoLimits = False, **given: arg.Texts) -> None:
     """Judge published figures. The status is 1 if any is wrong.
 
     Example: report check d20.value=15.67 blackjack.threshold.2=0.5706
     """
     files = [claim for claim in claims if claim.lower().endswith(".toml")]
     figures = arg.figures([claim for claim in claims if claim not in files])
-    options = arg.options(context)
-    truths = Truths(request.make(files, **options))
+    options = arg.options(given)
+    truths = Truths(request.make(files, no_limits=no_limits, **options))
     with progress.shown():
         verdicts = [truths.judge(name, figure) for name, figure in figures]
     _note_idle_options(options, truths.used.values())
@@ -141,13 +118,13 @@ def check(
 
 
 @app.command()
-def verify(folder: arg.Folder = Path("out")) -> None:
+def verify(folder: arg.Folder = Path("out"), no_limits: arg.NoLimits = False) -> None:
     """Recompute a report. The status is 1 if it no longer matches.
 
     Example: report verify out
     """
     with progress.shown():
-        found = verifying.verify(folder)
+        found = verifying.verify(folder, no_limits=no_limits)
     _print([*(f"Note: {note}" for note in found.notes), *found.failures])
     if found.failures:
         raise typer.Exit(1)
@@ -204,10 +181,10 @@ def main() -> None:
     sys.exit(status)
 
 
-def _request(games: list[str], context: typer.Context) -> Request:
+def _request(games: list[str], given: dict[str, arg.Texts], no_limits: bool) -> Request:
     """The request, with a note on anything in it that could mislead."""
-    options = arg.options(context)
-    asked = request.make(games, **options)
+    options = arg.options(given)
+    asked = request.make(games, no_limits=no_limits, **options)
     _note_idle_options(options, asked.games)
     for source in asked.games:
         sources.note_files_passed_over(source)
@@ -216,7 +193,7 @@ def _request(games: list[str], context: typer.Context) -> Request:
 
 def _note_idle_options(options: Collection[str], games: Iterable[Source]) -> None:
     arguments = [source.argument for source in games]
-    for key, game in GAME_OF_OPTION.items():
+    for key, game in GAME_OF.items():
         if key in options and game not in arguments:
             notes.show(f"{flag(key)} belongs to {game}, so it changes nothing here.")
 

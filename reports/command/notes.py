@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from derive.errors import InputWarning
-from reports.request import DEFAULTS, flag
+from reports.request import DECLARED, flag
 
 
 def as_typed(place: str) -> str:
     """The place of an error or a note, with an option named by its flag."""
-    return flag(place) if place in DEFAULTS else place
+    return flag(place) if place in DECLARED else place
 
 
 def show(text: str) -> None:

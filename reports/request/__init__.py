@@ -1,5 +1,6 @@
 """What is asked for: the games, their parameters and the options."""
 
-from reports.request.options import DEFAULTS, GAME_OF_OPTION, Request, flag, from_json, make
+from reports.request.declared import DECLARED, GAME_OF, flag
+from reports.request.options import Request, from_json, make
 
-__all__ = ["DEFAULTS", "GAME_OF_OPTION", "Request", "flag", "from_json", "make"]
+__all__ = ["DECLARED", "GAME_OF", "Request", "flag", "from_json", "make"]

@@ -1,114 +1,83 @@
 """Everything that decides a report's content, checked once."""
 
-import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
-from derive import inputs, limits
-from derive.digits import ratio
 from derive.errors import InputError
-from derive.exact import to_fraction
-from derive.games.language.loading import FileGame, from_text
-from derive.inputs import quote, suggest
-from reports.request import commas, players, sources
-from reports.request.sources import BUILT_IN, GameArgument, Source
-
-FORMATS = ("md", "tex", "html", "pdf")
-_ALIASES = {"markdown": "md", "latex": "tex"}
-
-DEFAULTS: dict[str, Any] = {
-    "n": "21",
-    "k": "17",
-    "max_points": "10",
-    "sides": "20",
-    "cost": "1",
-    "players": "1..5",
-    "digits": "30",
-    "seed": "0",
-    "formats": "md,tex,html",
-}
-GAME_OF_OPTION = {
-    "n": "new21",
-    "k": "new21",
-    "max_points": "new21",
-    "sides": "d20",
-    "cost": "d20",
-    "players": "blackjack",
-}
+from derive.games.language import FileGame, from_text
+from derive.inputs import quote
+from reports.request import commas, sources
+from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
+from reports.request.sources import GameArgument, Source
 
 
 @dataclass(frozen=True)
 class Request:
     games: tuple[Source, ...]
-    n: int
-    k: int
-    max_points: int
-    sides: int
-    cost: Fraction
-    players: tuple[int, ...]
+    parameters: dict[str, Any]  # those of the built-in games
     digits: int
     seed: int
     formats: tuple[str, ...]
+    no_limits: bool
+
+    def parameters_of(self, game: str) -> list[Any]:
+        """A built-in game's values, in the order in which it declares them."""
+        return [self.parameters[parameter.name] for parameter in BUILT_IN[game]]
 
     def options(self) -> dict[str, str]:
-        """Each option as text that reads back to the same value."""
-        lists = {"players": players.write(self.players), "formats": ",".join(self.formats)}
-        return {key: lists.get(key) or ratio(getattr(self, key)) for key in DEFAULTS}
+        """Each parameter and option as text that reads back to the same value."""
+        values = self.parameters | vars(self)
+        return {name: parameter.write(values[name]) for name, parameter in DECLARED.items()}
 
     def command(self) -> list[str] | None:
         """The words of the command that builds this report. A Python game has none."""
         arguments = [source.argument for source in self.games if source.argument]
         if len(arguments) < len(self.games):
             return None
-        words = [] if tuple(arguments) == BUILT_IN else [_quoted(word) for word in arguments]
-        for key, text in self.options().items():
-            applies = key not in GAME_OF_OPTION or GAME_OF_OPTION[key] in arguments
-            if applies and (text != DEFAULTS[key] or key in ("players", "seed")):
-                words.append(f"{flag(key)} {text}")
-        return ["report build", *words]
+        words = [] if arguments == list(BUILT_IN) else [_quoted(word) for word in arguments]
+        for name, text in self.options().items():
+            applies = name not in GAME_OF or GAME_OF[name] in arguments
+            if applies and (text != DECLARED[name].default or name in ("players", "seed")):
+                words.append(f"{flag(name)} {text}")
+        return ["report build", *words, *(["--no-limits"] if self.no_limits else [])]
 
     def to_json(self) -> dict[str, Any]:
-        return {"games": [_game_to_json(source) for source in self.games], **self.options()}
+        lifted = {"no_limits": True} if self.no_limits else {}
+        return {"games": list(map(_game_to_json, self.games)), **self.options(), **lifted}
 
 
-def make(games: Sequence[GameArgument | Source], **options: Any) -> Request:
+def make(
+    games: Sequence[GameArgument | Source], *, no_limits: bool = False, **options: Any
+) -> Request:
     """A request from Python values or from text. An option that is None takes its default."""
-    given = DEFAULTS | {key: value for key, value in options.items() if value is not None}
-    asked = _read(games, given)
-    for key, read in asked.options().items():
-        if isinstance(given[key], str) and key != "formats":
-            (commas.note_list if key == "players" else commas.note_number)(key, given[key], read)
+    given = {
+        name: parameter.default if options.get(name) is None else options[name]
+        for name, parameter in DECLARED.items()
+    }
+    asked = _read(games, given, no_limits)
+    for name, read in asked.options().items():
+        if isinstance(given[name], str):
+            note = commas.note_list if DECLARED[name].is_list else commas.note_number
+            note(name, given[name], read)
     return asked
 
 
-def _read(games: Sequence[GameArgument | Source], given: Mapping[str, Any]) -> Request:
-    least = {"n": 0, "k": 0, "max_points": 1, "sides": 1, "digits": 1, "seed": 0}
-    numbers = {key: inputs.whole(key, given[key], least=bound) for key, bound in least.items()}
-    inputs.decimal_places(numbers["digits"])
-    limits.check_length("seed", numbers["seed"].bit_length(), limits.SEED_DIGITS)
-    return Request(
-        cost=to_fraction(inputs.cost(given["cost"])),
-        players=players.read(given["players"]),
-        formats=read_formats(given["formats"]),
-        games=_distinct(
-            [g if isinstance(g, Source) else sources.resolve(g) for g in games or BUILT_IN]
-        ),
-        **numbers,
-    )
-
-
 def from_json(stored: dict[str, Any]) -> Request:
-    if not stored["games"] or not all(isinstance(stored[key], str) for key in DEFAULTS):
+    if not stored["games"] or not all(isinstance(stored[name], str) for name in DECLARED):
         raise TypeError("a default must not stand in for what was lost")
-    return _read([_game_from_json(game) for game in stored["games"]], stored)
+    return _read(list(map(_game_from_json, stored["games"])), stored, "no_limits" in stored)
 
 
-def flag(key: str) -> str:
-    return "--format" if key == "formats" else "--" + key.replace("_", "-")
+def _read(
+    games: Sequence[GameArgument | Source], given: Mapping[str, Any], no_limits: bool
+) -> Request:
+    values = {name: parameter.read(given[name]) for name, parameter in DECLARED.items()}
+    parameters = {name: values.pop(name) for name in GAME_OF}
+    found = [g if isinstance(g, Source) else sources.resolve(g) for g in games or list(BUILT_IN)]
+    return Request(_distinct(found), parameters, no_limits=bool(no_limits), **values)
 
 
 def _quoted(argument: str) -> str:
@@ -127,19 +96,6 @@ def _distinct(games: Sequence[Source]) -> tuple[Source, ...]:
             problem = f"two games are both called {quote(source.name)}. Rename or drop one."
             raise InputError("GAME", problem)
     return tuple(by_name.values())
-
-
-def read_formats(value: str | Iterable[str]) -> tuple[str, ...]:
-    typed = (
-        value
-        if isinstance(value, str) or not isinstance(value, Iterable)
-        else ",".join(map(str, value))
-    )
-    names = {_ALIASES.get(name, name) for name in re.findall(r"[^\s,.]+", str(typed).lower())}
-    for name in sorted(names or {""}):
-        if name not in FORMATS:
-            raise InputError("formats", f"unknown format {quote(name)}. {suggest(name, FORMATS)}")
-    return tuple(name for name in FORMATS if name in names)
 
 
 def _game_to_json(source: Source) -> dict[str, str]:

@@ -10,10 +10,10 @@ from pathlib import Path, PurePath
 
 from derive import games
 from derive.errors import InputError, note
-from derive.games.language.loading import FileGame, from_text
+from derive.games.language import FileGame, from_text
 from derive.inputs import one_line, quote, suggest
+from reports.request.declared import BUILT_IN
 
-BUILT_IN = ("new21", "d20", "blackjack")
 GameArgument = str | os.PathLike[str] | games.Game
 _LONGEST_NAME = 60
 

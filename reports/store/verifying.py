@@ -20,10 +20,13 @@ class Findings:
     files: int = 0
 
 
-def verify(folder: Path) -> Findings:
+def verify(folder: Path, *, no_limits: bool) -> Findings:
     path = folder if folder.is_file() else folder / results.FILE_NAME
     stored = results.load(path)
     asked = _stored_request(path, stored)
+    if asked.no_limits and not no_limits:  # a stored file must not lift the limits by itself
+        problem = "the report was built with --no-limits, so it may take long. Add --no-limits."
+        raise InputError(one_line(str(path)), problem)
     if not all(OWN_NAME.fullmatch(name) for name in stored["files"]):
         raise results.damaged(path, "it lists a file that no build writes")
     solved = chapters.of(asked)

@@ -1,0 +1,88 @@
+"""The parameters of the built-in games and the options of a report.
+
+The command's flags, the stored request and the report's "how to repeat" all read these.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from derive import inputs, limits
+from derive.errors import InputError
+from derive.exact import to_fraction
+from derive.inputs import quote, suggest
+from derive.parameters import Parameter, whole
+from reports.request import players
+
+FORMATS = ("md", "tex", "html", "pdf")
+_ALIASES = {"markdown": "md", "latex": "tex"}
+
+
+def _digits(value: Any) -> int:
+    return inputs.decimal_places(inputs.whole("digits", value, least=1))
+
+
+def _seed(value: Any) -> int:
+    seed = inputs.whole("seed", value, least=0)
+    limits.check_length("seed", seed.bit_length(), limits.SEED_DIGITS)
+    return seed
+
+
+def _formats(value: str | Iterable[str]) -> tuple[str, ...]:
+    is_one = isinstance(value, str) or not isinstance(value, Iterable)
+    typed = str(value) if is_one else ",".join(map(str, value))
+    names = {_ALIASES.get(name, name) for name in re.findall(r"[^\s,.]+", typed.lower())}
+    for name in sorted(names or {""}):
+        if name not in FORMATS:
+            raise InputError("formats", f"unknown format {quote(name)}. {suggest(name, FORMATS)}")
+    return tuple(name for name in FORMATS if name in names)
+
+
+BUILT_IN: dict[str, tuple[Parameter, ...]] = {
+    "new21": (
+        whole("n", 21, least=0, symbol="N", meaning="the highest final score that counts."),
+        whole("k", 17, least=0, symbol="K", meaning="draw while the score is below this."),
+        whole("max_points", 10, least=1, symbol="W", meaning="the largest draw."),
+    ),
+    "d20": (
+        whole("sides", 20, least=1, symbol="S", meaning="the sides of the die."),
+        Parameter(
+            "cost",
+            "1",
+            lambda value: to_fraction(inputs.cost(value)),
+            symbol="C",
+            meaning="the cost of a re-roll, such as 0.5 or 1/3.",
+        ),
+    ),
+    "blackjack": (
+        Parameter(
+            "players",
+            "1..5",
+            players.read,
+            players.write,
+            symbol="LIST",
+            meaning="table sizes, such as 2..4,10.",
+            is_list=True,
+        ),
+    ),
+}
+OPTIONS = (
+    Parameter("digits", "30", _digits, symbol="D", meaning="Decimal places."),
+    Parameter("seed", "0", _seed, symbol="N", meaning="The seed of the simulations."),
+    Parameter(
+        "formats",
+        "md,tex,html",
+        _formats,
+        ",".join,
+        symbol="LIST",
+        meaning="Any of md, tex, html and pdf.",
+        is_list=True,
+    ),
+)
+
+GAME_OF = {parameter.name: game for game, own in BUILT_IN.items() for parameter in own}
+DECLARED = {p.name: p for group in (*BUILT_IN.values(), OPTIONS) for p in group}
+
+
+def flag(name: str) -> str:
+    return "--format" if name == "formats" else "--" + name.replace("_", "-")
