@@ -1,59 +1,105 @@
 """Any game by value iteration in floats, and by playing it."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import LimitError
-from derive.games.rules import Action, Draw, Ending, Game, Outcome, Rule
+from derive.games.language import FileGame
+from derive.games.rules import Game, Rule
+from numeric import tables
 from numeric.estimate import TRIALS, Estimate, estimate, generator
+from numeric.tables import Floats, Table
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 __all__ = ["simulate", "value_iteration"]
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-
-_MOST_OUTCOMES = 1_000_000
 _MOST_SWEPT = 1_000_000_000  # outcomes, over all the sweeps of value iteration
 _MOST_PLAYED = 100_000_000  # moves, over all the games of a simulation
 _ROUND = 1000  # NumPy's fixed cost for a sweep or a move, in the same units
-_LARGE_DRAW = 50
+_LARGEST_REWARD = 1e200  # the worst side starts far below even this
+_NEGLIGIBLE = 1e-13
 
 
 def value_iteration(game: Game) -> tuple[float, ...]:
-    """The value to each seat, approached from the worst side so that endless play never counts."""
+    """The value to each seat, approached from the worst side so that endless play never counts.
+
+    A file's sum that can grow for ever, as in Pig, is made to stop after a million outcomes.
+    """
+    is_sum = isinstance(game, FileGame) and game.spec.grows and game.players == 1
+    return value_within(game, tables.MOST_OUTCOMES if is_sum else None)
+
+
+def value_within(game: Game, stop_after: int | None) -> tuple[float, ...]:
+    """``value_iteration``, provided that the best play keeps to the first so many outcomes."""
+    try:
+        table = tables.tabulate(game, None, stop_after)
+    except OverflowError:
+        raise LimitError(game.title, "the numbers are too large for floats") from None
+    if table.chances.min() < 1e-12 or np.abs(table.rewards).max() > _LARGEST_REWARD:
+        raise LimitError(game.title, "a chance is too small for floats, or a reward too large")
+    *values, cut_short = _iterate(game, table)
+    if cut_short > _NEGLIGIBLE:
+        raise LimitError(game.title, "the best play goes further than floats can follow")
+    return tuple((-1 if game.minimize else 1) * float(value) for value in values)
+
+
+def _iterate(game: Game, table: Table) -> Floats:
+    """The start's value to each seat, and last the chance of meeting a state that was cut short."""
     from scipy import sparse
 
-    table = _tabulate(game, None)
-    size, sign = len(table.seats), -1 if game.minimize else 1
-    if table.chances.min() < 1e-12:
-        raise LimitError(game.title, "a chance is too small for floats")
-    action = np.repeat(np.arange(len(table.owners)), np.diff(table.starts))
-    step = sparse.csr_array((table.chances, (action, table.targets)), (len(table.owners), size + 1))
-    rewards = sign * np.add.reduceat(table.chances[:, None] * table.rewards, table.starts[:-1])
+    size, actions = len(table.seats), len(table.owners)
+    action = np.repeat(np.arange(actions), np.diff(table.starts))
+    step = sparse.csr_array((table.chances, (action, table.targets)), (actions, size + 1))
+    means = np.add.reduceat(table.chances[:, None] * table.rewards, table.starts[:-1])
+    rewards = np.column_stack([-means if game.minimize else means, table.owners >= table.explored])
     first = np.searchsorted(table.owners, np.arange(size))
-    rows, seats = np.arange(len(table.owners)), table.seats[table.owners]
+    rows, seats = np.arange(actions), table.seats[table.owners]
     scale = float(np.abs(table.rewards).max()) or 1.0
-    values = np.full((size + 1, game.players), -1e12 * scale)
-    values[size] = 0
+    is_safe = _safe_actions(step, table)
+    step = sparse.diags_array(is_safe.astype(float)) @ step
+    rewards[~is_safe, :-1] = -1e13 * scale
+    is_live = np.logical_or.reduceat(is_safe, first)
+    values = np.full((size + 1, game.players + 1), -1e12 * scale)
+    values[size] = values[:, -1] = 0
     # Later seats' ties decide earlier seats' values, so rounding must not break them.
     slack = 1e-13 if game.players > 1 else 0
     cancels = scale if table.rewards.min() < 0 else 0
-    for _ in range(
-        _MOST_SWEPT // (game.players * len(table.targets) + 5 * len(rows) + 10 * _ROUND)
-    ):
+    floors = np.append(np.full(game.players, scale), _NEGLIGIBLE)
+    for _ in range(_MOST_SWEPT // (game.players * len(table.targets) + 5 * actions + 10 * _ROUND)):
         worths = rewards + step @ values
         own = worths[rows, seats]
         best = np.maximum.reduceat(own, first)[table.owners]
         is_best = own >= best - slack * (np.abs(best) + cancels)
-        chosen = worths[np.minimum.reduceat(np.where(is_best, rows, len(rows)), first)]
-        settled = np.abs(chosen - values[:size]) <= 1e-15 * (np.abs(chosen) + scale)
+        chosen = worths[np.minimum.reduceat(np.where(is_best, rows, actions), first)]
+        is_settled = np.abs(chosen - values[:size]) <= 1e-15 * (np.abs(chosen) + floors)
         values[:size] = chosen
-        if settled.all() and chosen.min() > -1e9 * scale:
-            return tuple(sign * float(value) for value in values[0])
+        if is_settled.all() and chosen[is_live].min() > -1e9 * scale:
+            return np.asarray(chosen[0])
     raise LimitError(game.title, "value iteration would take too many sweeps")
+
+
+def _safe_actions(step: "csr_array", table: Table) -> NDArray[np.bool_]:
+    """The actions after which play can still be sure to end."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import breadth_first_order
+
+    end = len(table.seats)
+    actions = np.repeat(np.arange(len(table.owners)), np.diff(table.starts))
+    is_safe, count = np.ones(len(table.owners), bool), -1
+    while count != (count := int(np.count_nonzero(is_safe))):
+        used = is_safe[actions]
+        links = np.ones(np.count_nonzero(used)), (table.targets[used], table.owners[actions[used]])
+        backwards = sparse.csr_array(links, (end + 1, end + 1))
+        is_dead = np.ones(end + 1)
+        is_dead[breadth_first_order(backwards, end, return_predecessors=False)] = 0
+        is_safe &= step @ is_dead == 0
+    if not is_safe[table.owners == 0].any():
+        raise LimitError("game", "no play is sure to end")
+    return is_safe
 
 
 def simulate(
@@ -65,7 +111,7 @@ def simulate(
 
 def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
     """The result of each game, with a column for each seat."""
-    random, table = generator(trials, seed), _tabulate(game, rule)
+    random, table = generator(trials, seed), tables.following(game, rule)
     ended = len(table.seats)
     # Each state has one action, so state s owns the stretch from s to s + 1.
     bounds = np.concatenate(
@@ -85,57 +131,3 @@ def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
         states = table.targets[drawn]
         playing, states = playing[states != ended], states[states != ended]
     return totals
-
-
-@dataclass(frozen=True)
-class _Table:
-    seats: Indices  # for each state, from 0
-    owners: Indices  # for each action, its state
-    starts: Indices  # for each action, its first outcome; then the number of outcomes
-    chances: Floats  # for each outcome
-    targets: Indices  # for each outcome; one past the last state is the end
-    rewards: Floats  # for each outcome and seat
-
-
-def _tabulate(game: Game, rule: Rule | None) -> _Table:
-    game = game._finite()
-    states: list[Any] = [game.start]
-    index: dict[Any, int] = {Ending.END: -1, Ending.BUST: -1, game.start: 0}
-    seats, owners, starts, targets = [], [], [0], []
-    chances: list[float] = []
-    rewards: list[float] = []
-    actions: list[Action]
-    for number, state in enumerate(states):
-        if isinstance(state, Draw):  # a large draw stands in for a state, to be listed only once
-            actions, seat = [state], 1
-        else:
-            offered = game.actions(state)
-            actions = [offered[rule(state)]] if rule else list(offered.values())
-            seat = game.turn(state) if game.turn and game.players > 1 else 1
-        seats.append(seat - 1)
-        for action in actions:
-            if isinstance(action, Outcome):
-                action = Draw((action,))
-            elif action is not state and len(action.outcomes) >= _LARGE_DRAW:
-                action = Draw((Outcome(action, 0),))
-            count = len(action.outcomes)
-            chances += map(float, action.chances) if action.chances else [1 / count] * count
-            for target, reward in action.outcomes:
-                if index.setdefault(target, len(states)) == len(states):
-                    states.append(target)
-                targets.append(index[target])
-                rewards += map(
-                    float, reward if isinstance(reward, tuple) else [reward] * game.players
-                )
-            owners.append(number)
-            starts.append(len(targets))
-        if len(targets) > _MOST_OUTCOMES:
-            raise LimitError(game.title, f"the game has over {_MOST_OUTCOMES:,} outcomes")
-    return _Table(
-        np.array(seats),
-        np.array(owners),
-        np.array(starts),
-        np.array(chances),
-        np.array(targets) % (len(states) + 1),
-        np.array(rewards).reshape(-1, game.players),
-    )

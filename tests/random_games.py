@@ -3,12 +3,13 @@
 import json
 import math
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from hypothesis import note
 from hypothesis import strategies as st
 
+from derive import games
 from tests.brute_force import BUST, END, Action, Outcome, TableGame, faces_of
 
 # Hypothesis's own draws cluster: with a few dozen examples, most would be near copies of the
@@ -395,3 +396,27 @@ PYTHON_GAMES = {
     "large_shared_draws": _python_games(_large_shared_draws),
     "several_players": _python_games(_several_players),
 }
+
+
+def in_python(table_game):
+    """The same game, written as a user of the package would."""
+
+    @cache  # so that states which offer the same draw share one copy
+    def convert(action):
+        outcomes = []
+        for _, rewards, to in action.outcomes:
+            reward = rewards if table_game.players > 1 else rewards[0]
+            finish = {END: games.end, BUST: games.bust}.get(to)
+            outcomes.append(finish(reward) if finish else games.go(to, reward))
+        chances = [outcome.chance for outcome in action.outcomes]
+        if not action.is_draw:
+            return outcomes[0]
+        if len(set(chances)) == 1:
+            return games.uniform(outcomes)
+        return games.chance(list(zip(chances, outcomes, strict=True)))
+
+    def actions(state):
+        return {name: convert(action) for name, action in table_game.actions(state).items()}
+
+    seats = {"players": table_game.players, "turn": table_game.turn} if table_game.seats else {}
+    return games.Game(table_game.start, actions, minimize=table_game.minimize, **seats)

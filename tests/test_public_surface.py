@@ -13,8 +13,6 @@ import reports
 from reports.command import cli
 from tests import oracles
 
-STILL_TO_DOCUMENT = ["derive.games.Game.start: start", "derive.games.Game.actions: actions"]
-
 
 def signature(function):
     bare = inspect.signature(function)
@@ -82,7 +80,7 @@ def test_the_manual_names_all_of_it():
     commands = [line for line in current() if line.startswith("report ")]
     python = [line for line in current() if line not in commands]
     assert undocumented(commands, manual("command-line.md")) == []
-    assert undocumented(python, manual("python.md", "papers.md")) == STILL_TO_DOCUMENT
+    assert undocumented(python, manual("python.md", "papers.md")) == []
 
 
 def test_prose_and_parts_of_words_do_not_count():

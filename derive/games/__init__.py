@@ -1,10 +1,14 @@
-"""Any finite stopping game, solved exactly, from a few lines of Python or a game file."""
+"""Any finite stopping game, from a few lines of Python or a game file, exactly or to proved digits.
 
-from derive.games.finite.engine import score, solve
-from derive.games.language.loading import load
-from derive.games.language.play import Position
+``__all__`` is public. The other names here are for the reports.
+"""
+
+from derive.games.analysis import Analysis as Analysis
+from derive.games.language import Position, load
 from derive.games.rules import Game, bust, chance, end, go, uniform
 from derive.games.solution import Score, Solution
+from derive.games.solving import Scored as Scored
+from derive.games.solving import certify, score, solve
 
 __all__ = [
     "Game",
@@ -12,6 +16,7 @@ __all__ = [
     "Score",
     "Solution",
     "bust",
+    "certify",
     "chance",
     "end",
     "go",

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from flint import fmpq
 from derive import inputs
 from derive.errors import InputError
 from derive.exact import to_fraction
+from derive.games.chances import weigh
 from derive.inputs import Amount, listing, quote
 
 Number = int | Fraction
@@ -23,6 +24,8 @@ class Ending(enum.Enum):
     END = "end"
     BUST = "bust"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every outcome is hashed
+
 
 class Outcome(NamedTuple):
     state: Hashable  # or an Ending
@@ -31,11 +34,17 @@ class Outcome(NamedTuple):
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
 class Draw:
+    """Each outcome has the chance ``weight / total``. Without weights, all are equally likely."""
+
     outcomes: tuple[Outcome, ...]
-    chances: tuple[fmpq, ...] | None = None  # None when all are equally likely
+    weights: tuple[int, ...] | None = None
+    total: int = 0
 
 
 Action = Outcome | Draw
+
+_END, _BUST = Ending.END, Ending.BUST
+_new = tuple.__new__  # twice as quick as calling Outcome
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,41 +76,20 @@ class Game:
     def __repr__(self) -> str:
         return f"Game({quote(self.title)})"
 
-    def _finite(self) -> "Game":
-        """The game that a solver walks. A game file swaps in one with a proved horizon."""
-        return self
-
-    def _following(self, rule: Rule | str | None) -> "Game":
-        """The game in which ``rule`` leaves one action in each state."""
-        if not callable(rule):
-            raise InputError("rule", "must be a function from a state to the name of an action.")
-
-        def actions(state: State) -> Mapping[str, Action]:
-            offered = self.actions(state)
-            if len(offered) < 2:
-                return offered
-            name = rule(state)
-            if not isinstance(name, str) or name not in offered:
-                names = listing(map(quote, offered), "or")
-                raise InputError("rule", f"at {quote(state)} it says {quote(name)}. Use {names}.")
-            return {name: offered[name]}
-
-        return replace(self, actions=actions)
-
 
 def go(state: Hashable, reward: Amount | Sequence[Amount] = 0) -> Outcome:
     """Collect ``reward``, which is negative for a cost, and play on from ``state``."""
-    return Outcome(state, reward if type(reward) is int else _exact(reward))
+    return _new(Outcome, (state, reward if type(reward) is int else _exact(reward)))
 
 
 def end(reward: Amount | Sequence[Amount] = 0) -> Outcome:
     """Collect ``reward`` and finish."""
-    return go(Ending.END, reward)
+    return _new(Outcome, (_END, reward if type(reward) is int else _exact(reward)))
 
 
 def bust(reward: Amount | Sequence[Amount] = 0) -> Outcome:
     """Like ``end``, but counted in the chance of bust."""
-    return go(Ending.BUST, reward)
+    return go(_BUST, reward)
 
 
 def uniform(outcomes: Iterable[Outcome]) -> Draw:
@@ -110,15 +98,25 @@ def uniform(outcomes: Iterable[Outcome]) -> Draw:
 
 
 def chance(pairs: Iterable[tuple[Amount, Outcome]]) -> Draw:
-    """A draw among (chance, outcome) pairs. The chances must sum to 1."""
-    outcomes, chances = [], []
+    """A draw among (chance, outcome) pairs. The chances must sum to 1, apart from rounding."""
+    chances, outcomes = [], []
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[1], Outcome):
             raise InputError("chance", f"takes (chance, outcome) pairs, not {quote(pair)}.")
-        if (share := inputs.amount("chance", pair[0])) != 0:
-            chances.append(share)
-            outcomes.append(pair[1])
-    return Draw(tuple(outcomes), tuple(chances))
+        chances.append(pair[0])
+        outcomes.append(pair[1])
+    weights, total = weigh(chances)
+    possible = (outcome for outcome, weight in zip(outcomes, weights, strict=True) if weight)
+    return Draw(tuple(possible), tuple(filter(None, weights)), total)
+
+
+def chosen_by(rule: Rule, state: State, offered: Iterable[str]) -> str:
+    """The action that ``rule`` names in ``state``, which must be on offer."""
+    name = rule(state)
+    if not isinstance(name, str) or name not in offered:
+        names = listing(map(quote, offered), "or")
+        raise InputError("rule", f"at {quote(state)} it says {quote(name)}. Use {names}.")
+    return name
 
 
 def number(value: fmpq) -> Number:

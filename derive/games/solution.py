@@ -1,17 +1,33 @@
 """What callers can ask about a solved game."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Generic, cast
 
+import numpy as np
+from flint import fmpq
+
+from derive.certified import Certified, Enclosure
 from derive.digits import brief, tex
 from derive.errors import InputError
-from derive.exact import from_coprime, to_fraction
+from derive.exact import from_coprime
 from derive.games.finite import flow
-from derive.games.finite.cycles import best_of, worth
-from derive.games.finite.graph import Graph, Value
-from derive.games.rules import Number, State
+from derive.games.finite.answer import Answer, Checked
+from derive.games.finite.arrays import Indices
+from derive.games.finite.graph import NO_STATE
+from derive.games.rules import State
 from derive.inputs import quote
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    N = TypeVar("N", bound=Fraction | Certified, default=Fraction, covariant=True)
+else:
+    from typing import TypeVar
+
+    N = TypeVar("N", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -26,96 +42,124 @@ class Score:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Solution:
-    """The best play. ``solve`` makes these; callers only read them."""
+class Solution(Generic[N]):
+    """The best play. ``solve`` gives its numbers as fractions, ``certify`` as ``Certified``."""
 
-    _graph: Graph
-    _values: list[Value]
-    _policy: list[int]
+    _answer: Answer
 
     @property
-    def value(self) -> Fraction:
+    def value(self) -> N:
         """The expected result. With several players it is the first seat's."""
         return self.seat_values[0]
 
-    @property
-    def seat_values(self) -> tuple[Fraction, ...]:
+    @cached_property
+    def seat_values(self) -> tuple[N, ...]:
         """The expected result of each seat, first seat first."""
-        return tuple(self._share(self._values[0], seat) for seat in range(self._graph.players))
+        graph = self._answer.graph
+        return tuple(self._value(graph.start, seat) for seat in range(graph.players))
 
-    @property
+    @cached_property
     def states(self) -> tuple[State, ...]:
         """Every state that was solved, the start first."""
-        return tuple(self._graph.nodes)
+        return self._states(np.arange(self._answer.graph.size))
 
     def action(self, state: State) -> str:
         """The action played in ``state``: the first of the best, provided that play then ends."""
-        node = self._node(state)
-        return self._graph.moves[node][self._policy[node]].name
+        return str(self._answer.graph.names[self._answer.policy[self._node(state)]])
 
     def best_actions(self, state: State) -> tuple[str, ...]:
-        """Every best action in ``state``. There is more than one where they tie."""
-        node = self._node(state)
-        moves = self._graph.moves[node]
-        best = best_of(self._graph, node, [worth(move, self._values) for move in moves])
-        return tuple(moves[index].name for index in best)
+        """Every best action in ``state``. Several are a tie, or if certified a close call."""
+        answer = self._answer
+        actions = answer.graph.actions(self._node(state))
+        return tuple(answer.graph.names[action] for action in actions if answer.may_be_best[action])
 
-    def action_values(self, state: State) -> dict[str, Fraction]:
+    def action_values(self, state: State) -> dict[str, N]:
         """What each action in ``state`` is worth from here on, to the player who chooses."""
-        node = self._node(state)
-        seat = self._graph.seats[node] if self._graph.players > 1 else 0
-        moves = self._graph.moves[node]
-        return {move.name: self._share(worth(move, self._values), seat) for move in moves}
+        graph, node = self._answer.graph, self._node(state)
+        worth = partial(Checked.worth, column=self._seat(node))
+        return {graph.names[a]: self._number(partial(worth, action=a)) for a in graph.actions(node)}
 
     @property
-    def expected_draws(self) -> Fraction:
+    def close_calls(self) -> tuple[State, ...]:
+        """The states in which bounds cannot tell the best action. An exact solution has none."""
+        answer = self._answer
+        counts = np.bincount(answer.graph.action_nodes[answer.may_be_best])
+        return () if answer.is_exact else self._states(np.flatnonzero(counts > 1))
+
+    def table(self) -> list[dict[str, Any]]:
+        """A row for each state with a choice, ready for ``pandas.DataFrame``."""
+        graph = self._answer.graph
+        states = self._states(np.flatnonzero(np.diff(graph.first_action) > 1))
+        fields = graph.states.fields(states)
+        return [
+            {"state": state}
+            | {name: getattr(state, name, None) for name in fields if name != "state"}
+            | {
+                "action": self.action(state),
+                "best_actions": self.best_actions(state),
+                "value": self._value(node := self._node(state), self._seat(node)),
+            }
+            for state in states
+        ]
+
+    @property
+    def expected_draws(self) -> N:
         """The expected number of draws, the first one included."""
-        return to_fraction(self._flow.draws)
+        return cast(N, self._answer.draws)
 
     @property
-    def bust_chance(self) -> Fraction:
+    def bust_chance(self) -> N:
         """The chance that the game ends in a bust."""
-        return to_fraction(self._flow.bust)
+        return cast(N, self._answer.busts)
 
-    def distribution(self) -> dict[Fraction, Fraction] | None:
+    def distribution(self) -> dict[Fraction, N] | None:
         """The chance of each result (the first seat's), or None if there are infinitely many."""
-        counted = flow.follow(self._graph, self._policy, count_rewards=True)
-        if counted is None:
+        answer = self._answer
+        allowance = answer.allowance.advising("A simulation can estimate the distribution.")
+        chances = flow.results(answer.played, allowance)
+        if chances is None:
             return None
         return {
-            from_coprime(result.numerator, result.denominator): to_fraction(chance)
-            for result, chance in sorted(counted.results.items())
+            from_coprime(result.numerator, result.denominator): self._number(
+                partial(_point, chance)
+            )
+            for result, chance in sorted(chances.items())
         }
 
     def __repr__(self) -> str:
-        return f"Solution({quote(self._graph.title)}, value={brief(self.value)})"
+        value = self.value
+        shown = repr(value) if isinstance(value, Certified) else brief(value)
+        return f"Solution({quote(self._answer.graph.title)}, value={shown})"
 
     def _repr_latex_(self) -> str:
-        return rf"$\text{{Value }} {', '.join(map(tex, self.seat_values))}$"
+        value = self.value
+        if isinstance(value, Certified):
+            return rf"$\text{{Value }} {value._repr_latex_().strip('$')}$"
+        return rf"$\text{{Value }} {', '.join(tex(cast(Fraction, v)) for v in self.seat_values)}$"
 
-    @cached_property
-    def _flow(self) -> flow.Flow:
-        counted = flow.follow(self._graph, self._policy, count_rewards=False)
-        assert counted  # without rewards there is one result
-        return counted
+    def _number(self, read: Callable[[Checked], Enclosure]) -> N:
+        return cast(N, self._answer.number(read))
 
-    def _with_a_choice(self) -> list[State]:
-        return [state for state, node in self._graph.nodes.items() if self._graph.moves[node][1:]]
+    def _value(self, node: int, seat: int) -> N:
+        return self._number(lambda checked: checked.value(node, seat))
 
-    def _largest_amount(self) -> Number:
-        """A bound on the size of any single reward, and of the value of any state."""
-        graph = self._graph
-        seats = range(graph.players)
-        amounts: list[Number] = [self._share(v, seat) for v in self._values for seat in seats]
-        amounts += [r for moves in graph.moves for move in moves for r in move.rewards or ()]
-        return max(max(amounts), -min(amounts))
+    def _seat(self, node: int) -> int:
+        seats = self._answer.graph.seats
+        return 0 if seats is None else int(seats[node])
+
+    def _states(self, nodes: Indices) -> tuple[State, ...]:
+        graph = self._answer.graph
+        origins = np.sort(graph.origins[nodes])
+        return tuple(graph.states.listed(origins[origins != NO_STATE], self._answer.allowance))
 
     def _node(self, state: State) -> int:
-        try:
-            return self._graph.nodes[state]
-        except (KeyError, TypeError):
+        graph = self._answer.graph
+        node = graph.node(state)
+        if node is None:
             problem = f"{quote(state)} is not among the states of this solution. See its states."
-            raise InputError("state", problem) from None
+            raise InputError("state", problem)
+        return node
 
-    def _share(self, value: Value, seat: int) -> Fraction:
-        return to_fraction(value if self._graph.players == 1 else value[seat])
+
+def _point(value: fmpq, checked: Checked) -> Enclosure:
+    return value, value

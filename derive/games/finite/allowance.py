@@ -1,21 +1,56 @@
-"""A count of exact arithmetic that stops a game whose numbers or cycles have grown too large."""
+"""The limits on one game. Each is a count, so a game is refused on every machine or on none."""
+
+import math
 
 from derive import limits
 from derive.errors import LimitError
 
+_BITS_IN_A_STEP = 1000  # an operation on longer fractions counts as the square of their length
+_SQUARE_UP_TO = 100  # lengths; FLINT's multiplication then takes over, which is nearly linear
+_LIFT = "Or lift the limits with --no-limits (in Python, no_limits=True)."
 
-class Budget:
-    """It adds up estimates and reads no clock, so a game is refused on every machine or none."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
-        self.seconds = 0.0
+class FractionsTooLong(LimitError):
+    """The game itself is within the limits, so proved bounds may serve."""
+
+
+class Allowance:
+    def __init__(self, title: str, *, no_limits: bool, way_out: str = "") -> None:
+        self.title, self.no_limits, self.way_out = title, no_limits, way_out
+        self.digits = self.steps = 0.0
+
+    def advising(self, way_out: str) -> "Allowance":
+        """A fresh allowance for the same game, whose refusals give this advice."""
+        return Allowance(self.title, no_limits=self.no_limits, way_out=way_out)
+
+    def refusal(self, cause: str, kind: type[LimitError] = LimitError) -> LimitError:
+        return kind(self.title, f"{cause} {self.way_out} {_LIFT}")
+
+    def most(self, limit: int) -> float:
+        return math.inf if self.no_limits else limit
+
+    def check_size(self, states: int, outcomes: int) -> None:
+        if states > self.most(limits.STATES) or outcomes > self.most(limits.OUTCOMES):
+            most = f"{limits.STATES:,} states or {limits.OUTCOMES:,} outcomes"
+            raise self.refusal(f"the game is past the limit of {most}.")
+
+    def afford(self, numbers: float, bits: int) -> None:
+        """Refuse if there is no room for this many more values."""
+        if self.digits + numbers * bits * math.log10(2) > self.most(limits.VALUE_DIGITS):
+            cause = f"its values are past the limit of {limits.VALUE_DIGITS:,} digits in all."
+            raise self.refusal(cause, FractionsTooLong)
+
+    def hold(self, numbers: float, bits: int, still_to_come: float = 0) -> None:
+        """Count the digits of this many more values."""
+        # Values can get shorter again, so a forecast counts only once much has been used.
+        is_far_on = 4 * self.digits > limits.VALUE_DIGITS
+        self.afford(numbers + (still_to_come if is_far_on else 0), bits)
+        self.digits += numbers * bits * math.log10(2)
 
     def spend(self, operations: float, bits: int) -> None:
-        self.seconds += operations * (5e-7 + 8e-11 * bits**1.5)
-        if self.seconds > limits.GAME_SECONDS:
-            raise LimitError(
-                self.title,
-                f"its exact numbers grow too large: past the limit of {limits.GAME_SECONDS} "
-                "seconds of estimated arithmetic. End the game sooner, or use simpler chances.",
-            )
+        """Count operations on fractions in lowest terms, each of which takes a gcd."""
+        length = 1 + bits / _BITS_IN_A_STEP
+        self.steps += operations * length * min(length, _SQUARE_UP_TO)
+        if self.steps > self.most(limits.FRACTION_STEPS):
+            cause = f"its exact fractions are past the limit of {limits.FRACTION_STEPS:,} steps."
+            raise self.refusal(cause, FractionsTooLong)

@@ -1,114 +1,120 @@
-"""Solving a game, component by component from its endings back to its start."""
+"""The values of an ordered graph, stage by stage from its endings back to its start."""
 
-from fractions import Fraction
+import math
 
-from derive.errors import InputError
-from derive.exact import to_fmpq, to_fraction
-from derive.games.checkers import finite as checker
-from derive.games.finite.allowance import Budget
-from derive.games.finite.cycles import best_of, iterate, unstick, worth
-from derive.games.finite.graph import Graph, Value, components, unfold
-from derive.games.finite.shares import nothing
-from derive.games.rules import Game, Rule
-from derive.games.solution import Score, Solution
-from derive.inputs import quote
+import numpy as np
+from flint import fmpz
 
-_HINT_FROM = 300  # nodes in one component; for fewer, importing SciPy takes longer than it saves
+from derive.games.finite import cycles, loops
+from derive.games.finite.allowance import Allowance
+from derive.games.finite.arrays import Objects
+from derive.games.finite.graph import UNPAID, Graph, Ratios
+from derive.games.finite.induction import Induction, gains_at
+from derive.games.finite.scaling import common_bottom, quickest, reduced, scaled
+from derive.games.finite.stages import Stage, stages
+
+_OUTCOMES_AS_A_VALUE = 16  # adding a number in takes time but no room
+_LOOP_FROM = 8  # nodes; a smaller cycle is as quickly solved in fractions
+_MOST_LOOP_BITS = 10**9  # of growth, in all of a loop's values
 
 
-def solve(game: Game) -> Solution:
-    """The best of all strategies under which play is sure to end, confirmed by the checker.
-
-    >>> from derive import games
-    >>> def actions(face):
-    ...     roll = games.uniform(games.go(next_face) for next_face in range(1, 21))
-    ...     if face is None:
-    ...         return {"roll": roll}
-    ...     return {"bank": games.end(face), "pay": games.go(None, reward=-1)}
-    >>> games.solve(games.Game(None, actions)).value
-    Fraction(91, 6)
-    """
-    graph = unfold(_checked(game)._finite())
-    size, budget = len(graph.moves), Budget(graph.title)
-    order = list(components(size, graph.successors))
-    policy = _first_policy(graph, [nodes for nodes, cyclic in order if cyclic])
-    values: list[Value] = [nothing(graph.players)] * (size + 2)
-    for nodes, cyclic in order:
-        if cyclic:
-            local = {node: policy[node] for node in nodes}
-            unstick(graph, local)  # a suggestion from floats is not trusted to end
-            iterate(graph, local, values, budget)
-            for node, index in local.items():
-                policy[node] = index
+def exact_values(graph: Graph, allowance: Allowance) -> Ratios:
+    values, shortest = _endings(graph), 0
+    for stage in stages(_without_waiting(graph)):
+        bottom = common_bottom(values, stage.outside)
+        allowance.afford(len(stage.outside), bottom.bit_length())
+        known = scaled(values, stage.outside, bottom)
+        # Reducing takes a gcd for each value, so wait until the numbers have grown by a share.
+        if 8 * bottom.bit_length() > 9 * shortest:
+            known, bottom = reduced(known, bottom)
+            shortest = bottom.bit_length()
+        scale = bottom.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
+        _hold(stage, scale.bit_length(), allowance)
+        known = known * quickest(scale // bottom, scale)
+        if stage.heads:
+            _store(values, stage, *_solve_cycles(stage, known, scale, allowance))
         else:
-            (node,) = nodes
-            policy[node], values[node] = _choose(graph, node, values, budget)
-    checker.confirm(graph, values, policy)
-    return Solution(graph, values, policy)
+            _store(values, stage, Induction(stage).values(known, gains_at(stage, scale)), scale)
+    return values
 
 
-def score(game: Game, rule: Rule | str | None = None) -> Score:
-    """What following ``rule`` is worth, and how much that loses against the best play.
-
-    A rule maps a state to the name of an action. For a game file it may be a condition for
-    stopping, such as ``"score >= 25"``, and it defaults to the file's own.
-    """
-    value = rule_value(game, rule)
-    return Score(value, loss(value, solve(game).value))
-
-
-def rule_value(game: Game, rule: Rule | str | None) -> Fraction:
-    if _checked(game).players > 1:
-        raise InputError("rule", "only a game for one player can score a rule.")
-    try:
-        return solve(game._following(rule)).value
-    except InputError as error:
-        if error.place.endswith("rule"):
-            raise
-        raise type(error)(error.place, f"under the rule, {error.problem}") from None
+def bounds(graph: Graph, bits: int, allowance: Allowance) -> tuple[Ratios, Ratios]:
+    """Values that are too low and values that are too high, by about 2^-bits for each move."""
+    allowance.afford(2 * graph.size, bits)
+    sides, unit = (_endings(graph), _endings(graph)), fmpz(2) ** bits
+    for stage in stages(_without_waiting(graph)):
+        _hold(stage, 2 * bits, allowance)
+        induction = Induction(stage)
+        for values, up in zip(sides, (False, True), strict=True):
+            known = scaled(values, stage.outside, unit, up=up)
+            if stage.heads:
+                _store(values, stage, *_bound_cycles(stage, known, unit, up, allowance))
+                continue
+            gains = gains_at(stage, unit, up=up)
+            if up:
+                gains += stage.divisors[:, None] - 1
+            _store(values, stage, induction.values(known, gains), unit)
+    return sides
 
 
-def loss(value: Fraction, best: Fraction) -> Fraction:
-    return to_fraction(abs(to_fmpq(best) - to_fmpq(value)))
+def _solve_cycles(
+    stage: Stage, known: Objects, bottom: fmpz, allowance: Allowance
+) -> tuple[Objects, fmpz]:
+    if _is_short_loop(stage) and (solved := loops.solve(stage, known, bottom)):
+        allowance.hold(stage.size, solved[1].bit_length() - bottom.bit_length())
+        return solved
+    return cycles.solve(stage, known, bottom, allowance)
 
 
-def _checked(game: Game) -> Game:
-    if not isinstance(game, Game):
-        raise InputError("game", f"{quote(game)} is not a game. Use games.load or games.Game.")
-    return game
+def _bound_cycles(
+    stage: Stage, known: Objects, unit: fmpz, up: bool, allowance: Allowance
+) -> tuple[Objects, fmpz]:
+    """Solve exactly from the rounded values outside, unless floats can do it more cheaply."""
+    bottom = unit.lcm(stage.gain_bottom)
+    known = known * quickest(bottom // unit, bottom)
+    if stage.size >= cycles.FLOATS_FROM and not _is_short_loop(stage):
+        from derive.games.finite import floats
+
+        found = floats.bounds(stage, cycles.constant_parts(stage, known, bottom), up=up)
+        if found is not None:
+            return found, bottom
+    return _solve_cycles(stage, known, bottom, allowance)
 
 
-def _first_policy(graph: Graph, cycles: list[list[int]]) -> list[int]:
-    """A policy to start from, once it is known that every cycle can be solved."""
-    on_cycles = [node for nodes in cycles for node in nodes]
-    if not on_cycles:
-        return [0] * len(graph.moves)
-    if graph.players > 1:
-        raise InputError(
-            graph.title,
-            f"play can return to {graph.name_one_of(on_cycles)}, and with several players no "
-            "state may repeat. Limit the number of draws.",
-        )
-    ending = dict.fromkeys(range(len(graph.moves)), 0)
-    if endless := set(unstick(graph, ending)):
-        state = graph.name_one_of([node for node in on_cycles if node in endless])
-        raise InputError(
-            graph.title, f"play cannot end once it reaches {state}. Add a way to stop."
-        )
-    policy = list(ending.values())
-    is_small = max(map(len, cycles)) < _HINT_FROM and len(on_cycles) < 30 * _HINT_FROM
-    if is_small or all(len(moves) == 1 for moves in graph.moves):
-        return policy
-    from derive.games.finite import floats as hint
-
-    return hint.suggest(graph, policy)
+def _is_short_loop(stage: Stage) -> bool:
+    return (
+        stage.heads == 1
+        and stage.size >= _LOOP_FROM
+        and stage.size * sum(map(math.log2, stage.factors)) < _MOST_LOOP_BITS
+    )
 
 
-def _choose(graph: Graph, node: int, values: list[Value], budget: Budget) -> tuple[int, Value]:
-    worths, operations = [], 1
-    for move in graph.moves[node]:
-        worths.append(worth(move, values))
-        operations += len(move.targets)
-    index = best_of(graph, node, worths)[0] if len(worths) > 1 else 0
-    budget.spend(operations * graph.players, max([worth.height_bits() for worth in worths]))
-    return index, worths[index]
+def _without_waiting(graph: Graph) -> Graph:
+    """Drop the actions that are sure to lead back to their own node. They never help."""
+    leaves = np.logical_or.reduceat(graph.targets != graph.sources, graph.first_outcome[:-1])
+    if leaves.all():
+        return graph
+    is_paid = np.logical_or.reduceat(graph.rewards != UNPAID, graph.first_outcome[:-1])
+    for action in np.flatnonzero(~leaves & is_paid).tolist():
+        paid = (outcome for outcome in graph.outcomes(action) if outcome[2] != UNPAID)
+        if sum(chance * graph.amounts.at(row) for _, chance, row in paid) > 0:
+            raise cycles.unbounded(graph, graph.action_nodes[[action]])
+    return graph.keeping(leaves)
+
+
+def _hold(stage: Stage, bits: int, allowance: Allowance) -> None:
+    numbers = stage.graph.columns * (stage.size + len(stage.targets) / _OUTCOMES_AS_A_VALUE)
+    allowance.hold(numbers, bits, still_to_come=stage.graph.columns * stage.low)
+
+
+def _endings(graph: Graph) -> Ratios:
+    """Room for every value. Both endings are worth nothing more."""
+    rows = graph.size + 2
+    return Ratios(np.zeros((rows, graph.columns), object), np.zeros(rows, np.intp), [fmpz(1)])
+
+
+def _store(values: Ratios, stage: Stage, tops: Objects, bottom: fmpz) -> None:
+    if bottom != values.bottoms[-1]:
+        values.bottoms.append(bottom)
+    values.tops[stage.low : stage.high] = tops
+    values.over[stage.low : stage.high] = len(values.bottoms) - 1

@@ -1,92 +1,106 @@
-"""Where play under a policy goes: how often it visits each node, and how it ends."""
+"""The chance of each result, found by pushing chances forward through a graph with no choices."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from flint import fmpq
 
 from derive import limits
 from derive.games.finite import linear
-from derive.games.finite.allowance import Budget
-from derive.games.finite.graph import BUST, END, ZERO, Graph, Move, components
-from derive.games.rules import Number
+from derive.games.finite.allowance import Allowance
+from derive.games.finite.graph import UNPAID, Graph
+from derive.games.finite.order import Successors, components
+from derive.games.rules import Number, number
 
-# For each node, its chance (or its expected visits) by the total reward collected before it.
-Masses = defaultdict[int, dict[Number, fmpq]]
+_ZERO = fmpq(0)
 
-
-@dataclass(frozen=True)
-class Flow:
-    draws: fmpq
-    bust: fmpq
-    results: dict[Number, fmpq]
+# The first seat's result so far, and the column that its rewards are now read from.
+_Progress = tuple[Number, int]
+# For each node, its chance (or its expected visits) by the progress made before it.
+_Masses = defaultdict[int, dict[_Progress, fmpq]]
 
 
-def follow(graph: Graph, policy: list[int], *, count_rewards: bool) -> Flow | None:
-    """Push the chances forward from the start. None if there are infinitely many results."""
-    moves = [offered[index] for offered, index in zip(graph.moves, policy, strict=True)]
-    if not count_rewards:
-        moves = [move._replace(rewards=None) if move.rewards else move for move in moves]
-    order = list(components(len(moves), lambda node: list(moves[node].targets)))[::-1]
-    offsets = [_offsets(nodes, moves) if cyclic else {} for nodes, cyclic in order]
-    if None in offsets:
+def results(played: Graph, allowance: Allowance) -> dict[Number, fmpq] | None:
+    """The first seat's results with their chances, or None if there are infinitely many."""
+    flow, successors = _Flow(played, allowance), Successors(played)
+    order = list(components(successors, played.start))[::-1]
+    cycles = [
+        flow.offsets(nodes) if nodes[1:] or nodes[0] in successors(nodes[0]) else {}
+        for nodes in order
+    ]
+    if None in cycles:
         return None
-    masses: Masses = defaultdict(dict, {0: {0: fmpq(1)}})
-    budget, draws = Budget(graph.title), ZERO
-    for (nodes, _), cycle in zip(order, offsets, strict=True):
+    for nodes, cycle in zip(order, cycles, strict=True):
         if cycle:
-            _circulate(cycle, moves, masses, budget)
+            flow.circulate(cycle)
         for node in nodes:
-            visits = masses.pop(node)
-            if moves[node].is_draw:
-                draws += sum(visits.values())
-            bits = max(mass.height_bits() for mass in visits.values())
-            budget.spend(2 * len(visits) * len(moves[node].targets), bits)
-            for target, chance, reward in _branches(moves[node]):
-                if not cycle or target not in cycle:
-                    arrivals = masses[target]
-                    for total, mass in visits.items():
-                        arrivals[total + reward] = (
-                            arrivals.get(total + reward, ZERO) + chance * mass
-                        )
-                    limits.check(graph.title, len(arrivals), limits.STATES, "different results")
-    results = masses[END]
-    for total, mass in masses[BUST].items():
-        results[total] = results.get(total, ZERO) + mass
-    return Flow(draws, sum(masses[BUST].values(), ZERO), results)
+            flow.push(node, cycle or {})
+    found: dict[Number, fmpq] = {}
+    for ending in played.size, played.size + 1:
+        for (total, _), mass in flow.masses[ending].items():
+            found[total] = found.get(total, _ZERO) + mass
+    return found
 
 
-def _branches(move: Move) -> Iterator[tuple[int, fmpq, Number]]:
-    rewards = move.rewards or [0] * len(move.targets)
-    for (target, chance), reward in zip(move.branches(), rewards, strict=True):
-        yield target, chance, reward
+class _Flow:
+    """With no choices, each node has one action, and that has the node's number."""
 
+    def __init__(self, played: Graph, allowance: Allowance) -> None:
+        self.graph, self.allowance = played, allowance
+        self.masses: _Masses = defaultdict(dict, {played.start: {(0, 0): fmpq(1)}})
 
-def _offsets(nodes: list[int], moves: list[Move]) -> dict[int, Number] | None:
-    """The reward collected on the way from the first node to each. None if a cycle changes it."""
-    inside, found = set(nodes), [nodes[0]]
-    offsets: dict[int, Number] = {nodes[0]: 0}
-    for node in found:
-        for target, _, reward in _branches(moves[node]):
-            if target in inside:
-                if target not in offsets:
-                    found.append(target)
-                if offsets.setdefault(target, offsets[node] + reward) != offsets[node] + reward:
-                    return None
-    return offsets
+    def branches(self, node: int, column: int = 0) -> Iterator[tuple[int, fmpq, Number]]:
+        graph = self.graph
+        for target, chance, row in graph.outcomes(node):
+            is_paid = row != UNPAID and column >= 0
+            yield (
+                target,
+                chance,
+                number(graph.sign * graph.amounts.at(row, column)) if is_paid else 0,
+            )
 
+    def push(self, node: int, cycle: dict[int, Number]) -> None:
+        """Pass on all that leaves ``node``, and its ``cycle`` if it is on one."""
+        columns: defaultdict[int, list[tuple[Number, fmpq]]] = defaultdict(list)
+        for (total, column), mass in self.masses.pop(node).items():
+            columns[self.graph.source_column(node, column)].append((total, mass))
+        for column, visits in columns.items():
+            branches = [branch for branch in self.branches(node, column) if branch[0] not in cycle]
+            bits = max(mass.height_bits() for _, mass in visits)
+            self.allowance.spend(2 * len(visits) * len(branches), bits)
+            for target, chance, reward in branches:
+                arrivals = self.masses[target]
+                for total, mass in visits:
+                    progress = total + reward, column
+                    arrivals[progress] = arrivals.get(progress, _ZERO) + chance * mass
+                if len(arrivals) > self.allowance.most(limits.STATES):
+                    cause = f"its results are past the limit of {limits.STATES:,}."
+                    raise self.allowance.refusal(cause)
 
-def _circulate(
-    offsets: dict[int, Number], moves: list[Move], masses: Masses, budget: Budget
-) -> None:
-    """Turn the chances of entering a component into expected visits."""
-    for base in {total - offset for node, offset in offsets.items() for total in masses[node]}:
-        rows: linear.Rows = {node: {} for node in offsets}
-        for node in offsets:
-            for target, chance in moves[node].branches():
-                if target in offsets:
-                    rows[target][node] = rows[target].get(node, ZERO) + chance
-        entering = {node: masses[node].get(base + offset, ZERO) for node, offset in offsets.items()}
-        for node, visits in linear.solve(rows, entering, budget).items():
-            masses[node][base + offsets[node]] = visits
+    def offsets(self, nodes: list[int]) -> dict[int, Number] | None:
+        """The reward on the way from the first node to each. None if a cycle changes it."""
+        inside, found = set(nodes), [nodes[0]]
+        offsets: dict[int, Number] = {nodes[0]: 0}
+        for node in found:
+            for target, _, reward in self.branches(node):
+                if target in inside:
+                    if target not in offsets:
+                        found.append(target)
+                    if offsets.setdefault(target, offsets[node] + reward) != offsets[node] + reward:
+                        return None
+        return offsets
+
+    def circulate(self, offsets: dict[int, Number]) -> None:
+        """Turn the chances of entering a component into expected visits."""
+        masses = self.masses
+        for base in {t - offset for node, offset in offsets.items() for t, _ in masses[node]}:
+            rows: linear.Rows = {node: {} for node in offsets}
+            for node in offsets:
+                for target, chance, _ in self.graph.outcomes(node):
+                    if target in offsets:
+                        rows[target][node] = rows[target].get(node, _ZERO) + chance
+            entering = {
+                n: masses[n].get((base + offset, 0), _ZERO) for n, offset in offsets.items()
+            }
+            for node, visits in linear.solve(rows, entering, self.allowance).items():
+                masses[node][base + offsets[node], 0] = visits

@@ -1,221 +1,163 @@
-"""A game unfolded into numbered nodes, and the order in which to solve them."""
+"""A finite game in flat arrays. Solvers and checkers read nothing else.
 
-import enum
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import count
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+Each node owns a run of actions, and each action a run of outcomes. An outcome has a whole weight, a
+target and perhaps a reward. The two endings are the targets ``size`` (an end) and ``size + 1`` (a
+bust). Rewards are signed so that every player wants more.
+"""
 
-from flint import fmpq
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
 
-from derive import limits
-from derive.errors import InputError, LimitError
-from derive.exact import to_fmpq, to_fraction
-from derive.games.finite.shares import Shares, nothing
-from derive.games.rules import Action, Draw, Ending, Game, Number, Outcome, Reward, State
-from derive.inputs import describe, quote
+import numpy as np
+from flint import fmpq, fmpz
 
-Value = Any  # an fmpq, or Shares with several players
+from derive.games.finite.allowance import Allowance
+from derive.games.finite.arrays import Flags, Indices, Integers, Objects, members, offsets, owners
+from derive.games.rules import Number, State
+from derive.inputs import quote
 
-# Negative, so that two zeros at the end of a list of values stand for both endings.
-END, BUST = -1, -2
-ZERO = fmpq(0)
-_SHARED_FROM = 32  # outcomes in a draw
-
-
-class Marker(enum.Enum):
-    SHARED_DRAW = "a draw"
-
-
-class Move(NamedTuple):
-    name: str
-    mean_reward: Value
-    targets: tuple[int, ...]
-    chances: tuple[fmpq, ...] | None  # None when all are equally likely
-    rewards: tuple[Number, ...] | None  # the first seat's; None when all are zero
-    is_draw: bool
-
-    def branches(self) -> Iterator[tuple[int, fmpq]]:
-        size = len(self.targets)
-        return zip(self.targets, self.chances or [fmpq(1, size)] * size, strict=True)
+END, BUST = -2, -1  # while a graph is being built; modulo size + 2 they are the endings
+UNPAID = -1  # in place of a row of the amounts
+NO_STATE = -1  # the origin of a node that only holds a large draw, for states to share
 
 
 @dataclass(frozen=True)
+class Ratios:
+    """Rows of exact numbers, not in lowest terms, with one denominator for many rows."""
+
+    tops: Objects  # by row and column
+    over: Indices  # for each row, its place in ``bottoms``
+    bottoms: list[fmpz]
+
+    @classmethod
+    def of(cls, rows: Sequence[Number] | Sequence[tuple[Number, ...]], columns: int) -> "Ratios":
+        tops = np.array(rows, object).reshape(len(rows), columns)
+        if set(map(type, tops.flat)) <= {int}:
+            return cls(tops, np.zeros(len(rows), np.intp), [fmpz(1)])
+        places: dict[int, int] = {}
+        over = []
+        for row in tops:
+            bottom = math.lcm(*[amount.denominator for amount in row])
+            row[:] = [amount.numerator * (bottom // amount.denominator) for amount in row]
+            over.append(places.setdefault(bottom, len(places)))
+        return cls(tops, np.array(over), list(map(fmpz, places)))
+
+    def at(self, row: int, column: int = 0) -> fmpq:
+        return fmpq(self.tops[row, column], self.bottoms[self.over[row]])
+
+
+class States(Protocol):
+    """The states behind a graph. Each has a number, its origin, that outlasts any reordering."""
+
+    def state(self, origin: int) -> State: ...
+
+    def origin(self, state: State) -> int | None: ...
+
+    def listed(self, origins: Indices, allowance: Allowance) -> Iterator[State]:
+        """Every state that has one of these origins."""
+
+    def fields(self, states: Sequence[State]) -> list[str]:
+        """The names of the parts that these states are made of, if they have any."""
+
+
+@dataclass(frozen=True, eq=False)
 class Graph:
-    """Node 0 is the start. A large draw has a node of its own, which every state shares."""
-
     title: str
-    minimize: bool
-    players: int
-    states: list[State]
-    nodes: dict[State, int]
-    moves: list[tuple[Move, ...]]
-    seats: list[int]  # who chooses at each node, from 0; empty for one player
+    states: States
+    origins: Indices  # by node
+    first_action: Indices  # by node, and one more
+    names: Objects  # by action
+    is_draw: Flags  # by action
+    first_outcome: Indices  # by action, and one more
+    targets: Indices  # by outcome
+    weights: Integers  # by outcome
+    rewards: Indices  # by outcome: a row of ``amounts``
+    amounts: Ratios
+    start: int = 0
+    sign: int = 1  # what turns a value here into the game's own
+    players: int = 1
+    seats: Indices | None = None  # by node: the column that its player wants to be high
+    # By action and column: the column of the outcomes that this one is read from, or -1 for zero.
+    routes: Integers | None = None
 
-    def successors(self, node: int) -> list[int]:
-        return [target for move in self.moves[node] for target in move.targets]
+    @property
+    def size(self) -> int:
+        return len(self.origins)
 
-    def name_one_of(self, nodes: list[int]) -> str:
-        return quote(self.states[min(n for n in nodes if self.states[n] is not Marker.SHARED_DRAW)])
+    @property
+    def columns(self) -> int:
+        return int(self.amounts.tops.shape[1])
 
+    @cached_property
+    def action_nodes(self) -> Indices:
+        return owners(self.first_action)
 
-def unfold(game: Game) -> Graph:
-    """Visit every state that some play can reach."""
-    return _Unfolding(game).run()
+    @cached_property
+    def sources(self) -> Indices:
+        """The node that each outcome comes from."""
+        return owners(self.first_outcome[self.first_action])
 
+    @cached_property
+    def _nodes(self) -> Indices:
+        """By origin, with one more place at the end for all that have no state."""
+        nodes = np.full(self.origins.max() + 2, -1)
+        nodes[self.origins] = np.arange(self.size)
+        return nodes
 
-def components(
-    size: int, successors: Callable[[int], list[int]]
-) -> Iterator[tuple[list[int], bool]]:
-    """The strongly connected components that node 0 reaches, each after all that it leads to.
+    def node(self, state: State) -> int | None:
+        origin = self.states.origin(state)
+        is_here = origin is not None and origin < len(self._nodes) - 1 and self._nodes[origin] >= 0
+        return int(self._nodes[origin]) if is_here else None
 
-    The flag says whether the component has a cycle. This is Tarjan's algorithm without recursion.
-    """
-    done = size + 1
-    low = [0] * size + [done, done]
-    clock, waiting = count(1), []
+    def actions(self, node: int) -> range:
+        return range(self.first_action[node], self.first_action[node + 1])
 
-    def enter(node: int) -> tuple[int, int, int, list[int], Iterator[int]]:
-        low[node] = next(clock)
-        waiting.append(node)
-        targets = successors(node)
-        return node, low[node], len(waiting) - 1, targets, iter(targets)
+    def outcomes(self, action: int) -> Iterator[tuple[int, fmpq, int]]:
+        """The target, the chance and the reward's row of each outcome."""
+        span = slice(self.first_outcome[action], self.first_outcome[action + 1])
+        weights = self.weights[span].tolist()
+        total = sum(weights)
+        chances = (fmpq(weight, total) for weight in weights)
+        return zip(self.targets[span].tolist(), chances, self.rewards[span].tolist(), strict=True)
 
-    path = [enter(0)]
-    while path:
-        node, entered, position, targets, unseen = path[-1]
-        for target in unseen:
-            if not low[target]:
-                path.append(enter(target))
-                break
-        else:
-            path.pop()
-            earliest = min(map(low.__getitem__, targets))
-            if earliest < entered:
-                low[node] = earliest
-                continue
-            component = waiting[position:]
-            del waiting[position:]
-            for member in component:
-                low[member] = done
-            yield component, earliest == entered
+    def source_column(self, action: int, column: int) -> int:
+        return column if self.routes is None or column < 0 else int(self.routes[action, column])
 
+    def name_one_of(self, nodes: Indices | list[int]) -> str:
+        origins = self.origins[nodes]
+        return quote(self.states.state(int(origins[origins != NO_STATE].min())))
 
-class _Unfolding:
-    def __init__(self, game: Game) -> None:
-        self.game = game
-        self.title = describe(game.title)
-        self.states: list[State] = []
-        self.nodes: dict[State, int] = {Ending.END: END, Ending.BUST: BUST}
-        self.moves: list[tuple[Move, ...]] = []
-        self.shared: WeakKeyDictionary[Draw, int] = WeakKeyDictionary()
-        self.nothing = nothing(game.players)
-        self.outcomes = 0
+    def keeping(self, actions: Flags) -> "Graph":
+        """The same nodes with only these actions."""
+        counts = np.bincount(self.action_nodes[actions], minlength=self.size)
+        return self._with_actions(np.flatnonzero(actions), offsets(counts))
 
-    def run(self) -> Graph:
-        game, seats = self.game, []
-        self.targets("start", (Outcome(game.start, 0),))
-        for node, state in enumerate(self.states):  # the list grows as states are found
-            if game.players > 1:
-                seats.append(0 if state is Marker.SHARED_DRAW else self.seat(state))
-            if state is Marker.SHARED_DRAW:
-                continue
-            actions = game.actions(state)
-            if not (type(actions) is dict or isinstance(actions, Mapping)) or not actions:
-                problem = (
-                    f'it offers {quote(actions)}. Return named actions, as in {{"stop": end()}}.'
-                )
-                raise InputError(self.title, f"at {quote(state)}, {problem}")
-            try:
-                self.moves[node] = tuple([self.move(*named) for named in actions.items()])
-            except InputError as error:
-                where = f"at {quote(state)}, the action {quote(error.place)}"
-                raise InputError(self.title, f"{where} {error.problem}") from None
-            if len(self.states) > limits.STATES or self.outcomes > limits.OUTCOMES:
-                raise LimitError(
-                    self.title,
-                    f"the game is past the limit of {limits.STATES:,} states or "
-                    f"{limits.OUTCOMES:,} outcomes. End it sooner, or keep less in each state.",
-                )
-        del self.nodes[Ending.END], self.nodes[Ending.BUST]
-        return Graph(
-            self.title, game.minimize, game.players, self.states, self.nodes, self.moves, seats
+    def reordered(self, nodes: Indices) -> "Graph":
+        """These nodes, in this order. They must lead to no others."""
+        places = np.empty(self.size + 2, np.intp)
+        places[nodes], places[-2:] = np.arange(len(nodes)), (len(nodes), len(nodes) + 1)
+        graph = self._with_actions(*members(self.first_action, nodes))
+        return replace(
+            graph,
+            origins=self.origins[nodes],
+            targets=places[graph.targets],
+            start=int(places[self.start]),
+            seats=None if self.seats is None else self.seats[nodes],
         )
 
-    def seat(self, state: State) -> int:
-        seat = self.game.turn(state) if self.game.turn else 1
-        if seat not in range(1, self.game.players + 1):
-            problem = f"the turn is {quote(seat)}. Seats run from 1 to {self.game.players}."
-            raise InputError(self.title, f"at {quote(state)}, {problem}")
-        return int(seat) - 1
-
-    def move(self, name: str, action: Action) -> Move:
-        if not isinstance(name, str):
-            raise InputError(name, "needs text for a name.")
-        if isinstance(action, Outcome):
-            targets, reward = self.targets(name, (action,)), action.reward
-            if reward == 0:
-                return Move(name, self.nothing, targets, None, None, False)
-            return Move(
-                name, self.amount(name, reward), targets, None, (_first_seat(reward),), False
-            )
-        if not isinstance(action, Draw):
-            raise InputError(name, f"is {quote(action)}. Use go, end, bust, uniform or chance.")
-        if len(action.outcomes) < _SHARED_FROM:
-            return self.draw(name, action)
-        if action not in self.shared:
-            move = self.draw(name, action)
-            self.shared[action] = len(self.states)
-            self.states.append(Marker.SHARED_DRAW)
-            self.moves.append((move,))
-        self.outcomes += 1
-        return Move(name, self.nothing, (self.shared[action],), None, None, False)
-
-    def draw(self, name: str, draw: Draw) -> Move:
-        outcomes, chances = draw.outcomes, draw.chances
-        if set(map(type, outcomes)) != {Outcome}:
-            raise InputError(name, "needs one or more outcomes, each made by go, end or bust.")
-        if chances and (total := sum(chances, ZERO)) != 1:
-            raise InputError(name, f"has chances that sum to {quote(to_fraction(total))}, not 1.")
-        if chances and any(chance.p < 0 for chance in chances):
-            raise InputError(name, "has a negative chance.")
-        rewards = [outcome.reward for outcome in outcomes]
-        targets = self.targets(name, outcomes)
-        paid = [index for index, reward in enumerate(rewards) if reward != 0]
-        if not paid:
-            return Move(name, self.nothing, targets, chances, None, True)
-        amounts = [self.amount(name, rewards[index]) for index in paid]
-        if chances:
-            mean = sum(chances[index] * amount for index, amount in zip(paid, amounts, strict=True))
-        else:
-            mean = sum(amounts) / len(rewards)
-        return Move(name, mean, targets, chances, tuple(map(_first_seat, rewards)), True)
-
-    def amount(self, name: str, reward: Reward) -> Value:
-        players = self.game.players
-        if players == 1 and not isinstance(reward, tuple):
-            return ZERO + reward if type(reward) is int else to_fmpq(reward)
-        if players > 1 and isinstance(reward, tuple) and len(reward) == players:
-            return Shares(tuple(map(to_fmpq, reward)))
-        needed = "one amount" if players == 1 else f"{players} amounts, one for each seat"
-        raise InputError(name, f"has the reward {quote(reward)}. Give {needed}.")
-
-    def targets(self, name: str, outcomes: tuple[Outcome, ...]) -> tuple[int, ...]:
-        self.outcomes += len(outcomes)
-        nodes, states, found = self.nodes, self.states, []
-        for state, _ in outcomes:
-            try:
-                node = nodes.setdefault(state, len(states))
-            except TypeError:
-                problem = f"leads to {quote(state)}, which is not hashable. Use numbers or tuples."
-                raise InputError(name, problem) from None
-            if node == len(states):
-                states.append(state)
-                self.moves.append(())
-            found.append(node)
-        return tuple(found)
-
-
-def _first_seat(reward: Reward) -> Number:
-    return reward[0] if isinstance(reward, tuple) else reward
+    def _with_actions(self, actions: Indices, first_action: Indices) -> "Graph":
+        outcomes, first_outcome = members(self.first_outcome, actions)
+        return replace(
+            self,
+            first_action=first_action,
+            names=self.names[actions],
+            is_draw=self.is_draw[actions],
+            first_outcome=first_outcome,
+            targets=self.targets[outcomes],
+            weights=self.weights[outcomes],
+            rewards=self.rewards[outcomes],
+            routes=None if self.routes is None else self.routes[actions],
+        )

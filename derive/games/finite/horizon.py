@@ -15,12 +15,12 @@ from flint import fmpq, fmpq_poly
 
 from derive.errors import InputError
 from derive.exact import to_fmpq
-from derive.games.language.evaluation import Scope
-from derive.games.language.formula import Formula
-from derive.games.language.spec import Spec
+from derive.games.language import Formula, Spec
+from derive.games.language.evaluation import Evaluator, evaluator
 from derive.games.rules import Number, number
 
-_MOST_WORK = 400_000
+_MOST_WORK = 400_000  # steps, as a formula counts them
+_POLYNOMIAL_STEPS = 10  # for one operation on polynomials
 _HIGHEST_DEGREE = 12
 
 
@@ -74,18 +74,22 @@ class _Unproved(Exception):
 
 class _Proof:
     def __init__(self) -> None:
-        self.scope = Scope()
+        self.work = 0
         self.bound: fmpq | None = None
         self.score = _Large(fmpq_poly([0, 1]), self)
+        self.evaluators: dict[str, Evaluator] = {}
+
+    def spend(self, steps: int) -> None:
+        self.work += steps
 
     def value(self, formula: Formula, score: "_Large", draw: Number, draws: int) -> Any:
-        scope = self.scope
-        scope.score, scope.draw, scope.draws = score, draw, draws
-        scope.work += 10 * formula.size
-        if scope.work > _MOST_WORK:
+        self.spend(_POLYNOMIAL_STEPS * formula.size)
+        if self.work > _MOST_WORK:
             raise _Unproved
+        if formula.text not in self.evaluators:
+            self.evaluators[formula.text] = evaluator(formula, self.spend)
         try:
-            return formula(scope)
+            return self.evaluators[formula.text]((draw, score, draws))
         except (TypeError, InputError):  # such as score % 2, which _Large does not define
             raise _Unproved from None
 
@@ -110,7 +114,7 @@ class _Proof:
                 start += 1 + start // 8
                 if start > _MOST_WORK:
                     raise _Unproved
-                self.scope.work += 20
+                self.spend(2 * _POLYNOMIAL_STEPS)
             self._raise_bound(fmpq(start))
         return sign
 

@@ -4,15 +4,16 @@ import heapq
 
 from flint import fmpq, fmpq_mat
 
-from derive.games.finite.allowance import Budget
+from derive.games.finite.allowance import Allowance
 
 Rows = dict[int, dict[int, fmpq]]
 
 _ZERO = fmpq(0)
 _DENSE_FROM = 16  # unknowns
+_BIT_PRODUCTS_IN_A_STEP = 250_000
 
 
-def solve(rows: Rows, constants: dict[int, fmpq], budget: Budget) -> dict[int, fmpq]:
+def solve(rows: Rows, constants: dict[int, fmpq], allowance: Allowance) -> dict[int, fmpq]:
     """Eliminate the unknown that causes least fill-in first. Both arguments are used up.
 
     I - P is a non-singular M-matrix, so no pivot on its diagonal is zero.
@@ -32,19 +33,23 @@ def solve(rows: Rows, constants: dict[int, fmpq], budget: Budget) -> dict[int, f
         elif len(rows) >= _DENSE_FROM and 16 * fill > len(rows) ** 2:
             break
         else:
-            eliminated.append((pivot, _eliminate(pivot, rows, constants, users, budget)))
-    solution = _solve_dense(rows, constants, budget) if rows else {}
+            eliminated.append((pivot, _eliminate(pivot, rows, constants, users, allowance)))
+    solution = _solve_dense(rows, constants, allowance) if rows else {}
     for unknown, row in reversed(eliminated):
         value = constants[unknown]
         for other, weight in row.items():
             value += weight * solution[other]
         solution[unknown] = value
-        budget.spend(len(row), value.height_bits())
+        allowance.spend(len(row), value.height_bits())
     return solution
 
 
 def _eliminate(
-    pivot: int, rows: Rows, constants: dict[int, fmpq], users: dict[int, set[int]], budget: Budget
+    pivot: int,
+    rows: Rows,
+    constants: dict[int, fmpq],
+    users: dict[int, set[int]],
+    allowance: Allowance,
 ) -> dict[int, fmpq]:
     row, needing = rows.pop(pivot), users.pop(pivot)
     if pivot in row:
@@ -57,8 +62,8 @@ def _eliminate(
         users[other].remove(pivot)
         users[other] |= needing
         bits = max(bits, weight.height_bits())
-    budget.spend(2 * len(row) * len(needing), bits)
-    budget.spend(len(needing), constant.height_bits())
+    allowance.spend(2 * len(row) * len(needing), bits)
+    allowance.spend(len(needing), constant.height_bits())
     for user in needing:
         target = rows[user]
         share = target.pop(pivot)
@@ -68,11 +73,12 @@ def _eliminate(
     return row
 
 
-def _solve_dense(rows: Rows, constants: dict[int, fmpq], budget: Budget) -> dict[int, fmpq]:
+def _solve_dense(rows: Rows, constants: dict[int, fmpq], allowance: Allowance) -> dict[int, fmpq]:
     """Once the rows have filled in, FLINT's own solver is far quicker."""
     size = len(rows)
     bits = max(weight.height_bits() for row in rows.values() for weight in row.values())
-    budget.spend(size**3 * (bits + 16) * (bits + 256) / 5e5, 0)
+    # It lifts a solution of about size * bits bits, and each word of that takes size^2 products.
+    allowance.spend(size**3 * (bits + 16) * (bits + 256) / _BIT_PRODUCTS_IN_A_STEP, 0)
     column = {unknown: index for index, unknown in enumerate(rows)}
     matrix = fmpq_mat(size, size)
     for index, row in enumerate(rows.values()):

@@ -1,1 +1,27 @@
-"""Game files: reading a few untrusted lines of TOML, and compiling them to a ``Game``."""
+"""Game files: a few untrusted lines of TOML, and their meaning as the rules of a ``Game``."""
+
+from derive.games.language.loading import FileGame, from_text, load
+from derive.games.language.play import Play
+from derive.games.language.position import DRAW, STOP, Memory, Position, memory, remembering
+from derive.games.language.spec import Spec
+from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
+
+__all__ = [
+    "DRAW",
+    "STOP",
+    "Call",
+    "Comparison",
+    "Constant",
+    "FileGame",
+    "Formula",
+    "Memory",
+    "Name",
+    "Play",
+    "Position",
+    "Spec",
+    "Tree",
+    "from_text",
+    "load",
+    "memory",
+    "remembering",
+]

@@ -6,13 +6,14 @@ from flint import fmpz_poly
 
 from derive import limits
 from derive.errors import InputError
+from derive.games.rules import Number
 from derive.inputs import quote
 
 _TERM = r"(?:(\d{0,30}) ?d ?(\d{1,30})|(\d{1,30}))"
 _DICE = re.compile(rf"[+-]? ?{_TERM}(?: ?[+-] ?{_TERM})*", re.ASCII)
 
 
-def faces(text: str, place: str) -> dict[int, int]:
+def faces(text: str, place: str) -> dict[Number, Number]:
     """Each total, with the number of ways to roll it.
 
     >>> faces("2d2+1", "draw")

@@ -1,47 +1,80 @@
-"""The exact operations that formulas may use, none of which can make a huge number."""
+"""The interpreter that reads a formula as exact values. It never builds a huge number."""
 
-import ast
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from derive import limits
+from derive.errors import InputError, LimitError
+from derive.games.language.tree import NAMES, Call, Comparison, Constant, Formula, Name, Tree
+from derive.inputs import listing, quote
+
+Scope = tuple[Any, Any, Any]  # the draw, the score and the draws, as in NAMES
+Evaluator = Callable[[Scope], Any]
+Meter = Callable[[int], None]
 
 _MOST_BITS = limits.FORMULA_DIGITS * 10 // 3
+_FRACTION_STEPS = 30  # an operation on fractions takes as long as this many on small integers
 
 
-@dataclass(slots=True)
-class Scope:
-    """The names that a formula can use, and a count of the work done with them."""
+def evaluator(formula: Formula, meter: Meter = lambda steps: None) -> Evaluator:
+    """``meter`` hears of the extra steps that fractions and long numbers take."""
+    evaluate = _compile(formula.tree, meter)
+    if isinstance(formula.tree, Constant | Name):
+        return evaluate
 
-    score: Any = 0
-    draw: Any = 0
-    draws: Any = 0
-    work: int = 0
+    def explaining(scope: Scope) -> Any:
+        try:
+            return evaluate(scope)
+        except ArithmeticError as error:
+            cause = "divides by zero" if isinstance(error, ZeroDivisionError) else str(error)
+            values = [f"{name} is {quote(scope[NAMES.index(name)])}" for name in formula.names]
+            when = f" when {listing(sorted(values))}" if values else ""
+            kind = LimitError if isinstance(error, OverflowError) else InputError
+            raise kind(formula.place, f"{quote(formula.text)} {cause}{when}.") from None
+
+    return explaining
 
 
-Evaluator = Callable[[Scope], Any]
+def _compile(tree: Tree, meter: Meter) -> Evaluator:
+    if isinstance(tree, Constant):
+        return lambda scope: tree.value
+    if isinstance(tree, Name):
+        return operator.itemgetter(NAMES.index(tree.name))
+    parts = [_compile(operand, meter) for operand in tree.operands]
+    match tree:
+        case Comparison(relations):
+            return _chain([RELATIONS[relation] for relation in relations], parts)
+        case Call("and" | "or" as word):
+            join = all if word == "and" else any
+            return lambda scope: join(part(scope) for part in parts)
+        case Call("if"):
+            holds, then, otherwise = parts
+            return lambda scope: then(scope) if holds(scope) else otherwise(scope)
+        case Call(sign) if sign in ARITHMETIC:
+            return _arithmetic(ARITHMETIC[sign], parts[0], parts[1], meter)
+    function = FUNCTIONS[tree.operator]
+    return lambda scope: function(*[part(scope) for part in parts])
 
 
-def arithmetic(
-    operation: Callable[[Any, Any], Any], left: Evaluator, right: Evaluator
+def _arithmetic(
+    operation: Callable[[Any, Any], Any], left: Evaluator, right: Evaluator, meter: Meter
 ) -> Evaluator:
     def evaluate(scope: Scope) -> Any:
         result = operation(left(scope), right(scope))
         if type(result) is not int or result.bit_length() > 64:
             bits = _bits(result)
             _require_size(bits)
-            scope.work += 30 + bits // 4
+            meter(_FRACTION_STEPS + bits // 4)
         return result
 
     return evaluate
 
 
-def chain(tests: list[Callable[[Any, Any], bool]], terms: list[Evaluator]) -> Evaluator:
+def _chain(tests: list[Callable[[Any, Any], bool]], terms: list[Evaluator]) -> Evaluator:
     test, left, right = tests[0], terms[0], terms[1]
     if len(tests) == 1:
         return lambda scope: test(left(scope), right(scope))
@@ -81,23 +114,30 @@ def _isqrt(value: Any) -> int:
     return math.isqrt(math.floor(value))
 
 
-_Operations = dict[type, Callable[..., Any]]
-UNARY: _Operations = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Not: operator.not_}
-BINARY: _Operations = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: _divide,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.Pow: _power,
+_Operations = dict[str, Callable[..., Any]]
+ARITHMETIC: _Operations = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": _power,
 }
-COMPARISONS: _Operations = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
+RELATIONS: _Operations = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
 }
-FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs, "isqrt": _isqrt}
+FUNCTIONS: _Operations = {
+    "neg": operator.neg,
+    "not": operator.not_,
+    "in": lambda member, *options: member in options,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "isqrt": _isqrt,
+}

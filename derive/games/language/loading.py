@@ -1,53 +1,26 @@
 """Opening a game file as a ``Game``."""
 
 import os
-from collections.abc import Mapping
-from copy import copy
 from dataclasses import dataclass
-from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
 from derive import limits
 from derive.errors import InputError, LimitError
-from derive.games.language import size, spec, syntax
-from derive.games.language.evaluation import Scope
-from derive.games.language.formula import Formula
-from derive.games.language.play import Play, Position
+from derive.games.language import spec, syntax
+from derive.games.language.play import Play
+from derive.games.language.position import memory
 from derive.games.language.spec import Spec
-from derive.games.rules import Action, Game, Rule
+from derive.games.rules import Game
 from derive.inputs import one_line, quote
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class FileGame(Game):
-    """A game that remembers its file. ``actions`` are the plain rules, without any horizon."""
+    """A game that remembers its file. ``actions`` are the plain rules."""
 
     spec: Spec
     text: str
-
-    def _finite(self) -> Game:
-        size.refuse_if_too_large(self.spec)
-        return self._playing(Play(self.spec, finite=not self.minimize))
-
-    def _following(self, rule: Rule | str | None) -> Game:
-        if callable(rule):
-            return self._playing(Play(self.spec))._following(rule)
-        if isinstance(rule, str):
-            return self._playing(Play(self.spec, Formula(rule, "rule", condition=True)))
-        if rule is None and self.spec.rule:
-            return self._playing(Play(self.spec, self.spec.rule))
-        raise InputError("rule", 'give a condition for stopping, such as "score >= 25".')
-
-    def _playing(self, play: Play) -> Game:
-        return Game(
-            play.start,
-            play,
-            title=self.spec.place,
-            minimize=self.minimize,
-            players=self.players,
-            turn=self.turn,
-        )
 
 
 def load(path: str | os.PathLike[str]) -> Game:
@@ -70,20 +43,13 @@ def load(path: str | os.PathLike[str]) -> Game:
 def from_text(text: str, file_name: str) -> FileGame:
     text = syntax.tidy(text)
     rules = spec.read(syntax.parse(text, file_name), file_name)
-    play = Play(rules)
+    play = Play(rules, memory(rules))
     return FileGame(
         play.start,
-        partial(_actions, play),
+        play,
         title=rules.title,
         players=rules.players,
         turn=attrgetter("seat"),
         spec=rules,
         text=text,
     )
-
-
-def _actions(play: Play, position: Position) -> Mapping[str, Action]:
-    """One position's actions, with a scope of their own so that threads can share a game."""
-    play = copy(play)
-    play.scope = Scope()
-    return play(position)

@@ -3,13 +3,14 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
 from derive import inputs, limits
 from derive.errors import InputError
-from derive.games.language import dice
-from derive.games.language.formula import Formula
+from derive.games.language import dice, formula
+from derive.games.language.tree import Formula
 from derive.games.rules import Number, number
 from derive.inputs import listing, one_line, quote, suggest
 
@@ -56,10 +57,16 @@ class Spec:
         """Whether the score could grow without end, but for the conditions."""
         return self.is_sum and not self.is_deck
 
+    @cached_property
+    def weights(self) -> tuple[int, ...]:
+        """The weight of each face as a whole number, or the count of each card."""
+        unit = math.lcm(*{weight.denominator for weight in self.faces.values()})
+        return tuple(map(int, (w * unit for w in self.faces.values())))
+
     def draws_cap(self, *others: Formula | None) -> float:
         """A count from which on no formula can tell ``draws`` apart. It may be infinite."""
         formulas = filter(None, (self.bust, self.must_stop, self.payoff, *others))
-        return max(formula.draws_cap for formula in formulas)
+        return max(each.draws_cap for each in formulas)
 
 
 def read(table: dict[str, Any], place: str) -> Spec:
@@ -90,7 +97,7 @@ def read(table: dict[str, Any], place: str) -> Spec:
         max_draws=keys.whole("max_draws"),
         bust=keys.formula("bust"),
         must_stop=keys.formula("must_stop"),
-        payoff=keys.formula("payoff") or Formula("score", keys.at("payoff"), condition=False),
+        payoff=keys.formula("payoff") or formula.read("score", keys.at("payoff"), condition=False),
         rule=keys.formula("rule"),
         players=players,
         ties=keys.word("ties", "split", "earlier", "later"),
@@ -146,12 +153,12 @@ class _Keys:
         if not isinstance(value, str | int):
             raise InputError(self.at(key), f"must be a formula in quotes, not {quote(value)}.")
         text = value if isinstance(value, str) else quote(value)
-        return Formula(text, self.at(key), condition=key != "payoff")
+        return formula.read(text, self.at(key), condition=key != "payoff")
 
     def faces(self, key: str) -> dict[Number, Number]:
         value = self.given[key]
         if isinstance(value, str) and key == "draw":
-            return dict(dice.faces(value, self.at(key)).items())
+            return dice.faces(value, self.at(key))
         if not isinstance(value, list | dict):
             example = "a list such as [1, 1, 2] or a table such as {1 = 2, 2 = 1}"
             raise InputError(self.at(key), f"must be {example}, not {quote(value)}.")

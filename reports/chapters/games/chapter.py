@@ -1,27 +1,21 @@
-"""The answers, checks and tables of a game."""
+"""The answers and tables of a game."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 
-import numeric.games as evidence
 from derive import digits, games, limits
-from derive.errors import LimitError
-from derive.games.finite import engine
-from derive.games.finite.horizon import stopping_horizon
-from derive.games.language.loading import FileGame
-from derive.games.rules import Number
+from derive.certified import Certified
+from derive.errors import InputError, LimitError
+from derive.games.language import FileGame
 from derive.inputs import one_line
-from numeric.estimate import estimate
-from numeric.games import Floats
-from reports.chapters import checks
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
-from reports.chapters.games import drawings, wording
-from reports.chapters.games import phrases as strategy
-from reports.chapters.games.phrases import Strategy
+from reports.chapters.games import drawings, phrases, wording
+from reports.chapters.games.evidence import Evidence
+from reports.chapters.games.phrases import Advice
 from reports.chapters.games.slices import Slice, slice_of
 from reports.request import Request
 from reports.request.sources import Source
@@ -30,8 +24,8 @@ from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, Math, signed
 
-_LARGEST_FLOAT = 1e100  # squares of results must still fit
 _MOST_ROWS = 30
+_LONGEST_IN_A_TABLE = 10**13
 
 
 class OwnGame(Chapter):
@@ -42,33 +36,36 @@ class OwnGame(Chapter):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         assert source.game
-        self.game, self.title = (
-            source.game,
-            one_line(source.game.title)[: limits.TITLE_CHARACTERS] or source.name,
-        )
-        self.spec = source.game.spec if isinstance(source.game, FileGame) else None
+        self.game = source.game
+        self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
+        self.spec = self.game.spec if isinstance(self.game, FileGame) else None
 
     @cached_property
-    def best(self) -> games.Solution:
-        return games.solve(self.game)
+    def analysis(self) -> games.Analysis:
+        return games.Analysis(self.game, self.digits, no_limits=self.request.no_limits)
+
+    @property
+    def best(self) -> "games.Solution[Fraction | Certified]":
+        return self.analysis.solution
+
+    @property
+    def rule(self) -> games.Scored | None:
+        return self._scoring[0]
+
+    @property
+    def rule_problem(self) -> str | None:
+        """Why the file's rule has no score."""
+        return self._scoring[1]
 
     @cached_property
-    def rule(self) -> games.Score | None:
-        if not (self.spec and self.spec.rule):
-            return None
-        value = engine.rule_value(self.game, None)
-        return games.Score(value, engine.loss(value, self.best.value))
+    def play(self) -> Advice:
+        return phrases.advise(self.analysis.strategy, self.spec)
 
     @cached_property
-    def play(self) -> Strategy:
-        return strategy.describe_play(self._choices, self.spec)
-
-    @cached_property
-    def distribution(self) -> dict[Fraction, Fraction] | None:
-        try:
-            return self.best.distribution()
-        except LimitError:
-            return None
+    def distribution(self) -> Mapping[Fraction, Value] | None:
+        with suppress(LimitError):
+            return self.best.distribution() if self.analysis.is_exact else None
+        return None
 
     @property
     def play_rows(self) -> list[list[Cell]]:
@@ -82,19 +79,9 @@ class OwnGame(Chapter):
         return "".join(sides[:-1]) + sides[-1].replace("r", "l")
 
     @property
-    def horizon(self) -> Number | None:
-        return stopping_horizon(self.spec) if self.spec else None
-
-    @property
     def value_rows(self) -> list[list[Cell]]:
         return [
-            [
-                label,
-                Math(digits.ratio(value))
-                if max(abs(value.numerator), value.denominator) < 10**13
-                else "too long",
-                typeset.cell(value, self.table_places),
-            ]
+            [label, _exact_cell(value), typeset.cell(value, self.table_places)]
             for _, label, value in self._labelled
         ]
 
@@ -104,7 +91,7 @@ class OwnGame(Chapter):
             return []
         return [
             [
-                Math(digits.tex(result) if digits.is_long(result) else strategy.plain(result)),
+                Math(digits.tex(result) if digits.is_long(result) else phrases.plain(result)),
                 typeset.cell(chance, self.table_places),
             ]
             for result, chance in self.distribution.items()
@@ -112,29 +99,40 @@ class OwnGame(Chapter):
 
     @cached_property
     def slice(self) -> Slice:
-        return slice_of(list(self._choices))
+        return slice_of(self.analysis.section, is_file=self.spec is not None)
 
     @cached_property
-    def _choices(self) -> strategy.Choices:
-        return strategy.choices(self.best)
+    def _scoring(self) -> tuple[games.Scored | None, str | None]:
+        analysis = self.analysis
+        try:
+            return analysis.score_rule() if self.spec and self.spec.rule else None, None
+        except InputError as error:
+            return None, error.problem
 
     @cached_property
-    def _labelled(self) -> list[tuple[str, str, Fraction]]:
+    def _evidence(self) -> Evidence:
+        return Evidence(self.game, self.analysis, self.request.seed)
+
+    @cached_property
+    def _labelled(self) -> list[tuple[str, str, Value]]:
         return list(self._find_labelled())
 
-    def _find_labelled(self) -> Iterator[tuple[str, str, Fraction]]:
+    def _find_labelled(self) -> Iterator[tuple[str, str, Value]]:
         best, several = self.best, self.game.players > 1
         if several:
-            measure = "chance of winning" if self.spec else "expected result"
+            key, measure = (
+                ("win", "chance of winning") if self.spec else ("value", "expected result")
+            )
             for seat, value in enumerate(best.seat_values, start=1):
-                yield f"{'win' if self.spec else 'value'}.{seat}", f"Seat {seat}'s {measure}", value
+                yield f"{key}.{seat}", f"Seat {seat}'s {measure}", value
         else:
             yield "value", "Value of the best play", best.value
         if self.rule:
             yield "rule_value", "Value of the rule", self.rule.value
             yield "rule_loss", "Loss from the rule", self.rule.loss
         with suppress(LimitError):  # the value stands even if these are too costly
-            yield "expected_draws", "Expected draws" + " in all" * several, best.expected_draws
+            label = "Expected draws in all" if several else "Expected draws"
+            yield "expected_draws", label, best.expected_draws
             label = "Chance that all go bust" if several and self.spec else "Chance of bust"
             yield "bust_chance", label, best.bust_chance
 
@@ -142,6 +140,7 @@ class OwnGame(Chapter):
         if self.game.players > 1:
             yield "value", self.best.value
         yield from ((key, value) for key, _, value in self._labelled)
+        yield from self.analysis.strategy.thresholds.items()
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
@@ -150,65 +149,41 @@ class OwnGame(Chapter):
             yield from terminal.table([self.play.columns, *self.play.rows])
             if self.play.rows_left_out:
                 yield f"and {self.play.rows_left_out:,} more rows"
+        rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
         for key, label, value in self._labelled:
-            if key == "rule_value" and self.spec and self.spec.rule:
-                label += f' "{self.spec.rule.text}"'
             if not headline or key not in ("expected_draws", "bust_chance"):
-                yield f"{label}: {terminal.amount(value, places)}"
-
-    @cached_property
-    def _scale(self) -> float | None:
-        """The size of the results that play can meet, or None if floats cannot hold them."""
-        size = self.best._largest_amount()
-        return float(size) if size < _LARGEST_FLOAT else None
-
-    @cached_property
-    def _played(self) -> Floats | None:
-        with suppress(LimitError):
-            trials = checks.affordable_trials(self.best.expected_draws * self.game.players)
-            if self._scale is not None and trials:
-                return evidence.play(self.game, self.best.action, trials, self.request.seed)
-        return None
+                shown = label + rule if key == "rule_value" else label
+                yield f"{shown}: {terminal.amount(value, places)}"
+        if self.rule_problem:
+            yield f"The rule{rule} could not be scored: {self.rule_problem}"
+        if not self.analysis.is_exact:
+            yield "The exact fractions would be too long."
 
     def _checks(self) -> Iterator[Check]:
-        if self._scale is None:
-            yield from (
-                Check(r, skipped=checks.TOO_LARGE) for r in ("Value iteration", "Simulation")
-            )
-            return
-        truths, seed = self.best.seat_values, self.request.seed
-        seats = [f", seat {seat}" * (len(truths) > 1) for seat in range(1, len(truths) + 1)]
-        try:
-            for seat, found, truth in zip(
-                seats, evidence.value_iteration(self.game), truths, strict=True
-            ):
-                yield checks.approximate(f"Value iteration{seat}", found, truth, 1e-9 * self._scale)
-        except LimitError as error:
-            yield Check("Value iteration", skipped=error.problem)
-        if self._played is None:
-            yield Check("Simulation", skipped="the game is too large or too long to simulate")
-            return
-        for seat, column, truth in zip(seats, self._played.T, truths, strict=True):
-            spread = max(float(column.max() - column.min()), self._scale)
-            yield checks.simulated(f"Simulation{seat}", estimate(column, seed), truth, spread)
+        return self._evidence.checks()
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
-        if self._scale is None:
+        if not self._evidence.fits_floats:
             return
         best, is_contest = self.best, self.spec is not None and self.game.players > 1
-        if self._choices and self.slice.states:
+        if self.slice.states:
             measure = "chance of winning" if is_contest else "worth"
             yield "actions", partial(drawings.actions, best, self.slice, measure)
         if self.game.players > 1:
             measure = "chance of winning" if is_contest else "expected result"
             yield "seats", partial(drawings.seats, best.seat_values, measure)
         elif self.distribution:
-            yield (
-                "distribution",
-                partial(drawings.distribution, self.distribution, best.value, "chance"),
-            )
-        elif self._played is not None:
-            counts = Counter(self._played[:, 0].tolist())
-            shares = {result: count / len(self._played) for result, count in counts.items()}
+            shown = self.distribution, best.value, "chance"
+            yield "distribution", partial(drawings.distribution, *shown)
+        elif (played := self._evidence.played) is not None:
+            counts = Counter(played[:, 0].tolist())
+            shares = {result: count / len(played) for result, count in counts.items()}
             measure = "share of simulated games"
             yield "distribution", partial(drawings.distribution, shares, best.value, measure)
+
+
+def _exact_cell(value: Value) -> Cell:
+    if isinstance(value, Certified):
+        return "not found"
+    is_short = max(abs(value.numerator), value.denominator) < _LONGEST_IN_A_TABLE
+    return Math(digits.ratio(value)) if is_short else "too long"

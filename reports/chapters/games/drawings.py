@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from derive import games
 from derive.inputs import describe
 from reports.chapters.games.slices import Slice
+from reports.store.results import Value
 from reports.typesetting.figures import plain
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _MARKERS = "os^Dv<"  # one for each action that is drawn
 _MOST_BARS = 120
 
 
-def actions(best: games.Solution, part: Slice, measure: str, axes: "Axes") -> None:
+def actions(best: "games.Solution[Any]", part: Slice, measure: str, axes: "Axes") -> None:
     series: defaultdict[str, dict[float, float]] = defaultdict(dict)
     for place, state in zip(part.places, part.states, strict=True):
         for name, worth in best.action_values(state).items():
@@ -34,13 +34,13 @@ def actions(best: games.Solution, part: Slice, measure: str, axes: "Axes") -> No
     axes.set(xlabel=part.axis, ylabel=measure)
 
 
-def seats(values: Sequence[Fraction], measure: str, axes: "Axes") -> None:
+def seats(values: Sequence[Value], measure: str, axes: "Axes") -> None:
     numbers = range(1, len(values) + 1)
     axes.bar(numbers, list(map(float, values)), 0.4)
     axes.set(xlabel="seat", ylabel=measure, xticks=numbers)
 
 
-def distribution(shares: Mapping[Any, Any], mean: Fraction, measure: str, axes: "Axes") -> None:
+def distribution(shares: Mapping[Any, Any], mean: Value, measure: str, axes: "Axes") -> None:
     results, heights = list(map(float, shares)), list(map(float, shares.values()))
     if len(results) > _MOST_BARS:
         axes.hist(results, _MOST_BARS // 2, weights=heights)

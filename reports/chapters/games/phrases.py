@@ -1,39 +1,31 @@
-"""The best play of a solved game, as a person would say it."""
+"""A strategy as a person would say it. Nothing is said that the strategy does not hold."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, groupby
+from itertools import groupby
 from typing import Any
 
-from derive import digits, games
-from derive.games import Position
-from derive.games.language.play import DRAW, STOP
-from derive.games.language.spec import Spec
-from derive.games.rules import Number, State
+from derive import digits
+from derive.games.language import STOP, Spec
+from derive.games.rules import Number
+from derive.games.strategy import Line, Span, Strategy
 from derive.inputs import describe, listing
 
-Choices = dict[State, tuple[str, ...]]  # the best actions, wherever there is a choice
-_Verdicts = dict[Number, tuple[str, ...]]  # the same, by score
-_TIE = (STOP, DRAW)
 _MOST_RANGES = 30
 _MOST_ROWS = 100
-
-# What a decision may depend on besides the score, from the slowest-changing to the fastest.
-_CONTEXTS: dict[str, Callable[[Position], Any]] = {
-    "Seat": lambda position: position.seat,
-    "Leaders": lambda position: len(position.leaders),
-    "Score to beat": lambda position: position.best,
-    "Draws made": lambda position: position.draws,
-    "Latest draw": lambda position: position.draw,
-    "Cards left": lambda position: position.deck,
+_HEADINGS = {
+    "seat": "Seat",
+    "leaders": "Leaders",
+    "best": "Score to beat",
+    "draws": "Draws made",
+    "draw": "Latest draw",
+    "deck": "Cards left",
 }
 
 
 @dataclass(frozen=True)
-class Strategy:
+class Advice:
     """One sentence, and a table where that is not enough."""
 
     sentence: str
@@ -42,50 +34,10 @@ class Strategy:
     rows_left_out: int = 0
 
 
-def choices(solution: games.Solution) -> Choices:
-    return {state: solution.best_actions(state) for state in solution._with_a_choice()}
-
-
-def describe_play(best: Choices, spec: Spec | None) -> Strategy:
-    if not best:
-        return Strategy("There is never a choice to make.")
-    if spec:
-        return _of_file(best, spec)
-    played = {state: listing(map(describe, names), "or") for state, names in best.items()}
-    lines = along_lines(best)
-    if list(lines) == [()]:
-        return Strategy(f"In terms of the state: {_line_phrase(lines[()], played)}.")
-    rows = [(line_name(key), _line_phrase(line, played)) for key, line in lines.items()]
-    rows = rows or [(describe(state), names) for state, names in played.items()]
-    return _tabled("The best action depends on the state.", ("State", "Best action"), rows)
-
-
-def along_lines(states: Iterable[State]) -> dict[tuple[Any, ...], dict[Number, State]]:
-    """Group numbers, or tuples that end in one, by the rest. Other states give no groups."""
-    lines: dict[tuple[Any, ...], dict[Number, State]] = defaultdict(dict)
-    for state in states:
-        *rest, last = state if isinstance(state, tuple) and state else (state,)
-        is_number = isinstance(last, int | Fraction) and not isinstance(last, bool)
-        if not is_number or last in lines[tuple(rest)]:
-            return {}
-        lines[tuple(rest)][last] = state
-    with suppress(TypeError):
-        return dict(sorted(lines.items(), key=lambda line: line[0]))
-    return lines
-
-
-def line_name(key: tuple[Any, ...]) -> str:
-    return f"({', '.join([*map(describe, key), 'x'])})"
-
-
-def _line_phrase(line: dict[Number, State], played: dict[State, str]) -> str:
-    names = list(dict.fromkeys(played[line[x]] for x in sorted(line)))
-    if len(names) == 1:
-        return f"always {names[0]}"
-    return "; ".join(
-        f"{name} at {_ranges({x: played[state] == name for x, state in line.items()})}"
-        for name in names[:_MOST_RANGES]
-    ) + "; and so on" * (len(names) > _MOST_RANGES)
+def advise(strategy: Strategy, spec: Spec | None) -> Advice:
+    if not (strategy.lines or strategy.scattered):
+        return Advice("There is never a choice to make.")
+    return _of_file(strategy, spec) if spec else _of_python(strategy)
 
 
 def plain(number: Number) -> str:
@@ -94,111 +46,125 @@ def plain(number: Number) -> str:
     return digits.decimal(number, 4).rstrip("0").rstrip(".") if is_short else digits.brief(number)
 
 
-def _of_file(best: Choices, spec: Spec) -> Strategy:
-    columns, groups = _deciding_contexts(best)
-    if not columns:
-        phrase = _phrase(groups[()], None).replace("always draw", "draw again whenever allowed")
-        return Strategy(f"{phrase[0].upper()}{phrase[1:]}.")
-    order = sorted(groups, key=lambda key: [(part is not None, part) for part in key])
-    target = columns.index("Score to beat") if "Score to beat" in columns else None
-    phrases = {key: _phrase(groups[key], None if target is None else key[target]) for key in order}
-    rows = []
-    # Neighbours that differ only in the last column and say the same share a row.
-    for (_, phrase), run in groupby(order, lambda key: (_merge_key(key), phrases[key])):
-        keys = list(run)
-        first, last = (
-            [_label(c, v, spec) for c, v in zip(columns, key, strict=True)]
-            for key in (keys[0], keys[-1])
-        )
-        span = first[-1] if len(keys) == 1 else f"{first[-1]} to {last[-1]}"
-        rows.append((*first[:-1], span, phrase))
-    return _tabled("The best play depends on more than the score.", (*columns, "Best play"), rows)
+def line_name(context: tuple[Any, ...]) -> str:
+    return f"({', '.join([*map(describe, context), 'x'])})"
 
 
-def _merge_key(key: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Only numbers make a range."""
-    return key[:-1] if isinstance(key[-1], int | Fraction) else key
+def _of_python(strategy: Strategy) -> Advice:
+    def named(actions: tuple[str, ...]) -> str:
+        is_open = len(actions) > 1 and not strategy.is_exact
+        return listing(map(describe, actions), "or") + (" (too close to call)" if is_open else "")
+
+    def phrase(line: Line) -> str:
+        kinds = list(dict.fromkeys(span.actions for span in line.spans))
+        if len(kinds) == 1:
+            return f"always {named(kinds[0])}"
+        parts = [
+            f"{named(kind)} at {_ranges(line.spans, [span.actions == kind for span in line.spans])}"
+            for kind in kinds[:_MOST_RANGES]
+        ]
+        return "; ".join(parts + (["and so on"] if kinds[_MOST_RANGES:] else []))
+
+    if [line.context for line in strategy.lines] == [()]:
+        return Advice(f"In terms of the state: {phrase(strategy.lines[0])}.")
+    rows = [(line_name(line.context), phrase(line)) for line in strategy.lines[:_MOST_ROWS]]
+    for state in list(strategy.scattered)[:_MOST_ROWS]:
+        rows.append((describe(state), named(strategy.scattered[state])))
+    left_out = len(strategy.lines) + len(strategy.scattered) - len(rows)
+    return Advice(
+        "The best action depends on the state.", ("State", "Best action"), [*rows], left_out
+    )
 
 
-def _deciding_contexts(best: Choices) -> tuple[tuple[str, ...], dict[tuple[Any, ...], _Verdicts]]:
-    """The fewest contexts that decide the play together with the score, and the play in each."""
-    varying = [name for name, read in _CONTEXTS.items() if len(set(map(read, best))) > 1]
-    always = tuple(name for name in varying if name == "Seat")
-    for size in range(len(varying) + 1):
-        for chosen in combinations(varying[len(always) :], size):
-            readers = [_CONTEXTS[name] for name in always + chosen]
-            groups: dict[tuple[Any, ...], _Verdicts] = defaultdict(dict)
-            if all(
-                groups[tuple(read(state) for read in readers)].setdefault(state.score, names)
-                == names
-                for state, names in best.items()
-            ):
-                return always + chosen, groups
-    # Only which seats lead is left, and to the player who chooses only their number matters.
-    raise AssertionError
+def _of_file(strategy: Strategy, spec: Spec) -> Advice:
+    fields, lines = strategy.fields, strategy.lines
+    doubt = "it makes no difference" if strategy.is_exact else "it is too close to call"
+    if not fields:
+        phrase = _phrase(lines[0].spans, None, doubt)
+        phrase = phrase.replace("always draw", "draw again whenever allowed")
+        return Advice(f"{phrase[0].upper()}{phrase[1:]}.")
+
+    def row_key(line: Line) -> tuple[Any, str]:
+        """Neighbours that say the same share a row, if only their last field, a number, differs."""
+        to_beat = line.context[fields.index("best")] if "best" in fields else None
+        is_number = isinstance(line.context[-1], int | Fraction)
+        return line.context[:-1] if is_number else line.context, _phrase(line.spans, to_beat, doubt)
+
+    runs = [
+        (phrase, [line.context for line in run]) for (_, phrase), run in groupby(lines, row_key)
+    ]
+    rows = [(*_labels(fields, run[0], run[-1], spec), phrase) for phrase, run in runs[:_MOST_ROWS]]
+    sentence = "The best play depends on more than the score."
+    if strategy.stop_above is not None:
+        sentence += f" Above a score of {plain(strategy.stop_above)}, always stop."
+    columns = (*map(_HEADINGS.__getitem__, fields), "Best play")
+    return Advice(sentence, columns, rows, len(runs) - len(rows))
 
 
-def _label(column: str, value: Any, spec: Spec) -> str:
-    if value is None:
-        return "none"
-    if column == "Cards left":
-        left = [(card, count) for card, count in zip(spec.faces, value, strict=True) if count]
-        return ", ".join(
-            plain(card) + (f" (x{count})" if count > 1 else "") for card, count in left
-        )
-    is_capped = column == "Draws made" and not spec.max_draws and not spec.is_deck
-    return plain(value) + (" or more" if is_capped and value == spec.draws_cap() else "")
+def _labels(
+    fields: tuple[str, ...], first: tuple[Any, ...], last: tuple[Any, ...], spec: Spec
+) -> Iterable[str]:
+    counts_all = spec.max_draws or spec.is_deck
+    for name, low, high in zip(fields, first, last, strict=True):
+        if low is None:
+            yield "none"
+        elif name == "deck":
+            left = [(card, count) for card, count in zip(spec.faces, low, strict=True) if count]
+            yield ", ".join(plain(card) + (f" (x{n})" if n > 1 else "") for card, n in left)
+        elif name == "draws" and not counts_all and high == spec.draws_cap():
+            yield f"{plain(low)} or more"
+        else:
+            yield plain(low) if low == high else f"{plain(low)} to {plain(high)}"
 
 
-def _phrase(verdicts: _Verdicts, to_beat: Number | None) -> str:
-    stops = {score: STOP in names for score, names in verdicts.items()}
-    ties = sorted(score for score, names in verdicts.items() if names == _TIE)
-    if len(ties) == len(verdicts):
-        return "it makes no difference"
-    others = [] if to_beat is None else [score for score in stops if score != to_beat]
-    is_relative = to_beat is not None and all(stops[s] == (s > to_beat) for s in others)
-    if not any(stops.values()):
+def _phrase(spans: list[Span], to_beat: Number | None, doubt: str) -> str:
+    """``doubt`` is what to say where both actions are listed."""
+    stops = [STOP in span.actions for span in spans]
+    is_tied = [len(span.actions) > 1 for span in spans]
+    ties = [span for span, flag in zip(spans, is_tied, strict=True) if flag]
+    if all(is_tied):
+        return doubt
+    if not any(stops):
         return "always draw"
-    if is_relative and to_beat is not None:
-        plan = "stop when level or ahead" if stops.get(to_beat) else "stop when ahead"
+    is_relative = to_beat is not None and all(
+        span.low == to_beat or stop == (span.low > to_beat)
+        for span, stop in zip(spans, stops, strict=True)
+    )
+    first_stop = stops.index(True)
+    if is_relative:
+        plan = "stop when level or ahead" if spans[first_stop].low == to_beat else "stop when ahead"
     else:
-        plan = "always stop" if all(stops.values()) else f"stop at {_ranges(stops)}"
+        plan = "always stop" if all(stops) else f"stop at {_ranges(spans, stops)}"
     if not ties:
         return plan
-    if is_relative and ties == [to_beat]:
+    if is_relative and ties[-1].high == to_beat:
         where = "when level"
-    elif is_relative and ties == sorted(s for s in stops if stops[s])[: len(ties)]:
-        where = f"from there up to {plain(ties[-1])}"
-    elif len(ties) == 1:
-        where = f"at exactly {plain(ties[0])}"
+    elif is_relative and ties == spans[first_stop : first_stop + len(ties)]:
+        where = f"from there up to {plain(ties[-1].high)}"
+    elif ties[0].low == ties[-1].high:
+        where = f"at exactly {plain(ties[0].low)}"
     else:
-        where = f"at {_ranges({score: names == _TIE for score, names in verdicts.items()})}"
-    return f"{plan}; {where} it makes no difference"
+        where = f"at {_ranges(spans, is_tied)}"
+    return f"{plan}; {where} {doubt}"
 
 
-def _ranges(included: dict[Number, bool]) -> str:
-    """The included scores as ranges. Scores that cannot occur do not break a range."""
-    scores, parts = sorted(included), []
-    for is_in, run in groupby(scores, included.__getitem__):
-        if is_in:
-            low, *rest = run
-            high = rest[-1] if rest else low
-            if high == scores[-1] and low != scores[0]:
-                parts.append(f"{plain(low)} or more")
-            elif low == scores[0] and high != scores[-1]:
-                parts.append(f"{plain(high)} or less")
-            else:
-                parts.append(
-                    f"{plain(low)}{'-' if low >= 0 else ' to '}{plain(high)}"
-                    if rest
-                    else plain(low)
-                )
+def _ranges(spans: list[Span], included: Sequence[bool]) -> str:
+    """The included spans as ranges. Scores that cannot occur do not break a range."""
+    parts = []
+    for is_in, group in groupby(range(len(spans)), included.__getitem__):
+        run = list(group)
+        if not is_in:
+            continue
+        low, high = spans[run[0]].low, spans[run[-1]].high
+        is_first, is_last = run[0] == 0, run[-1] == len(spans) - 1
+        if is_last and not is_first:
+            parts.append(f"{plain(low)} or more")
+        elif is_first and not is_last:
+            parts.append(f"{plain(high)} or less")
+        elif low == high:
+            parts.append(plain(low))
+        else:
+            parts.append(f"{plain(low)}{'-' if low >= 0 else ' to '}{plain(high)}")
     if len(parts) > _MOST_RANGES:
         parts[_MOST_RANGES:] = [f"{len(parts) - _MOST_RANGES:,} more ranges"]
     return listing(parts)
-
-
-def _tabled(sentence: str, columns: Iterable[str], rows: Sequence[tuple[str, ...]]) -> Strategy:
-    return Strategy(
-        sentence, tuple(columns), list(rows[:_MOST_ROWS]), max(len(rows) - _MOST_ROWS, 0)
-    )

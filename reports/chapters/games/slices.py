@@ -1,13 +1,12 @@
-"""Choosing a line of states along which a figure can compare a game's actions."""
+"""The states along which a figure compares a game's actions, placed and captioned."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-from derive.games import Position
-from derive.games.rules import Number, State
+from derive.games.rules import State
+from derive.games.strategy import Section
 from derive.inputs import describe
 from reports.chapters.base import spaced
-from reports.chapters.games.phrases import along_lines, line_name, plain
+from reports.chapters.games.phrases import line_name, plain
 
 _MOST_POINTS = 300
 _MOST_LABELS = 16
@@ -19,49 +18,34 @@ class Slice:
     states: list[State]
     places: list[float]  # on the horizontal axis
     labels: list[str]  # for states that are not numbers
-    context: str = ""  # what these states have in common
-    axis: str = "state"
+    context: str  # what these states have in common
+    axis: str
 
 
-def slice_of(states: list[State]) -> Slice:
-    if isinstance(states[0], Position):
-        return _by_score(states)
-    if lines := along_lines(states):
-        key, line = max(lines.items(), key=lambda item: len(item[1]))
-        places = spaced(sorted(x for x in line if -_LARGEST < x < _LARGEST), _MOST_POINTS)
-        context = f"in the states {line_name(key)}" if key else ""
-        return Slice(
-            [line[x] for x in places],
-            list(map(float, places)),
-            [],
-            context,
-            "x" if key else "state",
-        )
-    shown = states[:_MOST_LABELS]
-    context = f"in the first {len(shown)} states with a choice" * (len(shown) < len(states))
-    return Slice(shown, list(map(float, range(len(shown)))), list(map(describe, shown)), context)
+def slice_of(section: Section, *, is_file: bool) -> Slice:
+    if section.scores is None:
+        shown = section.states[:_MOST_LABELS]
+        is_all = len(shown) == len(section.states)
+        context = "" if is_all else f"in the first {len(shown)} states with a choice"
+        places = list(map(float, range(len(shown))))
+        return Slice(shown, places, list(map(describe, shown)), context, "state")
+    pairs = zip(section.scores, section.states, strict=True)
+    points = spaced([pair for pair in pairs if -_LARGEST < pair[0] < _LARGEST], _MOST_POINTS)
+    axis = "score" if is_file else "x" if section.context else "state"
+    states, places = [state for _, state in points], [float(score) for score, _ in points]
+    return Slice(states, places, [], _context(section), axis)
 
 
-def _by_score(positions: list[Position]) -> Slice:
-    """The longest line of scores with all else equal, for the earliest seat that has a choice."""
-    groups: defaultdict[Position, dict[Number, Position]] = defaultdict(dict)
-    for position in positions:
-        if position.score is not None and -_LARGEST < position.score < _LARGEST:
-            groups[position._replace(score=0, draw=None, deck=None)].setdefault(
-                position.score, position
-            )
-    if not groups:
-        return Slice([], [], [])
-    key = max(groups, key=lambda key: (-key.seat, len(groups[key])))
-    scores = spaced(sorted(groups[key]), _MOST_POINTS)
-    parts = []
-    if any(position.seat > 1 for position in positions):
-        parts.append(f"for seat {key.seat}")
-    if key.best is not None:
-        parts.append(f"with {plain(key.best)} to beat")
-    if len({position.draws for position in positions}) > 1:
-        parts.append(f"after draw {key.draws}")
-    if len(positions) > sum(map(len, groups.values())):
+def _context(section: Section) -> str:
+    held, parts = section.context, []
+    if "state" in held:
+        parts.append(f"in the states {line_name(held['state'])}")
+    if "seat" in held:
+        parts.append(f"for seat {held['seat']}")
+    if held.get("best") is not None:
+        parts.append(f"with {plain(held['best'])} to beat")
+    if "draws" in held:
+        parts.append(f"after draw {held['draws']}")
+    if section.is_sample:
         parts.append("taking one of the ways to reach each score")
-    shown = [groups[key][score] for score in scores]
-    return Slice(shown, list(map(float, scores)), [], ", ".join(parts), "score")
+    return ", ".join(parts)

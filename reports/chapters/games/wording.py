@@ -2,8 +2,7 @@
 
 import re
 
-from derive.games.language.formula import Formula
-from derive.games.language.spec import Spec
+from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree
 from derive.inputs import listing
 from reports.chapters.games.phrases import plain
 from reports.typesetting.markup import Cell, Code, signed
@@ -18,26 +17,39 @@ _RELATIONS = {
     ">": "is above {}",
     "<": "is below {}",
 }
-_NUMBER = r"-?[\d.]+"
-_COMPARISON = re.compile(rf"(score|draws?) ?({'|'.join(_RELATIONS)}) ?({_NUMBER})")
-_MEMBERSHIP = re.compile(rf"(score|draws?) in ?[(\[] ?({_NUMBER}(?: ?, ?{_NUMBER})*) ?,? ?[)\]]")
 
 
 def formula(source: Formula) -> Cell:
     """Plain comparisons in words, and anything more intricate as it was typed."""
-    parts = re.split(r" (and|or) ", source.text)
-    if len(set(parts[1::2])) > 1:
-        return Code(source.text)
-    for at in range(0, len(parts), 2):
-        if match := _COMPARISON.fullmatch(parts[at]):
-            parts[at] = f"{_SUBJECTS[match[1]]} {_RELATIONS[match[2]].format(match[3])}"
-        elif match := _MEMBERSHIP.fullmatch(parts[at]):
-            parts[at] = f"{_SUBJECTS[match[1]]} is {listing(re.findall(_NUMBER, match[2]), 'or')}"
-        else:
-            return _SUBJECTS.get(source.text) or Code(source.text)
-    if not source.condition:
-        return Code(source.text)
-    return signed(" ".join(parts))
+    match source.tree:
+        case Name(name):
+            return _SUBJECTS[name]
+        case Call("and" | "or" as word, operands):
+            clauses, joint = list(map(_clause, operands)), f" {word} "
+        case tree:
+            clauses, joint = [_clause(tree)], ""
+    if source.is_condition and all(clauses):
+        return signed(joint.join(clauses))
+    return Code(source.text)
+
+
+def _clause(tree: Tree) -> str:
+    """A name held against numbers, in words. Anything else gives no words."""
+    match tree:
+        case Comparison((relation,), (Name(name), bound)) if number := _number(bound):
+            return f"{_SUBJECTS[name]} {_RELATIONS[relation].format(number)}"
+        case Call("in", (Name(name), *options)) if options and all(map(_number, options)):
+            return f"{_SUBJECTS[name]} is {listing(map(_number, options), 'or')}"
+    return ""
+
+
+def _number(tree: Tree) -> str:
+    match tree:
+        case Constant(value) if not isinstance(value, bool):
+            return plain(value)
+        case Call("neg", (Constant(value),)):
+            return plain(-value)
+    return ""
 
 
 def needs_glossary(spec: Spec) -> bool:

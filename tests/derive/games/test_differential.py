@@ -6,7 +6,6 @@
 import math
 import re
 from fractions import Fraction
-from functools import cache
 from random import Random
 
 import pytest
@@ -15,8 +14,6 @@ from hypothesis import strategies as st
 
 from derive import InputError, games
 from tests.brute_force import (
-    BUST,
-    END,
     Best,
     NeverEnds,
     Play,
@@ -24,7 +21,7 @@ from tests.brute_force import (
     best_of_file,
     settled_draws,
 )
-from tests.random_games import GAME_FILES, PYTHON_GAMES
+from tests.random_games import GAME_FILES, PYTHON_GAMES, in_python
 
 EXAMPLES = settings.default.max_examples
 
@@ -73,28 +70,6 @@ def assert_same_score(best, choose, *arguments):
     event("rule", "loses" if loss else "is best")
     score = games.score(*arguments)
     assert (score.value, score.loss) == (value, loss)
-
-
-def in_python(table_game):
-    @cache  # so that states which offer the same draw share one copy
-    def convert(action):
-        outcomes = []
-        for _, rewards, to in action.outcomes:
-            reward = rewards if table_game.players > 1 else rewards[0]
-            finish = {END: games.end, BUST: games.bust}.get(to)
-            outcomes.append(finish(reward) if finish else games.go(to, reward))
-        chances = [outcome.chance for outcome in action.outcomes]
-        if not action.is_draw:
-            return outcomes[0]
-        if len(set(chances)) == 1:
-            return games.uniform(outcomes)
-        return games.chance(list(zip(chances, outcomes, strict=True)))
-
-    def actions(state):
-        return {name: convert(action) for name, action in table_game.actions(state).items()}
-
-    seats = {"players": table_game.players, "turn": table_game.turn} if table_game.seats else {}
-    return games.Game(table_game.start, actions, minimize=table_game.minimize, **seats)
 
 
 @pytest.mark.parametrize("family", PYTHON_GAMES)

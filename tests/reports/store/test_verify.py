@@ -34,7 +34,7 @@ def edit(built, report):
 
 @pytest.mark.usefixtures("edit")
 def test_an_untouched_report_matches(report):
-    assert report("verify") == (0, "All 6 values and 10 files match.\n", "")
+    assert report("verify") == (0, "All 7 values and 10 files match.\n", "")
 
 
 def test_changes_are_named(report, edit):

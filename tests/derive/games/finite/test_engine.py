@@ -11,10 +11,8 @@ from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits, new21
 from derive.games import Game, bust, chance, end, go, uniform
-from derive.games.checkers import finite as checker
-from derive.games.finite import engine, linear
-from derive.games.finite import floats as hint
-from derive.games.finite.allowance import Budget
+from derive.games.finite import cycles, floats, linear
+from derive.games.finite.allowance import Allowance
 from tests import oracles
 
 
@@ -122,7 +120,11 @@ def test_sparse_and_dense_elimination_solve_the_system(size, width, random):
         for i in range(size)
     }
     constants = {i: fmpq(random.randint(-9, 9)) for i in rows}
-    x = linear.solve({i: dict(row) for i, row in rows.items()}, dict(constants), Budget("test"))
+    x = linear.solve(
+        {i: dict(row) for i, row in rows.items()},
+        dict(constants),
+        Allowance("test", no_limits=False),
+    )
     assert all(x[i] == constants[i] + sum(p * x[j] for j, p in rows[i].items()) for i in rows)
 
 
@@ -133,24 +135,63 @@ def test_a_tie_that_would_never_end_is_listed_but_not_played():
     assert best.distribution() == {20: 1}
 
 
-@pytest.mark.parametrize("suggestion", [0, -1])
-def test_floats_never_decide(monkeypatch, suggestion):
-    monkeypatch.setattr(
-        hint, "suggest", lambda graph, _: [suggestion % len(m) for m in graph.moves]
-    )
-    assert games.solve(re_rolls(400, 1)).value == d20.solve(sides=400).value
+def two_tables(sides, cost):
+    """Re-rolls that go to either of two dealers, so that no one node closes every cycle."""
+    rolls = uniform(map(go, range(1, sides + 1)))
+
+    def actions(face):
+        if face in ("left", "right"):
+            return {"roll": uniform(rolls.outcomes)}
+        return {"bank": end(face), "roll": go("left" if face % 2 else "right", -cost)}
+
+    return Game("left", actions)
 
 
-def test_a_gain_too_small_for_floats_is_found():
+@pytest.mark.parametrize("side", [0, 1])
+def test_floats_never_decide(monkeypatch, side):
+    asked = []
+
+    def suggest(stage, constants):
+        asked.append(stage.size)
+        return stage.first_action[:-1] if side else stage.first_action[1:] - 1
+
+    monkeypatch.setattr(floats, "suggest", suggest)
+    assert games.solve(two_tables(400, 1)).value == d20.solve(sides=400).value
+    assert asked
+
+
+@pytest.mark.parametrize("make", [re_rolls, two_tables])
+def test_a_gain_too_small_for_floats_is_found(make):
     tiny = Fraction(1, 10**40)
-    sides = engine._HINT_FROM + 25  # with a cost of 1, two thresholds tie
+    sides = cycles.FLOATS_FROM + 25  # with a cost of 1, two thresholds tie
     for cost in 1 - tiny, 1 + tiny:
-        assert games.solve(re_rolls(sides, cost)).value == d20.solve(sides=sides, cost=cost).value
+        assert games.solve(make(sides, cost)).value == d20.solve(sides=sides, cost=cost).value
+
+
+@pytest.mark.parametrize("size", [10**400, Fraction(1, 10**400)])
+def test_a_loop_whose_numbers_do_not_fit_floats(size):
+    roll = uniform(map(go, range(1, 501)))
+    game = Game(0, lambda f: {"bank": end(f * size), "pay": go(0, -size)} if f else {"roll": roll})
+    assert games.solve(game).value == size * d20.solve(sides=500).value
 
 
 def test_a_large_draw_is_stored_once():
-    graph = games.solve(re_rolls(2000, 1))._graph
-    assert sum(len(move.targets) for moves in graph.moves for move in moves) < 5 * 2000
+    assert games.Analysis(re_rolls(2000, 1), 10).outcomes < 5 * 2000
+
+
+def test_unrelated_denominators_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(limits, "VALUE_DIGITS", 5_000_000)  # their common one has 8,700 digits
+    size = 20_000
+    game = Game(
+        1, lambda n: {"take": end(Fraction(1, n))} | ({"on": go(n + 1)} if n < size else {})
+    )
+    assert games.solve(game).action_values(7) == {"take": Fraction(1, 7), "on": Fraction(1, 8)}
+
+
+def test_weights_too_large_for_machine_integers():
+    rare = Fraction(1, 2**70 + 1)
+    step = lambda n: chance([(rare, end(1)), (1 - rare, go(n + 1) if n < 9 else end())])  # noqa: E731
+    assert games.solve(Game(0, lambda n: {"on": step(n)})).value == 1 - (1 - rare) ** 10
 
 
 def test_a_long_game_needs_no_recursion():
@@ -197,29 +238,24 @@ def test_the_python_examples(capsys):
     assert "Pass over the first 3" in capsys.readouterr().out
 
 
-class TestChecker:
-    def test_a_changed_value_is_rejected(self):
-        best = games.solve(re_rolls(6, 1))
-        for node in range(len(best._policy)):
-            values = list(best._values)
-            values[node] += fmpq(1, 10**30)
-            with pytest.raises(ArithmeticError):
-                checker.confirm(best._graph, values, best._policy)
+class TestDeadEnds:
+    TREE = {  # noqa: RUF012
+        "start": {"gamble": uniform([end(100), go("ledge")]), "safe": end(1), "on": go("hall", 1)},
+        "hall": {"jump": go("pit", 50), "leave": end(2)},
+        "ledge": {"wait": go("ledge"), "climb": uniform([end(), go("pit")])},
+        "pit": {"dig": go("cave", 1)},
+        "cave": {"dig": go("pit", 1)},
+    }
 
-    def test_a_worse_policy_with_its_true_values_is_rejected(self):
-        graph = games.solve(re_rolls(6, 1))._graph
-        with pytest.raises(ArithmeticError, match="beats"):
-            checker.confirm(graph, [fmpq(7, 2), *map(fmpq, range(1, 7))], [0] * 7)
+    def test_one_that_can_be_avoided_is(self):
+        best = games.solve(Game("start", self.TREE.get))
+        assert (best.value, best.states) == (3, ("start", "hall"))
+        assert best.action_values("start") == {"safe": 1, "on": 3}
+        assert str(games.certify(Game("start", self.TREE.get), 3).value) == "3.000"
 
-    def test_a_constant_that_satisfies_the_equations_is_rejected(self):
-        graph = games.solve(re_rolls(20, 0))._graph
-        with pytest.raises(ArithmeticError, match="never end"):
-            checker.confirm(graph, [fmpq(25)] * 21, [0] + [1] * 20)
-
-    def test_every_solution_passes_through_it(self, monkeypatch):
-        monkeypatch.setattr(engine, "best_of", lambda graph, node, worths: [0])
-        with pytest.raises(ArithmeticError):
-            games.solve(Game(0, lambda s: {"poor": end(1), "rich": end(2)}))
+    def test_the_error_names_where_play_is_stuck_and_not_the_way_there(self):
+        with pytest.raises(InputError, match='cannot end once it reaches "pit"'):
+            games.solve(Game("ledge", self.TREE.get))
 
 
 @pytest.mark.parametrize(
@@ -261,14 +297,37 @@ def test_too_many_states(monkeypatch):
     monkeypatch.setattr(limits, "STATES", 1000)
     with pytest.raises(LimitError, match="1,000 states"):
         games.solve(Game(0, lambda s: {"on": go(s + 1), "off": end()}))
+    corridor = Game(0, lambda s: {"on": go(s + 1, 1)} if s < 2000 else {"off": end()})
+    assert games.solve(corridor, no_limits=True).value == 2000
+    assert games.score(corridor, lambda state: "on", no_limits=True).loss == 0
 
 
-def test_too_large_numbers(monkeypatch):
-    monkeypatch.setattr(limits, "GAME_SECONDS", 1)
-    rare = Fraction(1, 10**500 + 1)
+@pytest.mark.parametrize(
+    ("start", "grow"),
+    [(1, lambda pot: 2 * pot), (2, lambda pot: pot**2), ((1, "a"), lambda s: (2 * s[0], "a"))],
+)
+def test_a_pot_that_grows_without_end(monkeypatch, start, grow):
+    monkeypatch.setattr(limits, "STATE_DIGITS", 10**6)
+    game = Game(start, lambda s: {"stop": end(), "on": uniform([go(grow(s)), bust()])})
+    with pytest.raises(LimitError, match="numbers in its states keep growing"):
+        games.solve(game)
+
+
+def test_too_long_fractions_are_refused_and_then_certified(monkeypatch):
+    monkeypatch.setattr(limits, "VALUE_DIGITS", 10**6)
+    rare = Fraction(1, 10**20 + 1)
 
     def actions(s):
-        return {"on": chance([(rare, end(1)), (1 - rare, go(s + 1) if s < 5000 else end())])}
+        return {"on": chance([(rare, end(1)), (1 - rare, go(s + 1) if s < 999 else end())])}
 
-    with pytest.raises(LimitError, match="numbers grow too large"):
-        games.solve(Game(0, actions))
+    game, truth = Game(0, actions), 1 - (1 - rare) ** 1000
+    with pytest.raises(LimitError, match=r"1,000,000 digits in all\. games\.certify"):
+        games.solve(game)
+    assert str(games.certify(game, 40).value) == oracles.rounded(truth, 40)
+    assert games.solve(game, no_limits=True).value == truth
+
+
+def test_too_much_elimination(monkeypatch):
+    monkeypatch.setattr(limits, "FRACTION_STEPS", 100)
+    with pytest.raises(LimitError, match="100 steps"):
+        games.solve(two_tables(100, 1))

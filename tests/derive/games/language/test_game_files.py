@@ -4,15 +4,14 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits
+from derive.errors import InputWarning
 from derive.games.finite.horizon import stopping_horizon
-from derive.games.language import dice
-from derive.games.language.evaluation import Scope
-from derive.games.language.formula import Formula
-from derive.games.language.loading import from_text
+from derive.games.language import dice, formula, from_text
+from derive.games.language.evaluation import evaluator
 from tests import oracles
 
 EXAMPLES = oracles.ROOT / "reports" / "examples"
@@ -95,8 +94,7 @@ def test_a_file_equals_the_d20_closed_form(sides, cost):
 def test_a_proved_horizon_equals_a_distant_cut_off(draw, bust, payoff, cost):
     text = f'draw = {draw}\nscore = "sum"\nbust = "{bust}"\npayoff = "{payoff}"\ncost = {cost}\n'
     horizon = stopping_horizon(from_text(text, "game.toml").spec)
-    if horizon is None:
-        return
+    assume(horizon is not None)
     cut = from_text(f'{text}must_stop = "score > {int(horizon) + 40}"', "game.toml")
     assert solve(text).value == games.solve(games.Game(cut.start, cut.actions)).value
 
@@ -237,7 +235,7 @@ def test_hostile_files_are_refused(text):
     "lines", ["", 'bust = "isqrt(score)**2 == score"', 'bust = "draw == 1"\nplayers = 2']
 )
 def test_an_endless_sum_is_refused_and_never_cut_off(monkeypatch, lines):
-    monkeypatch.setattr(limits, "FILE_STEPS", 10**6)
+    monkeypatch.setattr(limits, "TURN_DRAWS", 500)
     with pytest.raises(LimitError, match="Add must_stop or max_draws"):
         solve(SUM + lines)
 
@@ -283,14 +281,14 @@ def _combine(parts):
     st.lists(st.fractions(-9, 9, max_denominator=4), min_size=3, max_size=3),
 )
 def test_formulas_equal_python_on_fractions(text, values):
-    formula = Formula(text, "payoff", condition=False)
+    evaluate = evaluator(formula.read(text, "payoff", condition=False))
     try:
-        expected = eval(text, dict(zip(["score", "draw", "draws"], values, strict=True)))
+        expected = eval(text, dict(zip(["draw", "score", "draws"], values, strict=True)))
     except ZeroDivisionError:
         with pytest.raises(InputError, match="divides by zero"):
-            formula(Scope(*values))
+            evaluate(values)
     else:
-        assert formula(Scope(*values)) == pytest.approx(expected)
+        assert evaluate(values) == pytest.approx(expected)
 
 
 TOKENS = r"""score draw draws 0 1 9 .5 1e3 2j 0x1 + - * / // % ** ( ) [ ] { } , < == =
@@ -303,7 +301,7 @@ in not and or if else is lambda min abs isqrt none true . _ ' \ """
 )
 def test_any_formula_is_evaluated_or_refused(text, condition):
     try:
-        value = Formula(text, "bust", condition=condition)(Scope(7, Fraction(-1, 2), 2))
+        value = evaluator(formula.read(text, "bust", condition=condition))((Fraction(-1, 2), 7, 2))
     except InputError as error:
         assert str(error).startswith("bust: ")
     else:
@@ -339,7 +337,7 @@ def test_any_dice_are_read_or_refused(text):
 
 
 def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "FILE_STEPS", 10**6)
+    monkeypatch.setattr(limits, "TURN_DRAWS", 500)
     with pytest.raises(LimitError, match="seems to have no end"):
         solve('draw = [-2, 1]\nscore = "sum"\nbust = "score > 9"')
 
@@ -348,13 +346,14 @@ def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
     "text",
     [
         LATEST + "max_draws = 1000000000",
-        SUM + 'bust = "score > 21"\nplayers = 20',
+        SUM + 'bust = "score > 210"\nplayers = 20',
+        f'deck = {[*range(1, 14)] * 4}\nscore = "latest"',
         'draw = "d1000"\nscore = "sum"\nbust = "score > 100000"\nplayers = 3',
     ],
 )
-def test_a_size_that_shows_in_the_rules_is_refused_before_unfolding(text):
+def test_a_game_that_is_too_large_is_refused(text):
     with pytest.raises(LimitError, match="states or"):
-        from_text(text, "game.toml")._finite()
+        solve(text)
 
 
 @pytest.mark.parametrize(
@@ -374,6 +373,50 @@ def test_the_size_is_never_overestimated(monkeypatch, lines):
 
 
 def test_a_very_long_turn_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "SUM_DRAWS", 100)
+    monkeypatch.setattr(limits, "TURN_DRAWS", 100)
     with pytest.raises(LimitError, match="limit of 100 draws"):
         solve(SUM + 'must_stop = "score >= 1000000"')
+    assert solve('draw = [1]\nscore = "sum"\nmust_stop = "score >= 300"').value == 300
+    long_turn = from_text(SUM + 'bust = "score > 1000"', "game.toml")
+    assert 995 < games.solve(long_turn, no_limits=True).value < 1000
+
+
+def test_costly_formulas_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "FILE_STEPS", 10**4)
+    with pytest.raises(LimitError, match="formulas are past the limit"):
+        solve('draw = "d100"\nscore = "latest"\npayoff = "score * 7**900 / 3**900"')
+
+
+def test_a_long_sum_is_not_nested():
+    assert solve(LATEST + f'max_draws = 1\npayoff = "{"+".join(["1"] * 240)}"').value == 240
+
+
+@pytest.mark.parametrize(
+    ("line", "number"),
+    [
+        ('payoff = "min(score, 1,000)"', "1000"),
+        ('payoff = "min(score, 12,050,100)"', "12050100"),
+        ('payoff = "score * 1,500"', "1500"),
+        ('payoff = "abs(score - 1,500)"', "1500"),
+        ('bust = "(score > 2,500) and draw in (1, 2)"', "2500"),
+        ('bust = "score in (1,000)"', "1000"),
+    ],
+)
+def test_a_comma_that_can_only_separate_thousands(line, number):
+    with pytest.raises(
+        InputError, match=rf"the comma in .* separates thousands\. Write {number}\."
+    ):
+        solve(LATEST + line)
+
+
+def test_a_comma_that_could_be_either_keeps_its_meaning():
+    with pytest.warns(InputWarning, match="bust: 1,100 was read as separate numbers"):
+        found = solve(SUM + 'bust = "draw in (1,100)"')
+    assert found.value == solve(SUM + 'bust = "draw in (1, 100)"').value == PIG_VALUE
+
+
+def test_keys_too_large_for_machine_integers():
+    huge = 10**30
+    found = solve(f'draw = [{huge}, {2 * huge}]\nscore = "sum"\nbust = "score > {3 * huge}"')
+    assert found.value == huge * solve('draw = "d2"\nscore = "sum"\nbust = "score > 3"').value
+    assert found.action(games.Position(huge)) == "draw"

@@ -1,0 +1,66 @@
+"""A game solved once, with everything that a report says about it."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from derive.exact import to_fraction
+from derive.games import solving
+from derive.games.finite.arrays import changes
+from derive.games.finite.choices import Choices
+from derive.games.finite.decisions import Decisions
+from derive.games.finite.graph import NO_STATE, Ratios
+from derive.games.finite.preparing import prepare
+from derive.games.language import FileGame
+from derive.games.rules import Game
+from derive.games.solution import Solution
+from derive.games.solving import Scored, Value
+from derive.games.strategy import Section, Strategy
+
+
+class Analysis:
+    """It is exact where the fractions are within the limits, and else certified to ``digits``."""
+
+    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
+        self._game, self._digits, self._no_limits = game, digits, no_limits
+        ready = prepare(game, no_limits=no_limits)
+        self._answer = solving.answer(ready, digits)
+        self.solution: Solution[Value] = Solution(self._answer)
+        self.is_exact = self._answer.is_exact
+        self.horizon, self.has_dead_ends = ready.horizon, ready.has_dead_ends
+        self.states = int(np.count_nonzero(ready.graph.origins != NO_STATE))
+        self.outcomes = len(ready.graph.targets)
+
+    @property
+    def strategy(self) -> Strategy:
+        return self._decisions.strategy
+
+    @property
+    def section(self) -> Section:
+        return self._decisions.section
+
+    def score_rule(self) -> Scored:
+        """The value and the loss of a game file's own rule."""
+        ruled = solving.following(self._game, None, self._digits, no_limits=self._no_limits)
+        return solving.compare(ruled, self._answer)
+
+    @cached_property
+    def largest_amount(self) -> Fraction:
+        """A bound on the size of any single reward, and of the value of any state."""
+        tables = self._answer.graph.amounts, self._answer.finest.lower
+        return to_fraction(max(map(_largest, tables)))
+
+    @cached_property
+    def _decisions(self) -> Decisions | Choices:
+        if isinstance(self._game, FileGame):
+            return Decisions(self._answer, self.horizon)
+        return Choices(self._answer)
+
+
+def _largest(ratios: Ratios) -> fmpq:
+    starts = np.flatnonzero(changes(ratios.over))
+    tops = np.maximum.reduceat(abs(ratios.tops), starts).max(axis=1)
+    bottoms = (ratios.bottoms[place] for place in ratios.over[starts])
+    return max(map(fmpq, tops, bottoms), default=fmpq(0))

@@ -1,0 +1,144 @@
+"""The checked values of a graph, exact or to some digits, and the numbers that follow from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from derive.certified import Certified, Enclosure, bits_for, certify
+from derive.exact import to_fraction
+from derive.games import checkers
+from derive.games.finite import engine, order
+from derive.games.finite.allowance import Allowance, FractionsTooLong
+from derive.games.finite.arrays import Flags, Indices
+from derive.games.finite.endings import ways_out
+from derive.games.finite.graph import UNPAID, Graph, Ratios
+
+# Short integers all cost about the same, and spare bits settle close calls and roundings at once.
+_SPARE_BITS = 256
+_LOST_BITS = 48  # of those, the rounding of a long game may use up this many
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Bounds that the checker has confirmed. For an exact solution they are one and the same."""
+
+    graph: Graph
+    lower: Ratios
+    upper: Ratios
+    may_be_best: Flags  # by action
+    bits: int | None  # None if exact
+
+    def value(self, node: int, column: int = 0) -> Enclosure:
+        return self._ends(lambda values: values.at(node, column))
+
+    def worth(self, action: int, column: int = 0) -> Enclosure:
+        graph, column = self.graph, self.graph.source_column(action, column)
+
+        def expected(values: Ratios) -> fmpq:
+            total = fmpq(0)
+            for target, chance, row in graph.outcomes(action) if column >= 0 else ():
+                reward = 0 if row == UNPAID else graph.amounts.at(row, column)
+                total += chance * (reward + values.at(target, column))
+            return total
+
+        return self._ends(expected)
+
+    def _ends(self, read: Callable[[Ratios], fmpq]) -> Enclosure:
+        low = read(self.lower)
+        high = low if self.bits is None else read(self.upper)
+        if self.bits and low != high:  # an enclosure has its value strictly inside
+            unit = fmpq(1, fmpz(2) ** self.bits)
+            low, high = low - unit, high + unit
+        return (low, high) if self.graph.sign > 0 else (-high, -low)
+
+
+class Answer:
+    """Exact if that is tried and stays within the limits, and otherwise to ``digits`` places."""
+
+    def __init__(
+        self, graph: Graph, allowance: Allowance, digits: int | None, *, try_exact: bool = True
+    ) -> None:
+        self.graph, self.allowance, self.digits = graph, allowance, digits
+        exact = self._attempt_exactly() if try_exact else None
+        self.finest = exact or self._solve(digits and bits_for(digits))
+        self.is_exact = self.finest.bits is None
+        self.may_be_best = self.finest.may_be_best  # kept, so that the policy never changes
+
+    def at(self, bits: int) -> Checked:
+        """Bounds that are about 2^-bits apart, or closer."""
+        if self.finest.bits is not None and self.finest.bits < bits + _LOST_BITS:
+            self.finest = self._solve(bits)
+        return self.finest
+
+    def number(self, read: Callable[[Checked], Enclosure]) -> Fraction | Certified:
+        if self.is_exact or self.digits is None:
+            return to_fraction(read(self.finest)[0])
+        return certify(lambda bits: [read(self.at(bits))], self.digits)[0]
+
+    @cached_property
+    def policy(self) -> Indices:
+        """For each node, the first action that may be best, unless play would then never end."""
+        policy = ways_out(self.graph, self.may_be_best)
+        checkers.confirm_ending(self.graph, self._flags(policy))
+        return policy
+
+    @cached_property
+    def played(self) -> Graph:
+        """The graph with only the policy's actions."""
+        return order.arranged(self.graph.keeping(self._flags(self.policy)))
+
+    @cached_property
+    def draws(self) -> Fraction | Certified:
+        played = self.played
+        return self._expected_count(np.repeat(played.is_draw, np.diff(played.first_outcome)))
+
+    @cached_property
+    def busts(self) -> Fraction | Certified:
+        return self._expected_count(self.played.targets == self.played.size + 1)
+
+    def _expected_count(self, outcomes: Flags) -> Fraction | Certified:
+        """How often the policy meets these outcomes: its value if each of them paid 1."""
+        counting = replace(
+            self.played,
+            rewards=np.where(outcomes, 0, UNPAID),
+            amounts=Ratios.of([1], 1),
+            sign=1,
+            players=1,
+            seats=None,
+            routes=None,
+        )
+        if not outcomes.any():
+            nothing = fmpq(0), fmpq(0)
+            return self.number(lambda checked: nothing)
+        answer = Answer(counting, self.allowance, self.digits, try_exact=self.is_exact)
+        return answer.number(lambda checked: checked.value(counting.start))
+
+    def _attempt_exactly(self) -> Checked | None:
+        try:
+            return self._solve(None)
+        except FractionsTooLong:
+            if self.digits is None or self.graph.players > 1:
+                raise
+        return None
+
+    def _solve(self, bits: int | None) -> Checked:
+        graph = self.graph
+        if bits is None:
+            way_out = "End the game sooner, or use simpler chances."
+            if graph.players == 1:
+                way_out = "games.certify gives proved digits instead."
+            lower = upper = engine.exact_values(graph, self.allowance.advising(way_out))
+        else:
+            bits += _SPARE_BITS
+            allowance = self.allowance.advising("Ask for fewer digits, or end the game sooner.")
+            lower, upper = engine.bounds(graph, bits, allowance)
+        return Checked(graph, lower, upper, checkers.confirm_values(graph, lower, upper), bits)
+
+    def _flags(self, policy: Indices) -> Flags:
+        flags = np.zeros(len(self.graph.names), bool)
+        flags[policy] = True
+        return flags

@@ -1,0 +1,72 @@
+"""The few array idioms that the graph is built and read with."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Integers = NDArray[Any]  # int64 where that cannot overflow, and otherwise objects
+Objects = NDArray[Any]  # Python's integers, or FLINT's
+
+_LARGEST_WEIGHT = 2**31  # so that no sum of them overflows
+
+
+def weights_array(weights: Sequence[int]) -> Integers:
+    return np.array(weights, np.int64 if max(weights) < _LARGEST_WEIGHT else object)
+
+
+def offsets(counts: Integers | Sequence[int]) -> Indices:
+    """Where each group starts, and where the last one ends.
+
+    >>> offsets([2, 1, 3]).tolist()
+    [0, 2, 3, 6]
+    """
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.intp)])
+
+
+def owners(first: Indices) -> Indices:
+    """The group of each member.
+
+    >>> owners(offsets([2, 1, 3])).tolist()
+    [0, 0, 1, 2, 2, 2]
+    """
+    return np.repeat(np.arange(len(first) - 1), first[1:] - first[:-1])
+
+
+def members(first: Indices, groups: Indices) -> tuple[Indices, Indices]:
+    """The members of ``groups``, in that order, and the offsets of the groups among them.
+
+    >>> [part.tolist() for part in members(offsets([2, 1, 3]), np.array([2, 0]))]
+    [[3, 4, 5, 0, 1], [0, 3, 5]]
+    """
+    counts = first[groups + 1] - first[groups]
+    packed = offsets(counts)
+    return np.repeat(first[groups] - packed[:-1], counts) + np.arange(packed[-1]), packed
+
+
+def changes(values: NDArray[Any]) -> Flags:
+    """Where a new run of equal values starts."""
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """The values, sorted and without repeats. ``np.unique`` takes several times as long."""
+    ordered = np.sort(values)
+    return ordered[changes(ordered)]
+
+
+def ranks(values: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
+    """The distinct values, and the place of each value among them."""
+    found = distinct(values)
+    return found, np.searchsorted(found, values)
+
+
+def first_true(flags: Flags, first: Indices) -> Indices:
+    """The first member of each group whose flag is set. Each group must have one."""
+    flagged = np.flatnonzero(flags)
+    return flagged[np.searchsorted(flagged, first[:-1])]

@@ -1,0 +1,82 @@
+"""The strategy of a Python game, along the last number of its states if they have one."""
+
+from collections import defaultdict
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from itertools import compress, groupby
+from typing import Any
+
+import numpy as np
+
+from derive.games.finite.answer import Answer
+from derive.games.rules import Number, State
+from derive.games.strategy import Line, Section, Span, Strategy
+
+
+class Choices:
+    """The nodes with a choice, in the order in which their states were found."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer, graph = answer, answer.graph
+        nodes = np.flatnonzero(np.diff(graph.first_action) > 1)
+        nodes = nodes[np.argsort(graph.origins[nodes])]
+        states = graph.states.listed(graph.origins[nodes], answer.allowance)
+        self.nodes: dict[State, int] = dict(zip(states, nodes.tolist(), strict=True))
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        graph, is_exact = self.answer.graph, self.answer.is_exact
+        names, flags = graph.names.tolist(), self.answer.may_be_best.tolist()
+        first = graph.first_action.tolist()
+        best = {
+            state: tuple(compress(names[first[n] : first[n + 1]], flags[first[n] : first[n + 1]]))
+            for state, n in self.nodes.items()
+        }
+        if not self._lines:
+            return Strategy(is_exact, scattered=best)
+        lines = [
+            Line(context, _spans({x: best[state] for x, state in states.items()}))
+            for context, states in self._lines.items()
+        ]
+        is_proved = is_exact or all(len(actions) == 1 for actions in best.values())
+        return Strategy(is_exact, lines=lines, thresholds=self._thresholds() if is_proved else {})
+
+    @cached_property
+    def section(self) -> Section:
+        if not self._lines:
+            return Section(list(self.nodes), None, {}, False)
+        context, states = max(self._lines.items(), key=lambda line: len(line[1]))
+        return Section([*states.values()], [*states], {"state": context} if context else {}, False)
+
+    @cached_property
+    def _lines(self) -> dict[tuple[Any, ...], dict[Number, State]]:
+        """Numbers, or tuples that end in one, grouped by the rest. Other states give no groups."""
+        lines: dict[tuple[Any, ...], dict[Number, State]] = defaultdict(dict)
+        for state in self.nodes:
+            *rest, last = state if isinstance(state, tuple) and state else (state,)
+            is_number = isinstance(last, int | Fraction) and not isinstance(last, bool)
+            if not is_number or last in lines[tuple(rest)]:
+                return {}
+            lines[tuple(rest)][last] = state
+        contexts = list(lines)
+        with suppress(TypeError):
+            contexts = sorted(contexts)
+        return {key: {x: lines[key][x] for x in sorted(lines[key])} for key in contexts}
+
+    def _thresholds(self) -> dict[str, Number]:
+        """Where states are numbers, and play goes on below one and simply ends from there up."""
+        graph = self.answer.graph
+        if list(self._lines) != [()] or graph.players > 1:
+            return {}
+        line = self._lines[()]
+        played = self.answer.policy[[self.nodes[state] for state in line.values()]]
+        ends = ~graph.is_draw[played] & (graph.targets[graph.first_outcome[played]] == graph.size)
+        if ends[0] or np.count_nonzero(np.diff(ends)) != 1:
+            return {}
+        return {"stop_at": list(line)[ends.argmax()]}
+
+
+def _spans(best: dict[Number, tuple[str, ...]]) -> list[Span]:
+    runs = [(actions, list(run)) for actions, run in groupby(best, best.__getitem__)]
+    return [Span(run[0], run[-1], actions) for actions, run in runs]

@@ -1,0 +1,104 @@
+"""Making sure that play ends: the actions that lead out, and the dead ends to keep away from."""
+
+import heapq
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.games.finite.arrays import Flags, Indices, changes, offsets, owners
+from derive.games.finite.graph import Graph
+from derive.games.finite.order import Successors, components, searched
+
+STUCK = -1  # in place of an action
+
+
+class Network(Protocol):
+    """A graph, or a stage of one. Any target from ``size`` up is a way out."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def first_action(self) -> Indices: ...
+    @property
+    def first_outcome(self) -> Indices: ...
+    @property
+    def targets(self) -> Indices: ...
+
+
+class DeadEnds(NamedTuple):
+    """The proof that some nodes can be dropped.
+
+    A node of round r > 0 is dead: each of its actions stays among the nodes of that round, or risks
+    a node of an earlier round. The live nodes have round 0.
+    """
+
+    rounds: Indices
+    safe_actions: Flags  # those of live nodes that risk no dead one
+
+
+def ways_out(network: Network, allowed: Flags, preferred: Indices | None = None) -> Indices:
+    """An ``allowed`` action for each node under which play can get out, or else ``STUCK``.
+
+    Nodes keep their ``preferred`` action, by default the first allowed, as far as they can. Those
+    nearest to the end give way first.
+    """
+    size, targets = network.size, network.targets
+    nodes, actions = owners(network.first_action), owners(network.first_outcome)
+    is_preferred = np.zeros(len(allowed), bool)
+    is_preferred[_first_of_each(allowed, nodes) if preferred is None else preferred] = True
+    goes_forward = np.logical_or.reduceat(targets > nodes[actions], network.first_outcome[:-1])
+    if np.count_nonzero(goes_forward & is_preferred) == size:
+        return np.flatnonzero(is_preferred)
+
+    usable = np.flatnonzero(allowed[actions])
+    into = np.minimum(targets[usable], size)
+    arriving = actions[usable[np.argsort(into, kind="stable")]].tolist()
+    first = offsets(np.bincount(into, minlength=size + 1)).tolist()
+    node_of, wanted, chosen = nodes.tolist(), is_preferred.tolist(), [STUCK] * size
+    reached: list[int] = [size]
+    others: list[tuple[int, int]] = []
+    while reached or others:
+        if not reached:
+            _, action = heapq.heappop(others)
+            if chosen[node_of[action]] == STUCK:
+                chosen[node_of[action]] = action
+                reached.append(node_of[action])
+            continue
+        target = reached.pop()
+        for action in arriving[first[target] : first[target + 1]]:
+            if chosen[node := node_of[action]] != STUCK:
+                continue
+            if wanted[action]:
+                chosen[node] = action
+                reached.append(node)
+            else:
+                heapq.heappush(others, (-node, action))
+    return np.array(chosen)
+
+
+def dead_ends(graph: Graph) -> DeadEnds | None:
+    """The nodes from which no play is sure to end, if there are any. The start must not be one."""
+    furthest = np.maximum.reduceat(graph.targets, graph.first_outcome[graph.first_action[:-1]])
+    if (furthest > np.arange(graph.size)).all():
+        return None
+    rounds, safe = np.zeros(graph.size + 2, np.intp), np.ones(len(graph.names), bool)
+    while (dead := np.flatnonzero((ways_out(graph, safe) == STUCK) & (rounds[:-2] == 0))).size:
+        rounds[dead] = rounds.max() + 1
+        safe = ~np.logical_or.reduceat(rounds[graph.targets] > 0, graph.first_outcome[:-1])
+        safe &= rounds[graph.action_nodes] == 0
+    if rounds[graph.start]:
+        # The first component that a search from a hopeless node completes has no way out at all.
+        trap = next(components(Successors(graph), int(np.argmax(rounds == 1))))
+        problem = f"play cannot end once it reaches {graph.name_one_of(trap)}. Add a way to stop."
+        raise InputError(graph.title, problem)
+    return DeadEnds(rounds[:-2], safe) if rounds.any() else None
+
+
+def avoiding(graph: Graph, dead: DeadEnds) -> Graph:
+    return searched(graph.keeping(dead.safe_actions))
+
+
+def _first_of_each(allowed: Flags, nodes: Indices) -> Indices:
+    actions = np.flatnonzero(allowed)
+    return actions[changes(nodes[actions])]

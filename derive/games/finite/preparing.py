@@ -1,0 +1,77 @@
+"""From any finite game to a graph that is ready to solve. Each step that shrinks it is checked."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.games import checkers, language
+from derive.games.finite import endings, horizon, order, seats, turn, unfolding
+from derive.games.finite.allowance import Allowance
+from derive.games.finite.graph import Graph
+from derive.games.language import FileGame, Formula, Memory
+from derive.games.rules import Game, Number, Rule
+from derive.inputs import describe
+
+
+@dataclass(frozen=True)
+class Prepared:
+    graph: Graph
+    allowance: Allowance
+    horizon: Number | None = None  # the score above which stopping is proved best
+    has_dead_ends: bool = False
+
+
+def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) -> Prepared:
+    """With a ``rule``, the graph has only the actions that it chooses."""
+    title = game.spec.place if isinstance(game, FileGame) else describe(game.title)
+    allowance, ceiling = Allowance(title, no_limits=no_limits), None
+    if isinstance(game, FileGame):
+        if not (rule or game.minimize):
+            ceiling = horizon.stopping_horizon(game.spec)
+        graph = _unfold_file(game, ceiling, rule, allowance)
+    else:
+        assert not isinstance(rule, Formula)
+        graph = order.arranged(unfolding.unfold(game, allowance, rule))
+    if game.players > 1:
+        _refuse_cycles(graph)
+        if isinstance(game, FileGame):
+            graph = seats.seat_players(graph, allowance)
+    elif dead := endings.dead_ends(graph):
+        checkers.confirm_dead_ends(graph, *dead)
+        return Prepared(_signed(endings.avoiding(graph, dead), game), allowance, ceiling, True)
+    return Prepared(_signed(graph, game), allowance, ceiling)
+
+
+def _unfold_file(
+    game: FileGame, ceiling: Number | None, rule: Formula | Rule | None, allowance: Allowance
+) -> Graph:
+    spec, condition = game.spec, rule if isinstance(rule, Formula) else None
+    if ceiling is not None:
+        checkers.confirm_horizon(spec, ceiling)
+
+    def unfold(memory: Memory, rule: Formula | Rule | None) -> Graph:
+        checkers.confirm_memory(spec, memory, condition)
+        return order.arranged(turn.unfold(turn.Turn(spec, memory, ceiling, rule), allowance))
+
+    if callable(rule):
+        return language.remembering(spec, rule, unfold)
+    return unfold(language.memory(spec, condition), condition)
+
+
+def _refuse_cycles(graph: Graph) -> None:
+    returns = graph.targets <= graph.sources
+    if returns.any():
+        state = graph.name_one_of(np.union1d(graph.sources[returns], graph.targets[returns]))
+        raise InputError(
+            graph.title,
+            f"play can return to {state}, and with several players no state may repeat. "
+            "Limit the number of draws.",
+        )
+
+
+def _signed(graph: Graph, game: Game) -> Graph:
+    """A player who wants a low result wants its negative to be high."""
+    if not game.minimize:
+        return graph
+    return replace(graph, sign=-1, amounts=replace(graph.amounts, tops=-graph.amounts.tops))

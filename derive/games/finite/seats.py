@@ -1,0 +1,116 @@
+"""A table of players, as copies of one turn.
+
+A turn depends on the seat, the best score and how many hold it, but not on who they are. So a node
+has a column for each seat's chance of winning, and one more for the share of one present leader.
+The column of a seat that has played is zero from then on. When a seat stops in the lead, its own
+column is read from the leader's. This keeps the graph from doubling with each player.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from derive.games.finite.allowance import Allowance
+from derive.games.finite.arrays import Flags, Indices, distinct, members, offsets, owners, ranks
+from derive.games.finite.graph import BUST, END, UNPAID, Graph, Ratios
+from derive.games.finite.positions import NOBODY, Positions, Table
+from derive.games.language import STOP
+
+
+def seat_players(turn: Graph, allowance: Allowance) -> Graph:
+    """The whole game, from one turn that has no cycle and is in order."""
+    assert isinstance(turn.states, Positions)
+    allowance = allowance.advising("Use fewer players or faces, or end the turn sooner.")
+    keys = turn.states.keys[turn.origins]
+    seating = _Seating(turn, replace(turn.states, keys=keys))
+    standings = [np.array([seating.code(NOBODY, 0)])]
+    while len(standings) < seating.players:
+        standings.append(seating.following(standings[-1]))
+        copies = sum(map(len, standings))
+        allowance.check_size(copies * turn.size, copies * len(turn.targets))
+    return seating.graph(standings)
+
+
+class _Seating:
+    def __init__(self, turn: Graph, positions: Positions) -> None:
+        self.turn, self.positions, packing = turn, positions, positions.packing
+        self.players, self.ties = packing.spec.players, packing.spec.ties
+        self.is_stop = turn.names == STOP
+        stop_keys = positions.keys[turn.action_nodes[self.is_stop]]
+        levels, stop_ranks = ranks(packing.unpack(stop_keys).level)
+        self.scores = packing.scores(levels)
+        self.ranks = np.full(len(turn.names), NOBODY)  # by action: the score that it stops on
+        self.ranks[self.is_stop] = stop_ranks
+        self.can_bust = bool((turn.targets == turn.size + 1).any())
+
+    def code(self, rank: Indices | int, holders: Indices | int) -> Indices:
+        """A standing as one number, which is 0 while nobody stands."""
+        return np.asarray((rank - NOBODY) * (self.players + 1) + holders)
+
+    def decode(self, codes: Indices) -> tuple[Indices, Indices]:
+        return codes // (self.players + 1) + NOBODY, codes % (self.players + 1)
+
+    def stand(self, codes: Indices, rank: Indices) -> tuple[Indices, Flags, Flags]:
+        """The standings after stopping on ``rank``, where that leads alone, and where it ties."""
+        best, _ = self.decode(codes)
+        is_level = (rank == best) & (rank != NOBODY)
+        leads = (rank > best) | (is_level & (self.ties == "later"))
+        joins = is_level & (self.ties == "split")
+        return np.where(leads, self.code(rank, 1), codes + joins), leads, joins
+
+    def following(self, codes: Indices) -> Indices:
+        """The standings that a turn can leave, if it starts from any of ``codes``."""
+        best, _ = self.decode(codes)
+        every = np.arange(len(self.scores))
+        fresh = self.stand(np.full(len(every), codes[0]), every)[0]  # the lowest is beaten most
+        level = self.stand(codes, best)[0][best != NOBODY]
+        return distinct(np.concatenate([fresh, level, codes[self.can_bust | (best > 0)]]))
+
+    def graph(self, standings: list[Indices]) -> Graph:
+        turn, players = self.turn, self.players
+        counts = np.array(list(map(len, standings)))
+        first_node = offsets(counts * turn.size)
+        seats = owners(first_node)
+        inner, rows = np.divmod(np.arange(first_node[-1]) - first_node[seats], counts[seats])
+        actions, first_action = members(turn.first_action, inner)
+        outcomes, first_outcome = members(turn.first_outcome, actions)
+        nodes, by_outcome = owners(first_action), owners(first_outcome)
+        codes = np.concatenate(standings)[offsets(counts)[seats] + rows]
+        left, leads, joins = self.stand(codes[nodes], self.ranks[actions])
+
+        # Each action's outcomes stay in its copy of the turn, or else all go to the same place.
+        exits, shares = np.full(len(actions), END), np.full(len(actions), UNPAID)
+        for seat in range(players):
+            own = slice(first_action[first_node[seat]], first_action[first_node[seat + 1]])
+            if seat + 1 < players:
+                exits[own] = first_node[seat + 1] + np.searchsorted(standings[seat + 1], left[own])
+            else:
+                holders = self.decode(left[own])[1]
+                exits[own], shares[own] = np.where(holders, END, BUST), holders - 1
+        copy_start, stride = (first_node[seats] + rows)[nodes], counts[seats][nodes]
+        within = turn.targets[outcomes]
+        stays = within < turn.size
+        inside = copy_start[by_outcome] + within * stride[by_outcome]
+
+        routes = np.tile(np.arange(players + 1, dtype=np.int8), (len(actions), 1))
+        routes[leads | joins, seats[nodes][leads | joins]] = players
+        routes[leads, players] = -1
+        wins = [(0,) * players + (Fraction(1, holders + 1),) for holders in range(players)]
+        decoded = [np.column_stack(self.decode(codes)) for codes in standings]
+        return Graph(
+            turn.title,
+            replace(self.positions, table=Table(self.scores, self.can_bust, decoded)),
+            np.arange(first_node[-1]),
+            first_action,
+            turn.names[actions],
+            turn.is_draw[actions],
+            first_outcome,
+            np.where(stays, inside, exits[by_outcome]) % (first_node[-1] + 2),
+            turn.weights[outcomes],
+            np.where(stays, UNPAID, shares[by_outcome]),
+            Ratios.of(wins, players + 1),
+            players=players,
+            seats=seats,
+            routes=routes,
+        )

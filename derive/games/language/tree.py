@@ -1,0 +1,83 @@
+"""A formula as a tree. Small interpreters read it as exact values, as polynomials or as prose."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.games.rules import Number
+
+NAMES = ("draw", "score", "draws")
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: Number  # true and false are bools
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """An operator or a function, as it is typed, or "neg" for a minus sign.
+
+    The operands of "if" are the test and both branches. Those of "in" are a number and its options.
+    """
+
+    operator: str
+    operands: tuple["Tree", ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A chain such as 1 < score <= 9, with one relation between each two operands."""
+
+    relations: tuple[str, ...]
+    operands: tuple["Tree", ...]
+
+
+Tree = Constant | Name | Call | Comparison
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A checked formula, with its tidied text and the place that errors name."""
+
+    text: str
+    place: str
+    tree: Tree
+    is_condition: bool
+
+    @cached_property
+    def size(self) -> int:
+        return sum(1 for _ in walk(self.tree))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(part.name for part in walk(self.tree) if isinstance(part, Name))
+
+    @cached_property
+    def draws_cap(self) -> float:
+        """A count from which on the formula cannot tell ``draws`` apart. It may be infinite."""
+        uses, cap = 0, 1
+        for part in walk(self.tree):
+            match part:
+                case Name("draws"):
+                    uses += 1
+                case Comparison(
+                    _, (Name("draws"), Constant(bound)) | (Constant(bound), Name("draws"))
+                ):
+                    uses, cap = uses - 1, max(cap, math.floor(bound) + 1)
+        return math.inf if uses else cap
+
+
+def walk(tree: Tree) -> Iterator[Tree]:
+    """Every part of the tree."""
+    parts = [tree]
+    for part in parts:
+        yield part
+        if isinstance(part, Call | Comparison):
+            parts.extend(part.operands)

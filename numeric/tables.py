@@ -1,0 +1,100 @@
+"""A game's plain rules as arrays of floats. No horizon or other shortcut of a solver is used."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derive.errors import LimitError
+from derive.games.language import FileGame, Memory, Play, remembering
+from derive.games.rules import Action, Draw, Ending, Game, Outcome, Rule, chosen_by
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+MOST_OUTCOMES = 1_000_000
+_LARGE_DRAW = 50
+
+
+@dataclass(frozen=True)
+class Table:
+    seats: Indices  # for each state, from 0
+    owners: Indices  # for each action, its state
+    starts: Indices  # for each action, its first outcome; then the number of outcomes
+    chances: Floats  # for each outcome
+    targets: Indices  # for each outcome; one past the last state is the end
+    rewards: Floats  # for each outcome and seat
+    explored: int  # the states from this one on were made to stop, as the table had grown too large
+
+
+def following(game: Game, rule: Rule) -> Table:
+    """The table in which each state has only the action that ``rule`` names."""
+    if not isinstance(game, FileGame):
+        return tabulate(game, rule)
+    spec = game.spec
+
+    def play(memory: Memory, watched: Rule) -> Table:
+        rules = Play(spec, memory)
+        plain = Game(rules.start, rules, title=game.title, players=game.players, turn=game.turn)
+        return tabulate(plain, watched)
+
+    return remembering(spec, rule, play)
+
+
+def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Table:
+    """The states in order of distance. After ``stop_after`` outcomes, the rest have to stop."""
+    states: list[Any] = [game.start]
+    index: dict[Any, int] = {Ending.END: -1, Ending.BUST: -1, game.start: 0}
+    seats, owners, starts = [], [], [0]
+    targets: list[int] = []
+    chances: list[float] = []
+    rewards: list[float] = []
+    explored = 0
+    for number, state in enumerate(states):
+        actions, seat = _offered(game, state, rule)
+        if stop_after and len(targets) > stop_after:
+            actions = [action for action in actions if _simply_ends(action)] or actions
+        elif len(targets) > MOST_OUTCOMES:
+            raise LimitError(game.title, f"the game has over {MOST_OUTCOMES:,} outcomes")
+        else:
+            explored += 1
+        seats.append(seat - 1)
+        for action in actions:
+            if isinstance(action, Outcome):
+                action = Draw((action,))
+            elif action is not state and len(action.outcomes) >= _LARGE_DRAW:
+                action = Draw((Outcome(action, 0),))
+            weights = action.weights or [1] * len(action.outcomes)
+            total = sum(weights)
+            chances += [weight / total for weight in weights]
+            for target, reward in action.outcomes:
+                if index.setdefault(target, len(states)) == len(states):
+                    states.append(target)
+                targets.append(index[target])
+                amounts = reward if isinstance(reward, tuple) else [reward] * game.players
+                rewards += map(float, amounts)
+            owners.append(number)
+            starts.append(len(targets))
+    return Table(
+        np.array(seats),
+        np.array(owners),
+        np.array(starts),
+        np.array(chances),
+        np.array(targets) % (len(states) + 1),
+        np.array(rewards).reshape(-1, game.players),
+        explored,
+    )
+
+
+def _offered(game: Game, state: Any, rule: Rule | None) -> tuple[list[Action], int]:
+    if isinstance(state, Draw):  # a large draw stands in for a state, to be listed only once
+        return [state], 1
+    offered = game.actions(state)
+    if rule and len(offered) > 1:
+        offered = {"": offered[chosen_by(rule, state, offered)]}
+    return list(offered.values()), game.turn(state) if game.turn and game.players > 1 else 1
+
+
+def _simply_ends(action: Action) -> bool:
+    return isinstance(action, Outcome) and isinstance(action.state, Ending)

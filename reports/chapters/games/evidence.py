@@ -1,0 +1,71 @@
+"""A game's answers held against floats and a simulation, both of which play the plain rules."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+
+from derive.errors import LimitError
+from derive.games import Analysis, Game
+from derive.games.language import STOP, FileGame
+from derive.games.rules import State
+from numeric import games as floats
+from numeric.estimate import estimate
+from numeric.tables import MOST_OUTCOMES, Floats
+from reports.chapters import checks
+from reports.chapters.checks import Check
+
+_FLOAT_RANGE = 10**100  # squares of results must still fit, and must not round to zero
+_PAST_THE_HORIZON = 30_000  # outcomes, at the least, by which floats look further than the solver
+
+
+class Evidence:
+    def __init__(self, game: Game, analysis: Analysis, seed: int) -> None:
+        self.game, self.analysis, self.best, self.seed = game, analysis, analysis.solution, seed
+        size = analysis.largest_amount or 1
+        self.fits_floats = Fraction(1, _FLOAT_RANGE) < size < _FLOAT_RANGE
+        self.scale = float(size) if self.fits_floats else 0
+        self.misfit = checks.TOO_LARGE if size > 1 else "the numbers are too small for floats"
+
+    @cached_property
+    def played(self) -> Floats | None:
+        """The results of simulated games, unless they are too costly."""
+        if not self.fits_floats or self.analysis.outcomes > 4 * MOST_OUTCOMES:
+            return None
+        try:
+            draws = self.best.expected_draws
+            most = draws if isinstance(draws, Fraction) else draws.upper
+            trials = checks.affordable_trials(most * self.game.players)
+            return floats.play(self.game, self._action, trials, self.seed) if trials else None
+        except LimitError:
+            return None
+
+    def checks(self) -> Iterator[Check]:
+        if not self.fits_floats:
+            yield from (Check(r, skipped=self.misfit) for r in ("Value iteration", "Simulation"))
+            return
+        truths = self.best.seat_values
+        seats = [f", seat {seat}" for seat in range(1, len(truths) + 1)] if truths[1:] else [""]
+        try:
+            for seat, found, truth in zip(seats, self._iterated(), truths, strict=True):
+                yield checks.approximate(f"Value iteration{seat}", found, truth, 1e-9 * self.scale)
+        except LimitError as error:
+            yield Check("Value iteration", skipped=error.problem)
+        if self.played is None:
+            yield Check("Simulation", skipped="the game is too large or too long to simulate")
+            return
+        for seat, column, truth in zip(seats, self.played.T, truths, strict=True):
+            spread = max(float(column.max() - column.min()), self.scale)
+            yield checks.simulated(f"Simulation{seat}", estimate(column, self.seed), truth, spread)
+
+    def _action(self, state: State) -> str:
+        horizon = self.analysis.horizon
+        return STOP if horizon is not None and state.score > horizon else self.best.action(state)
+
+    def _iterated(self) -> tuple[float, ...]:
+        size, stop_after = self.analysis.outcomes, None
+        if isinstance(self.game, FileGame) and self.analysis.horizon is not None:
+            faces = len(self.game.spec.faces)
+            size = stop_after = 2 * self.analysis.states * (faces + 2) + _PAST_THE_HORIZON
+        if size > MOST_OUTCOMES:
+            raise LimitError(self.game.title, f"it would take over {MOST_OUTCOMES:,} outcomes")
+        return floats.value_within(self.game, stop_after)
