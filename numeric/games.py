@@ -22,6 +22,7 @@ _MOST_PLAYED = 100_000_000  # moves, over all the games of a simulation
 _ROUND = 1000  # NumPy's fixed cost for a sweep or a move, in the same units
 _LARGEST_REWARD = 1e200  # the worst side starts far below even this
 _NEGLIGIBLE = 1e-13
+FADED = 1e-10  # a discounted game is played until what follows counts for less than this
 
 
 def value_iteration(game: Game) -> tuple[float, ...]:
@@ -59,11 +60,11 @@ def _iterate(game: Game, table: Table) -> Floats:
     first = np.searchsorted(table.owners, np.arange(size))
     rows, seats = np.arange(actions), table.seats[table.owners]
     scale = float(np.abs(table.rewards).max()) or 1.0
-    is_safe = _safe_actions(step, table)
-    step = sparse.diags_array(is_safe.astype(float)) @ step
+    is_safe = np.ones(actions, bool) if game.discount != 1 else _safe_actions(step, table)
+    step = sparse.csr_array(sparse.diags_array(is_safe * table.discounts) @ step)
     rewards[~is_safe, :-1] = -1e13 * scale
     is_live = np.logical_or.reduceat(is_safe, first)
-    values = np.full((size + 1, game.players + 1), -1e12 * scale)
+    values = np.full((size + 1, game.players + 1), -1e12 * scale if game.discount == 1 else 0.0)
     values[size] = values[:, -1] = 0
     # Later seats' ties decide earlier seats' values, so rounding must not break them.
     slack = 1e-13 if game.players > 1 else 0
@@ -122,12 +123,14 @@ def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
     )
     totals, playing = np.zeros((trials, game.players)), np.arange(trials)
     states, moves = np.zeros(trials, dtype=np.intp), 0
+    factors = np.ones(trials)
     while playing.size:
         if (moves := moves + playing.size + _ROUND) > _MOST_PLAYED:
             raise LimitError(game.title, "the games are too long to simulate")
         drawn = np.searchsorted(bounds, states + random.random(playing.size), side="right")
         drawn = drawn.clip(table.starts[states], table.starts[states + 1] - 1)
-        totals[playing] += table.rewards[drawn]
-        states = table.targets[drawn]
-        playing, states = playing[states != ended], states[states != ended]
+        totals[playing] += factors[:, None] * table.rewards[drawn]
+        factors, states = factors * table.discounts[states], table.targets[drawn]
+        goes_on = (states != ended) & (factors > FADED)
+        playing, states, factors = playing[goes_on], states[goes_on], factors[goes_on]
     return totals

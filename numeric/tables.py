@@ -1,6 +1,6 @@
 """A game's plain rules as arrays of floats. No horizon or other shortcut of a solver is used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class Table:
     chances: Floats  # for each outcome
     targets: Indices  # for each outcome; one past the last state is the end
     rewards: Floats  # for each outcome and seat
+    discounts: Floats  # for each action, the factor on what follows it
     explored: int  # the states from this one on were made to stop, as the table had grown too large
 
 
@@ -36,8 +37,7 @@ def following(game: Game, rule: Rule) -> Table:
 
     def play(memory: Memory, watched: Rule) -> Table:
         rules = Play(spec, memory)
-        plain = Game(rules.start, rules, title=game.title, players=game.players, turn=game.turn)
-        return tabulate(plain, watched)
+        return tabulate(replace(game, start=rules.start, actions=rules), watched)
 
     return remembering(spec, rule, play)
 
@@ -50,7 +50,7 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
     targets: list[int] = []
     chances: list[float] = []
     rewards: list[float] = []
-    explored = 0
+    discounts, discount, explored = [], float(game.discount), 0
     for number, state in enumerate(states):
         actions, seat = _offered(game, state, rule)
         if stop_after and len(targets) > stop_after:
@@ -64,7 +64,8 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
             if isinstance(action, Outcome):
                 action = Draw((action,))
             elif action is not state and len(action.outcomes) >= _LARGE_DRAW:
-                action = Draw((Outcome(action, 0),))
+                action = Draw((Outcome(action, 0),), is_instant=True)
+            discounts.append(1.0 if action.is_instant else discount)
             weights = action.weights or [1] * len(action.outcomes)
             total = sum(weights)
             chances += [weight / total for weight in weights]
@@ -83,6 +84,7 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
         np.array(chances),
         np.array(targets) % (len(states) + 1),
         np.array(rewards).reshape(-1, game.players),
+        np.array(discounts),
         explored,
     )
 

@@ -5,7 +5,8 @@
 
 from derive.games.analysis import Analysis as Analysis
 from derive.games.language import Position, load
-from derive.games.rules import Game, bust, chance, end, go, uniform
+from derive.games.language.dice import chances as dice
+from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
 from derive.games.solving import Scored as Scored
 from derive.games.solving import certify, score, solve
@@ -18,10 +19,12 @@ __all__ = [
     "bust",
     "certify",
     "chance",
+    "dice",
     "end",
     "go",
     "load",
     "score",
     "solve",
     "uniform",
+    "weighted",
 ]

@@ -10,6 +10,7 @@ from derive.exact import to_fraction
 from derive.games import solving
 from derive.games.finite.arrays import changes
 from derive.games.finite.choices import Choices
+from derive.games.finite.counting import may_never_end
 from derive.games.finite.decisions import Decisions
 from derive.games.finite.graph import NO_STATE, Ratios
 from derive.games.finite.preparing import prepare
@@ -41,10 +42,17 @@ class Analysis:
     def section(self) -> Section:
         return self._decisions.section
 
-    def score_rule(self) -> Scored:
-        """The value and the loss of a game file's own rule."""
-        ruled = solving.following(self._game, None, self._digits, no_limits=self._no_limits)
+    def score_rule(self, variant: Game | None = None) -> Scored:
+        """The value and the loss of a file's rule, or of that of a ``variant`` with another."""
+        ruled = solving.following(
+            variant or self._game, None, self._digits, no_limits=self._no_limits
+        )
         return solving.compare(ruled, self._answer)
+
+    @cached_property
+    def may_never_end(self) -> bool:
+        """Whether the best play can go on for ever, as it may with a discount."""
+        return may_never_end(self._answer.played)
 
     @cached_property
     def largest_amount(self) -> Fraction:

@@ -21,10 +21,7 @@ def weigh(chances: Sequence[Amount]) -> tuple[list[int], int]:
     >>> weigh([1 / 6] * 6), weigh(["1/2", 0.25])
     (([1, 1, 1, 1, 1, 1], 6), ([2, 1], 4))
     """
-    exact = [
-        chance if type(chance) is Fraction else to_fraction(inputs.amount("chance", chance))
-        for chance in chances
-    ]
+    exact = _exact("chance", chances)
     weights, total = _over_one_total(exact)
     if sum(weights) == total:
         return weights, total
@@ -39,7 +36,21 @@ def weigh(chances: Sequence[Amount]) -> tuple[list[int], int]:
     return weights, sum(weights)
 
 
-def _over_one_total(chances: list[Fraction]) -> tuple[list[int], int]:
+def whole_weights(weights: Sequence[Amount]) -> list[int]:
+    """Whole numbers in the same proportions."""
+    return _over_one_total(_exact("weight", weights))[0]
+
+
+def _exact(place: str, amounts: Sequence[Amount]) -> list[int | Fraction]:
+    return [
+        amount
+        if type(amount) is int or type(amount) is Fraction
+        else to_fraction(inputs.amount(place, amount))
+        for amount in amounts
+    ]
+
+
+def _over_one_total(chances: Sequence[int | Fraction]) -> tuple[list[int], int]:
     total = math.lcm(*[chance.denominator for chance in chances])
     return [chance.numerator * (total // chance.denominator) for chance in chances], total
 
@@ -51,13 +62,14 @@ def _epsilon(chance: object) -> float:
     return sys.float_info.epsilon if isinstance(chance, float) else 0
 
 
-def _stands_for(chance: Fraction, epsilon: float) -> Fraction:
+def _stands_for(chance: int | Fraction, epsilon: float) -> int | Fraction:
     """The simple fraction or short decimal that rounds to ``chance``, if there is one."""
     if not epsilon:
         return chance
     # Anything is near some long fraction, so each candidate leaves a quarter of the digits spare.
     places = int(-math.log10(epsilon) * 3 / 4) + 1
-    for candidate in chance.limit_denominator(10 ** (places // 2)), round(chance, places):
+    exact = Fraction(chance)
+    for candidate in exact.limit_denominator(10 ** (places // 2)), round(exact, places):
         # The 1 is for chances such as 1 - p, whose error does not shrink with them.
         if abs(candidate - chance) <= epsilon * (_ROUNDINGS * chance + 1) and (
             candidate > 0 or chance < 0

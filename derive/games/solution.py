@@ -17,7 +17,7 @@ from derive.games.finite import flow
 from derive.games.finite.answer import Answer, Checked
 from derive.games.finite.arrays import Indices
 from derive.games.finite.graph import NO_STATE
-from derive.games.rules import State
+from derive.games.rules import ActionName, State
 from derive.inputs import quote
 
 if TYPE_CHECKING:
@@ -63,17 +63,17 @@ class Solution(Generic[N]):
         """Every state that was solved, the start first."""
         return self._states(np.arange(self._answer.graph.size))
 
-    def action(self, state: State) -> str:
+    def action(self, state: State) -> ActionName:
         """The action played in ``state``: the first of the best, provided that play then ends."""
-        return str(self._answer.graph.names[self._answer.policy[self._node(state)]])
+        return self._answer.graph.names[self._answer.policy[self._node(state)]]
 
-    def best_actions(self, state: State) -> tuple[str, ...]:
+    def best_actions(self, state: State) -> tuple[ActionName, ...]:
         """Every best action in ``state``. Several are a tie, or if certified a close call."""
         answer = self._answer
         actions = answer.graph.actions(self._node(state))
         return tuple(answer.graph.names[action] for action in actions if answer.may_be_best[action])
 
-    def action_values(self, state: State) -> dict[str, N]:
+    def action_values(self, state: State) -> dict[ActionName, N]:
         """What each action in ``state`` is worth from here on, to the player who chooses."""
         graph, node = self._answer.graph, self._node(state)
         worth = partial(Checked.worth, column=self._seat(node))
@@ -104,7 +104,7 @@ class Solution(Generic[N]):
 
     @property
     def expected_draws(self) -> N:
-        """The expected number of draws, the first one included."""
+        """The expected number of draws, the first included. Endless play can make it math.inf."""
         return cast(N, self._answer.draws)
 
     @property
@@ -149,7 +149,8 @@ class Solution(Generic[N]):
 
     def _states(self, nodes: Indices) -> tuple[State, ...]:
         graph = self._answer.graph
-        origins = np.sort(graph.origins[nodes])
+        origins = graph.origins[nodes]
+        origins = origins[np.lexsort((origins, nodes != graph.start))]
         return tuple(graph.states.listed(origins[origins != NO_STATE], self._answer.allowance))
 
     def _node(self, state: State) -> int:

@@ -10,7 +10,7 @@ from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
 from derive.games.finite.answer import Answer
 from derive.games.finite.preparing import Prepared, prepare
-from derive.games.language import FileGame, Formula, formula
+from derive.games.language import FileGame, Formula, read_rule
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
 from derive.inputs import quote
@@ -101,7 +101,7 @@ def _read_rule(game: Game, rule: Rule | str | None) -> Formula | Rule:
     if not isinstance(game, FileGame):
         raise InputError("rule", "must be a function from a state to the name of an action.")
     if isinstance(rule, str):
-        return formula.read(rule, "rule", condition=True)
+        return read_rule(game, rule)
     if rule is None and game.spec.rule:
         return game.spec.rule
     raise InputError("rule", 'give a condition for stopping, such as "score >= 25".')

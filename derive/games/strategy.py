@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from derive.games.rules import Number, State
+from derive.games.rules import ActionName, Number, State
 
 
 class Span(NamedTuple):
@@ -11,7 +11,7 @@ class Span(NamedTuple):
 
     low: Number
     high: Number
-    actions: tuple[str, ...]
+    actions: tuple[ActionName, ...]
 
 
 class Line(NamedTuple):
@@ -33,7 +33,7 @@ class Strategy:
     is_exact: bool
     fields: tuple[str, ...] = ()
     lines: list[Line] = field(default_factory=list)
-    scattered: dict[State, tuple[str, ...]] = field(default_factory=dict)
+    scattered: dict[State, tuple[ActionName, ...]] = field(default_factory=dict)
     stop_above: Number | None = None  # stopping is best above it, even where no line says so
     # Where to start stopping, by names such as "stop_at" and "stop_at.draw.2".
     thresholds: dict[str, Number] = field(default_factory=dict)

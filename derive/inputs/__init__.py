@@ -2,7 +2,7 @@
 
 from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
 from derive.inputs.reading import Written, read_number
-from derive.inputs.text import describe, listing, one_line, quote, suggest
+from derive.inputs.text import describe, listing, one_line, paragraphs, quote, suggest
 
 __all__ = [
     "Amount",
@@ -15,6 +15,7 @@ __all__ = [
     "integer",
     "listing",
     "one_line",
+    "paragraphs",
     "quote",
     "read_number",
     "suggest",

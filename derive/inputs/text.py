@@ -1,6 +1,7 @@
 """Users' text inside messages."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 from fractions import Fraction
@@ -16,6 +17,11 @@ def one_line(text: str) -> str:
     hidden = ("Cc", "Cf", "Cs")
     spaced = " ".join(unicodedata.normalize("NFC", text).split())
     return "".join(c for c in spaced if c in _JOINERS or unicodedata.category(c) not in hidden)
+
+
+def paragraphs(text: str) -> str:
+    """Text whose only line breaks are single blank lines between paragraphs."""
+    return "\n\n".join(filter(None, map(one_line, re.split(r"\n\s*\n", text))))
 
 
 def describe(value: object) -> str:

@@ -43,13 +43,15 @@ def markdown(text: str) -> str:
         ticks = fence(text, 1)
         return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
     escaped = re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", text)
+    # At the start of a paragraph, these would open a list or draw a rule.
+    escaped = re.sub(r"^(\d+(?=[.)] )|(?=[-+] |--))", r"\1\\", escaped)
     # GitHub finds mathematics between two dollars even when they are escaped.
     return escaped.replace(r"\$", "<span>$</span>") if text.count("$") > 1 else escaped
 
 
-def signed(cell: Cell) -> Cell:
+def signed(text: str) -> str:
     """Our own words, with a true minus sign on negative numbers."""
-    return re.sub(r"(?<![\w)])-(?=\d)", "−", cell) if type(cell) is str else cell
+    return re.sub(r"(?<![\w)])-(?=\d)", "−", text) if type(text) is str else text
 
 
 def fence(text: str, least: int = 3) -> str:

@@ -3,6 +3,7 @@
 from derive.games.checkers.finite import confirm as confirm_values
 from derive.games.checkers.finite import confirm_dead_ends, confirm_ending
 from derive.games.checkers.horizon import confirm as confirm_horizon
+from derive.games.checkers.horizon import gains_without_bound
 from derive.games.checkers.memory import confirm as confirm_memory
 
 __all__ = [
@@ -11,4 +12,5 @@ __all__ = [
     "confirm_horizon",
     "confirm_memory",
     "confirm_values",
+    "gains_without_bound",
 ]

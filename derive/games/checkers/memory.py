@@ -1,6 +1,7 @@
 """Confirming that a position forgets nothing that a formula can tell apart."""
 
 import math
+from collections.abc import Iterable
 
 from derive.errors import ProofError
 from derive.games.language import Call, Comparison, Constant, Formula, Memory, Name, Spec, Tree
@@ -8,23 +9,28 @@ from derive.games.language import Call, Comparison, Constant, Formula, Memory, N
 
 def confirm(spec: Spec, memory: Memory, rule: Formula | None = None) -> None:
     """Raise ``ProofError`` if the rules need a field that ``memory`` drops or caps."""
-    # The bust is tested as the draw is made, so it alone needs no memory of that draw.
-    later = [formula.tree for formula in (spec.must_stop, spec.payoff, rule) if formula]
-    if not memory.keeps_draw and any(map(_reads_draw, later)):
+    now = [formula.tree for formula in spec.at_the_draw()]
+    later = [formula.tree for formula in spec.after_the_draw(rule)]
+    if not memory.keeps_draw and (_reads(later, "draw") or _reads(later, "seen")):
         raise ProofError("a position forgets the latest draw, which a formula reads")
+    if memory.seen_cap < (2 if _reads(later, "seen") else _reads(now, "seen")):
+        raise ProofError("a position forgets which faces have come up, which a formula reads")
     if memory.draws_cap == math.inf:
         return
-    trees = later + ([spec.bust.tree] if spec.bust else [])
-    if spec.max_draws or not all(_is_blind(tree, memory.draws_cap) for tree in trees):
-        raise ProofError(
-            "a position stops counting the draws while the rules still tell them apart"
-        )
+    merges_start = memory.draws_cap == 1 and spec.start is not None and _reads(later, "draws")
+    if (
+        spec.max_draws
+        or merges_start
+        or not all(_is_blind(t, memory.draws_cap) for t in now + later)
+    ):
+        raise ProofError("a position stops counting draws that the rules still tell apart")
 
 
-def _reads_draw(tree: Tree) -> bool:
-    if isinstance(tree, Call | Comparison):
-        return any(map(_reads_draw, tree.operands))
-    return tree == Name("draw")
+def _reads(trees: Iterable[Tree], name: str) -> bool:
+    return any(
+        _reads(tree.operands, name) if isinstance(tree, Call | Comparison) else tree == Name(name)
+        for tree in trees
+    )
 
 
 def _is_blind(tree: Tree, cap: float) -> bool:

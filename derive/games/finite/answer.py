@@ -1,7 +1,8 @@
 """The checked values of a graph, exact or to some digits, and the numbers that follow from them."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from flint import fmpq, fmpz
 from derive.certified import Certified, Enclosure, bits_for, certify
 from derive.exact import to_fraction
 from derive.games import checkers
-from derive.games.finite import engine, order
+from derive.games.finite import counting, discounting, engine, order
 from derive.games.finite.allowance import Allowance, FractionsTooLong
 from derive.games.finite.arrays import Flags, Indices
 from derive.games.finite.endings import ways_out
@@ -63,6 +64,7 @@ class Answer:
         self, graph: Graph, allowance: Allowance, digits: int | None, *, try_exact: bool = True
     ) -> None:
         self.graph, self.allowance, self.digits = graph, allowance, digits
+        self._ending = discounting.as_ending(graph)
         exact = self._attempt_exactly() if try_exact else None
         self.finest = exact or self._solve(digits and bits_for(digits))
         self.is_exact = self.finest.bits is None
@@ -82,8 +84,8 @@ class Answer:
     @cached_property
     def policy(self) -> Indices:
         """For each node, the first action that may be best, unless play would then never end."""
-        policy = ways_out(self.graph, self.may_be_best)
-        checkers.confirm_ending(self.graph, self._flags(policy))
+        policy = ways_out(self._ending, self.may_be_best)
+        checkers.confirm_ending(self._ending, self._flags(policy))
         return policy
 
     @cached_property
@@ -92,30 +94,23 @@ class Answer:
         return order.arranged(self.graph.keeping(self._flags(self.policy)))
 
     @cached_property
-    def draws(self) -> Fraction | Certified:
+    def draws(self) -> Fraction | Certified | float:
         played = self.played
         return self._expected_count(np.repeat(played.is_draw, np.diff(played.first_outcome)))
 
     @cached_property
-    def busts(self) -> Fraction | Certified:
+    def busts(self) -> Fraction | Certified | float:
         return self._expected_count(self.played.targets == self.played.size + 1)
 
-    def _expected_count(self, outcomes: Flags) -> Fraction | Certified:
-        """How often the policy meets these outcomes: its value if each of them paid 1."""
-        counting = replace(
-            self.played,
-            rewards=np.where(outcomes, 0, UNPAID),
-            amounts=Ratios.of([1], 1),
-            sign=1,
-            players=1,
-            seats=None,
-            routes=None,
-        )
+    def _expected_count(self, outcomes: Flags) -> Fraction | Certified | float:
+        """It is infinite if discounted play can meet these outcomes for ever."""
         if not outcomes.any():
-            nothing = fmpq(0), fmpq(0)
-            return self.number(lambda checked: nothing)
-        answer = Answer(counting, self.allowance, self.digits, try_exact=self.is_exact)
-        return answer.number(lambda checked: checked.value(counting.start))
+            return self.number(lambda checked: (fmpq(0), fmpq(0)))
+        graph = counting.paying_for(self.played, outcomes)
+        if graph is None:
+            return math.inf
+        answer = Answer(graph, self.allowance, self.digits, try_exact=self.is_exact)
+        return answer.number(lambda checked: checked.value(graph.start))
 
     def _attempt_exactly(self) -> Checked | None:
         try:
@@ -126,7 +121,7 @@ class Answer:
         return None
 
     def _solve(self, bits: int | None) -> Checked:
-        graph = self.graph
+        graph = self._ending
         if bits is None:
             way_out = "End the game sooner, or use simpler chances."
             if graph.players == 1:

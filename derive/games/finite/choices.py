@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from derive.games.finite.answer import Answer
-from derive.games.rules import Number, State
+from derive.games.rules import ActionName, Number, State
 from derive.games.strategy import Line, Section, Span, Strategy
 
 
@@ -71,12 +71,13 @@ class Choices:
             return {}
         line = self._lines[()]
         played = self.answer.policy[[self.nodes[state] for state in line.values()]]
-        ends = ~graph.is_draw[played] & (graph.targets[graph.first_outcome[played]] == graph.size)
-        if ends[0] or np.count_nonzero(np.diff(ends)) != 1:
+        ends = np.minimum.reduceat(graph.targets, graph.first_outcome[:-1])[played] >= graph.size
+        is_one_way = len(set(graph.names[played[ends]])) == 1
+        if ends[0] or np.count_nonzero(np.diff(ends)) != 1 or not is_one_way:
             return {}
         return {"stop_at": list(line)[ends.argmax()]}
 
 
-def _spans(best: dict[Number, tuple[str, ...]]) -> list[Span]:
+def _spans(best: dict[Number, tuple[ActionName, ...]]) -> list[Span]:
     runs = [(actions, list(run)) for actions, run in groupby(best, best.__getitem__)]
     return [Span(run[0], run[-1], actions) for actions, run in runs]

@@ -30,7 +30,7 @@ class Decisions:
         seats, keys, standings = self.positions.parts(self.origins)
         parts = packing.unpack(keys)
         levels, self.levels = ranks(parts.level)
-        self.scores = packing.scores(levels)
+        self.scores = packing.levels.scores(levels)
         # From the slowest-changing to the fastest.
         self.fields = {
             "seat": ranks(seats + 1),
@@ -134,7 +134,7 @@ class Decisions:
             case "draw":
                 return packing.face_values(chosen)
             case "deck":
-                return list(map(tuple, packing.cards_left(chosen).tolist()))
+                return list(map(tuple, packing.decks(chosen).tolist()))
         return list(chosen.tolist())
 
     def _thresholds(self, fields: tuple[str, ...], lines: list[Line]) -> dict[str, Number]:

@@ -14,8 +14,8 @@ from derive.games.rules import Number, number
 
 _ZERO = fmpq(0)
 
-# The first seat's result so far, and the column that its rewards are now read from.
-_Progress = tuple[Number, int]
+# The first seat's result so far, the column that its rewards are now read from, and their discount.
+_Progress = tuple[Number, int, Number]
 # For each node, its chance (or its expected visits) by the progress made before it.
 _Masses = defaultdict[int, dict[_Progress, fmpq]]
 
@@ -28,7 +28,7 @@ def results(played: Graph, allowance: Allowance) -> dict[Number, fmpq] | None:
         flow.offsets(nodes) if nodes[1:] or nodes[0] in successors(nodes[0]) else {}
         for nodes in order
     ]
-    if None in cycles:
+    if None in cycles or (played.discount < 1 and any(cycles)):
         return None
     for nodes, cycle in zip(order, cycles, strict=True):
         if cycle:
@@ -37,7 +37,7 @@ def results(played: Graph, allowance: Allowance) -> dict[Number, fmpq] | None:
             flow.push(node, cycle or {})
     found: dict[Number, fmpq] = {}
     for ending in played.size, played.size + 1:
-        for (total, _), mass in flow.masses[ending].items():
+        for (total, _, _), mass in flow.masses[ending].items():
             found[total] = found.get(total, _ZERO) + mass
     return found
 
@@ -47,7 +47,7 @@ class _Flow:
 
     def __init__(self, played: Graph, allowance: Allowance) -> None:
         self.graph, self.allowance = played, allowance
-        self.masses: _Masses = defaultdict(dict, {played.start: {(0, 0): fmpq(1)}})
+        self.masses: _Masses = defaultdict(dict, {played.start: {(0, 0, 1): fmpq(1)}})
 
     def branches(self, node: int, column: int = 0) -> Iterator[tuple[int, fmpq, Number]]:
         graph = self.graph
@@ -61,17 +61,18 @@ class _Flow:
 
     def push(self, node: int, cycle: dict[int, Number]) -> None:
         """Pass on all that leaves ``node``, and its ``cycle`` if it is on one."""
-        columns: defaultdict[int, list[tuple[Number, fmpq]]] = defaultdict(list)
-        for (total, column), mass in self.masses.pop(node).items():
-            columns[self.graph.source_column(node, column)].append((total, mass))
+        columns: defaultdict[int, list[tuple[Number, Number, fmpq]]] = defaultdict(list)
+        for (total, column, factor), mass in self.masses.pop(node).items():
+            columns[self.graph.source_column(node, column)].append((total, factor, mass))
+        fade = self.graph.discount if self.graph.is_discounted[node] else 1
         for column, visits in columns.items():
             branches = [branch for branch in self.branches(node, column) if branch[0] not in cycle]
-            bits = max(mass.height_bits() for _, mass in visits)
+            bits = max(mass.height_bits() for _, _, mass in visits)
             self.allowance.spend(2 * len(visits) * len(branches), bits)
             for target, chance, reward in branches:
                 arrivals = self.masses[target]
-                for total, mass in visits:
-                    progress = total + reward, column
+                for total, factor, mass in visits:
+                    progress = total + factor * reward, column, factor * fade
                     arrivals[progress] = arrivals.get(progress, _ZERO) + chance * mass
                 if len(arrivals) > self.allowance.most(limits.STATES):
                     cause = f"its results are past the limit of {limits.STATES:,}."
@@ -93,14 +94,14 @@ class _Flow:
     def circulate(self, offsets: dict[int, Number]) -> None:
         """Turn the chances of entering a component into expected visits."""
         masses = self.masses
-        for base in {t - offset for node, offset in offsets.items() for t, _ in masses[node]}:
+        for base in {t - offset for node, offset in offsets.items() for t, _, _ in masses[node]}:
             rows: linear.Rows = {node: {} for node in offsets}
             for node in offsets:
                 for target, chance, _ in self.graph.outcomes(node):
                     if target in offsets:
                         rows[target][node] = rows[target].get(node, _ZERO) + chance
             entering = {
-                n: masses[n].get((base + offset, 0), _ZERO) for n, offset in offsets.items()
+                n: masses[n].get((base + offset, 0, 1), _ZERO) for n, offset in offsets.items()
             }
             for node, visits in linear.solve(rows, entering, self.allowance).items():
-                masses[node][base + offsets[node], 0] = visits
+                masses[node][base + offsets[node], 0, 1] = visits

@@ -22,31 +22,41 @@ class Formulas:
         self.evaluators: dict[str, Evaluator] = {}
         self.steps = 0
 
-    def holds(self, condition: Formula | None, fields: Fields) -> Flags:
+    def holds(
+        self, condition: Formula | None, fields: Fields, is_repeat: Flags | None = None
+    ) -> Flags:
         if condition is None:
             return np.zeros(len(fields.phase), bool)
-        results, places = self.evaluate(condition, fields)
+        results, places = self.evaluate(condition, fields, is_repeat)
         return np.array(results, bool)[places]
 
-    def evaluate(self, formula: Formula, fields: Fields) -> tuple[list[Any], Indices]:
+    def evaluate(
+        self, formula: Formula, fields: Fields, is_repeat: Flags | None = None
+    ) -> tuple[list[Any], Indices]:
         """The result for each distinct input, and the place of each position's among them."""
         packing, names = self.packing, formula.names
-        faces = packing.latest_faces(fields)
-        codes = np.zeros(len(faces), packing.dtype)
+        codes = np.zeros(len(fields.face), packing.dtype)
         if "draws" in names:
             codes += fields.phase * packing.per_phase
         if "score" in names:
             codes += fields.level * packing.per_level
         if "draw" in names:
-            codes = codes * len(packing.faces) + faces
+            codes = codes * len(packing.faces) + fields.face
+        if "seen" in names:
+            if is_repeat is None:
+                is_repeat = packing.times_seen(fields.drawn, fields.face) > 1
+            codes = 2 * codes + is_repeat
         inputs, places = ranks(codes)
         examples = np.empty(len(inputs), np.intp)
         examples[places] = np.arange(len(places))
         unread = [0] * len(inputs)
         scopes = zip(
-            packing.face_values(faces[examples]) if "draw" in names else unread,
-            packing.scores(fields.level[examples]) if "score" in names else unread,
+            packing.face_values(fields.face[examples]) if "draw" in names else unread,
+            packing.levels.scores(fields.level[examples]) if "score" in names else unread,
             (fields.phase[examples] // 2).tolist() if "draws" in names else unread,
+            unread,
+            unread,
+            unread if is_repeat is None else is_repeat[examples].tolist(),
             strict=True,
         )
         self.spend(formula.size * len(inputs))

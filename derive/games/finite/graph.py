@@ -71,12 +71,14 @@ class Graph:
     first_action: Indices  # by node, and one more
     names: Objects  # by action
     is_draw: Flags  # by action
+    is_discounted: Flags  # by action: whether the discount applies to the values that follow
     first_outcome: Indices  # by action, and one more
     targets: Indices  # by outcome
     weights: Integers  # by outcome
     rewards: Indices  # by outcome: a row of ``amounts``
     amounts: Ratios
     start: int = 0
+    discount: Number = 1
     sign: int = 1  # what turns a value here into the game's own
     players: int = 1
     seats: Indices | None = None  # by node: the column that its player wants to be high
@@ -155,6 +157,7 @@ class Graph:
             first_action=first_action,
             names=self.names[actions],
             is_draw=self.is_draw[actions],
+            is_discounted=self.is_discounted[actions],
             first_outcome=first_outcome,
             targets=self.targets[outcomes],
             weights=self.weights[outcomes],

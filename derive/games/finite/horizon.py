@@ -35,22 +35,25 @@ def stopping_horizon(spec: Spec) -> Number | None:
         return None
     proof, last = _Proof(), int(cap)
     with suppress(_Unproved):
-        for draws in range(1, last + 1):
-            drawing: Any = -spec.cost
+        for draws in range(1 if spec.start is None else 0, last + 1):
+            mean: Any = 0
             for face, weight in spec.faces.items():
-                then = proof.score + face, face, min(draws + 1, last)
+                then = proof.after(spec, face, min(draws + 1, last))
                 busts = proof.holds(spec.bust, *then)
                 if busts:
                     continue
-                if face < 0:
+                if then[0] < proof.score:
                     return None
                 payoff = proof.value(spec.payoff, *then)
                 # Where bust cannot be decided, grant the player the better of the two.
-                drawing += Fraction(weight, total) * (max(payoff, 0) if busts is None else payoff)
+                mean += Fraction(weight, total) * (max(payoff, 0) if busts is None else payoff)
             for face in spec.faces if "draw" in spec.payoff.names else [0]:
-                if drawing > proof.value(spec.payoff, proof.score, face, draws):
+                stopping = proof.value(spec.payoff, proof.score, face, draws)
+                if spec.discount * mean - spec.cost > stopping or (
+                    spec.new_score and _falls(stopping)
+                ):
                     return None
-        return proof.above(min(0, *spec.faces) - 1)
+        return proof.above(min(0, spec.start or 0, *spec.faces) - 1)
     return None
 
 
@@ -59,13 +62,18 @@ def ends_at_large_scores(spec: Spec) -> bool:
     proof, cap = _Proof(), spec.draws_cap()
     if cap > _MOST_WORK:
         return False
-    for face in spec.faces:
-        then = proof.score + face, face, int(cap)
-        if not proof.holds(spec.bust, *then) and (
-            face < 0 or not proof.holds(spec.must_stop, *then)
-        ):
-            return False
-    return True
+    with suppress(_Unproved):
+        return all(
+            proof.holds(spec.bust, *then)
+            or (then[0] >= proof.score and proof.holds(spec.must_stop, *then))
+            for then in (proof.after(spec, face, int(cap)) for face in spec.faces)
+        )
+    return False
+
+
+def _falls(value: Any) -> bool:
+    polynomial = _lift(value)
+    return bool(polynomial.degree() > 0 and polynomial.leading_coefficient() < 0)
 
 
 class _Unproved(Exception):
@@ -82,6 +90,12 @@ class _Proof:
     def spend(self, steps: int) -> None:
         self.work += steps
 
+    def after(self, spec: Spec, face: Number, draws: int) -> tuple[Any, Number, int]:
+        """The score, the draw and the draws, once ``face`` has come up."""
+        if spec.new_score:
+            return self.value(spec.new_score, self.score, face, draws), face, draws
+        return self.score + face, face, draws
+
     def value(self, formula: Formula, score: "_Large", draw: Number, draws: int) -> Any:
         self.spend(_POLYNOMIAL_STEPS * formula.size)
         if self.work > _MOST_WORK:
@@ -90,7 +104,8 @@ class _Proof:
             self.evaluators[formula.text] = evaluator(formula, self.spend)
         try:
             return self.evaluators[formula.text]((draw, score, draws))
-        except (TypeError, InputError):  # such as score % 2, which _Large does not define
+        # Such as score % 2, which _Large does not define, or seen, which is not in this scope.
+        except (TypeError, IndexError, InputError):
             raise _Unproved from None
 
     def holds(

@@ -91,7 +91,7 @@ class Positions:
 
     def fields(self, states: Sequence[State]) -> list[str]:
         packing = self.packing
-        kept = packing.memory.keeps_draw, packing.counts_draws, packing.spec.is_deck
+        kept = packing.memory.keeps_draw, packing.counts_draws, len(packing.digits)
         return list(compress(Position._fields, [True, *kept, *[packing.spec.players > 1] * 3]))
 
     def _row(self, seat: int, best: Number | None, leaders: tuple[int, ...]) -> int | None:

@@ -9,6 +9,7 @@ from derive.games import checkers, language
 from derive.games.finite import endings, horizon, order, seats, turn, unfolding
 from derive.games.finite.allowance import Allowance
 from derive.games.finite.graph import Graph
+from derive.games.finite.stepping import Turn
 from derive.games.language import FileGame, Formula, Memory
 from derive.games.rules import Game, Number, Rule
 from derive.inputs import describe
@@ -27,6 +28,8 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
     title = game.spec.place if isinstance(game, FileGame) else describe(game.title)
     allowance, ceiling = Allowance(title, no_limits=no_limits), None
     if isinstance(game, FileGame):
+        if game.spec.law or game.spec.target:
+            raise InputError(title, "a continuous draw or a race is not a finite game of one turn.")
         if not (rule or game.minimize):
             ceiling = horizon.stopping_horizon(game.spec)
         graph = _unfold_file(game, ceiling, rule, allowance)
@@ -37,7 +40,7 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
         _refuse_cycles(graph)
         if isinstance(game, FileGame):
             graph = seats.seat_players(graph, allowance)
-    elif dead := endings.dead_ends(graph):
+    elif graph.discount == 1 and (dead := endings.dead_ends(graph)):
         checkers.confirm_dead_ends(graph, *dead)
         return Prepared(_signed(endings.avoiding(graph, dead), game), allowance, ceiling, True)
     return Prepared(_signed(graph, game), allowance, ceiling)
@@ -50,9 +53,11 @@ def _unfold_file(
     if ceiling is not None:
         checkers.confirm_horizon(spec, ceiling)
 
+    seeks_most = not (rule or game.minimize or game.players > 1)
+
     def unfold(memory: Memory, rule: Formula | Rule | None) -> Graph:
         checkers.confirm_memory(spec, memory, condition)
-        return order.arranged(turn.unfold(turn.Turn(spec, memory, ceiling, rule), allowance))
+        return order.arranged(turn.unfold(Turn(spec, memory, ceiling, rule, seeks_most), allowance))
 
     if callable(rule):
         return language.remembering(spec, rule, unfold)

@@ -39,7 +39,7 @@ class _Seating:
         self.is_stop = turn.names == STOP
         stop_keys = positions.keys[turn.action_nodes[self.is_stop]]
         levels, stop_ranks = ranks(packing.unpack(stop_keys).level)
-        self.scores = packing.scores(levels)
+        self.scores = packing.levels.scores(levels)
         self.ranks = np.full(len(turn.names), NOBODY)  # by action: the score that it stops on
         self.ranks[self.is_stop] = stop_ranks
         self.can_bust = bool((turn.targets == turn.size + 1).any())
@@ -105,6 +105,7 @@ class _Seating:
             first_action,
             turn.names[actions],
             turn.is_draw[actions],
+            turn.is_discounted[actions],
             first_outcome,
             np.where(stays, inside, exits[by_outcome]) % (first_node[-1] + 2),
             turn.weights[outcomes],

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +15,19 @@ from derive.errors import InputError
 from derive.games.finite.allowance import Allowance
 from derive.games.finite.arrays import Indices, Integers, weights_array
 from derive.games.finite.graph import BUST, END, NO_STATE, UNPAID, Graph, Ratios
-from derive.games.rules import Draw, Ending, Game, Outcome, Reward, Rule, State, chosen_by
+from derive.games.rules import (
+    ActionName,
+    Draw,
+    Ending,
+    Game,
+    Number,
+    Outcome,
+    Reward,
+    Rule,
+    State,
+    chosen_by,
+    is_action_name,
+)
 from derive.inputs import quote
 
 _SHARED_FROM = 32  # outcomes in a draw
@@ -51,7 +63,7 @@ class _Offer:
     """A large draw, and where it was first offered."""
 
     state: State
-    name: str
+    name: ActionName
     draw: Draw
 
 
@@ -71,7 +83,8 @@ class _Unfolding:
         self.shared: WeakKeyDictionary[Draw, int] = WeakKeyDictionary()
         self.first_action, self.first_outcome = array("q", [0]), array("q", [0])
         self.targets, self.rewards, self.draws, self.seats = (array("q") for _ in range(4))
-        self.names: list[str] = []
+        self.names: list[ActionName] = []
+        self.instant: list[int] = []  # the actions that the discount spares
         self.amounts: list[Any] = []
         self.weighted: list[tuple[int, tuple[int, ...]]] = []  # by the first outcome
         self.shared_nodes: list[int] = []
@@ -109,8 +122,8 @@ class _Unfolding:
             self.seats.append(self.seat(state))
         for name, action in offered.items():
             try:
-                if type(name) is not str and not isinstance(name, str):
-                    raise _Unfit("needs text for a name.")
+                if type(name) is not str and not is_action_name(name):
+                    raise _Unfit("needs text or a whole number for a name.")
                 if type(action) is Outcome:
                     self.add_action(name, (action,))
                 elif type(action) is not Draw:
@@ -122,7 +135,7 @@ class _Unfolding:
             except _Unfit as problem:
                 raise self.error(state, f"the action {quote(name)} {problem}") from None
 
-    def add_action(self, name: str, outcomes: tuple[Outcome, ...]) -> None:
+    def add_action(self, name: ActionName, outcomes: tuple[Outcome, ...]) -> None:
         places, found, targets, amounts = self.places, self.found, self.targets, self.amounts
         for outcome in outcomes:
             if type(outcome) is not Outcome:
@@ -146,7 +159,7 @@ class _Unfolding:
         self.names.append(name)
         self.first_outcome.append(len(targets))
 
-    def add_draw(self, name: str, draw: Draw) -> None:
+    def add_draw(self, name: ActionName, draw: Draw) -> None:
         if draw.weights is not None:
             if sum(draw.weights) != draw.total:
                 total = quote(Fraction(sum(draw.weights), draw.total))
@@ -156,10 +169,12 @@ class _Unfolding:
             self.weighted.append((len(self.targets), draw.weights))
         if not draw.outcomes:
             raise _Unfit(_NEEDS_OUTCOMES)
+        if draw.is_instant:
+            self.instant.append(len(self.names))
         self.draws.append(len(self.names))
         self.add_action(name, draw.outcomes)
 
-    def refer_to_shared(self, name: str, draw: Draw, state: State) -> None:
+    def refer_to_shared(self, name: ActionName, draw: Draw, state: State) -> None:
         """A large draw gets a node of its own, however many states offer it."""
         if draw not in self.shared:
             self.shared[draw] = len(self.found)
@@ -168,6 +183,7 @@ class _Unfolding:
             self.found.append(_Offer(state, name, draw))
         self.targets.append(self.shared[draw])
         self.rewards.append(UNPAID)
+        self.instant.append(len(self.names))
         self.names.append(name)
         self.first_outcome.append(len(self.targets))
 
@@ -212,6 +228,8 @@ class _Unfolding:
         del self.places[Ending.END], self.places[Ending.BUST]
         origins, is_draw = np.arange(size), np.zeros(len(self.names), bool)
         origins[self.shared_nodes], is_draw[self.draws] = NO_STATE, True
+        is_discounted = np.ones(len(self.names), bool)
+        is_discounted[self.instant] = False
         return Graph(
             self.allowance.title,
             Listed(self.found, self.places),
@@ -219,11 +237,13 @@ class _Unfolding:
             np.asarray(self.first_action),
             np.array(self.names, object),
             is_draw,
+            is_discounted,
             np.asarray(self.first_outcome),
             np.asarray(self.targets) % (size + 2),
             self.weights(),
             np.asarray(self.rewards),
             Ratios.of(self.amounts, game.players),
+            discount=cast(Number, game.discount),
             players=game.players,
             seats=np.asarray(self.seats) if game.players > 1 else None,
         )

@@ -1,9 +1,9 @@
 """Game files: a few untrusted lines of TOML, and their meaning as the rules of a ``Game``."""
 
-from derive.games.language.loading import FileGame, from_text, load
+from derive.games.language.loading import FileGame, from_text, load, read_rule, with_parameters
 from derive.games.language.play import Play
 from derive.games.language.position import DRAW, STOP, Memory, Position, memory, remembering
-from derive.games.language.spec import Spec
+from derive.games.language.spec import Law, Spec
 from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Constant",
     "FileGame",
     "Formula",
+    "Law",
     "Memory",
     "Name",
     "Play",
@@ -23,5 +24,7 @@ __all__ = [
     "from_text",
     "load",
     "memory",
+    "read_rule",
     "remembering",
+    "with_parameters",
 ]

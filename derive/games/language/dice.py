@@ -1,43 +1,169 @@
-"""Dice notation, such as d20, 2d6 and d8+1."""
+"""Dice notation as players write it, such as 2d6+1, 4d6kh3, 4dF and 3d10>=5."""
 
+import operator
 import re
-
-from flint import fmpz_poly
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from typing import cast
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, note
+from derive.games.language.evaluation import RELATIONS
+from derive.games.language.ways import Counting, Ways
 from derive.games.rules import Number
 from derive.inputs import quote
 
-_TERM = r"(?:(\d{0,30}) ?d ?(\d{1,30})|(\d{1,30}))"
-_DICE = re.compile(rf"[+-]? ?{_TERM}(?: ?[+-] ?{_TERM})*", re.ASCII)
+_SYMBOLS = str.maketrans({"−": "-", "–": "-", "×": "*", "≥": ">=", "≤": "<=", "…": ".."})
+_WHOLE = r"\d{1,30}"
+# A number of the file in brackets, such as (n + 1). Brackets around dice only group them.
+_COUNT = rf"{_WHOLE}|\((?!(?:[^()]*[\d +*-])?(?:d[\d(f%{{]|coin))(?:[^()]|\([^()]*\))+\)"
+_DIE = rf"d ?(?P<die>{_COUNT}|f\b|f(?=[kd])|%|\{{[^{{}}]*\}})|coins?\b"
+_KEEP = rf"(?P<keep>k[hl]?|d[hl]|(?<! )d(?=[\d(]))(?: ?(?P<kept>{_COUNT}))?|- ?(?P<less>[lh])\b"
+_SUCCESS = rf"(?P<relation>[<>]=?|==?) ?(?P<mark>-?{_WHOLE}|{_COUNT})"
+_POOL = re.compile(
+    rf"(?P<count>{_COUNT})? ?(?:{_DIE})(?: ?(?:{_KEEP}))?(?: ?{_SUCCESS})?", re.ASCII
+)
+_RANGE = re.compile(rf"(-?{_WHOLE}|{_COUNT}) ?\.\.\.? ?(-?{_WHOLE}|{_COUNT})", re.ASCII)
+_CONSTANT = re.compile(rf"{_COUNT}|(?!x\b)[a-z]\w*", re.ASCII)
+_EXPLODING = re.compile(r"!|[\d)](?:e|x(?! ?[\d(]))|explod")
+_SPECIAL_DICE = {"f": range(-1, 2), "%": range(1, 101), "00": range(1, 101), None: range(2)}
 
 
-def faces(text: str, place: str) -> dict[Number, Number]:
-    """Each total, with the number of ways to roll it.
+def chances(notation: str) -> dict[int, Fraction]:
+    """The chance of each total of some dice, lowest first.
 
-    >>> faces("2d2+1", "draw")
-    {3: 1, 4: 2, 5: 1}
+    >>> chances("2d2")
+    {2: Fraction(1, 4), 3: Fraction(1, 2), 4: Fraction(1, 4)}
+    """
+    if not isinstance(notation, str):
+        raise InputError("dice", f'must be text such as "2d6", not {quote(notation)}.')
+    ways = faces(notation, "dice")
+    total = sum(ways.values())
+    return {int(face): Fraction(count, total) for face, count in ways.items()}
+
+
+def faces(
+    text: str, place: str, number: Callable[[str], Number] | None = None
+) -> dict[Number, Number]:
+    """Each total, with the number of ways to roll it. ``number`` reads what is in brackets.
+
+    >>> faces("2d2+1", "draw"), faces("2d3kl1", "draw")
+    ({3: 1, 4: 2, 5: 1}, {1: 5, 2: 3, 3: 1})
     """
     limits.check(place, len(text), limits.FORMULA_CHARACTERS, "characters")
-    body = " ".join(text.lower().replace("−", "-").split())
-    if "d" not in body or not _DICE.fullmatch(body):
-        problem = 'Write dice such as "d20", "2d6" or "d8+1", or a list such as [1, 2, 3].'
-        raise InputError(place, f"cannot read {quote(text)}. {problem}")
-    lowest, dice = 0, []
-    for sign, count, sides, constant in re.findall(rf"([+-]?) ?{_TERM}", body):
-        if constant:
-            lowest += int(sign + constant)
-            continue
-        count, sides = int(count or 1), int(sides)
-        if count == 0 or sides == 0:
-            raise InputError(place, f"{quote(text)} needs at least one die with at least one side.")
-        lowest += -count * sides if sign == "-" else count
-        dice.append((count, sides))
-    totals, rolled = 1 + sum(n * (sides - 1) for n, sides in dice), sum(n for n, _ in dice)
-    limits.check(place, rolled, limits.DICE, "dice")
-    limits.check(place, totals * rolled, limits.FACES, "totals times dice")
-    ways = fmpz_poly([1])
-    for count, sides in dice:
-        ways *= fmpz_poly([1] * sides) ** count
-    return dict(enumerate(map(int, ways.coeffs()), start=lowest))
+    ways = _Reader(text, place, number).whole_text()
+    return cast(dict[Number, Number], dict(sorted(ways.items())))
+
+
+class _Reader:
+    def __init__(self, text: str, place: str, number: Callable[[str], Number] | None) -> None:
+        self.typed, self.place, self.number = text, place, number
+        self.text = " ".join(text.lower().translate(_SYMBOLS).split())
+        self.at, self.depth, self.counting = 0, 0, Counting(place)
+
+    def whole_text(self) -> Ways:
+        if _EXPLODING.search(self.text):
+            problem = "exploding dice have endlessly many totals. List the faces that matter."
+            raise InputError(self.place, f"in {quote(self.typed)}, {problem}")
+        if span := _RANGE.fullmatch(self.text):
+            return self.die(range(self.whole(span[1]), self.whole(span[2]) + 1))
+        if not re.search("d|coin", self.text):
+            raise self.unreadable()
+        ways = self.sum()
+        if self.at < len(self.text) or not self.counting.dice:
+            raise self.unreadable()
+        return ways
+
+    def sum(self) -> Ways:
+        total, sign = None, self.take("[+-]") or "+"
+        while sign:
+            term = self.product()
+            if sign == "-":
+                term = {-value: count for value, count in term.items()}
+            total = term if total is None else self.counting.add(total, term)
+            sign = self.take("[+-]")
+        assert total
+        return total
+
+    def product(self) -> Ways:
+        ways = self.factor()
+        while self.take("[*x]"):
+            ways = self.counting.combine(ways, self.factor(), operator.mul)
+        return ways
+
+    def factor(self) -> Ways:
+        self.take("")
+        if found := _POOL.match(self.text, self.at):
+            self.at = found.end()
+            return self.pool(found)
+        if found := _CONSTANT.match(self.text, self.at):
+            self.at = found.end()
+            return {self.whole(found[0]): 1}
+        self.depth += 1
+        limits.check(self.place, self.depth, limits.FORMULA_DEPTH, "brackets")
+        if self.take(r"\(") and (ways := self.sum()) and self.take(r"\)"):
+            return ways
+        raise self.unreadable()
+
+    def pool(self, found: re.Match[str]) -> Ways:
+        count, name = self.whole(found["count"] or "1"), found["die"]
+        if name in _SPECIAL_DICE:
+            die = self.die(_SPECIAL_DICE[name])
+        elif name.startswith("{"):
+            die = self.die([self.whole(face) for face in name[1:-1].split(",") if face.strip()])
+        else:
+            die = self.die(range(1, self.whole(name) + 1))
+        if name == "66":
+            note(self.place, "d66 is a die of 66 sides. The tens-and-units die is d6*10+d6.")
+        if count < 1:
+            raise self.empty()
+        keep = found["keep"] or (f"d{found['less']}" if found["less"] else "")
+        if found["relation"] and keep:
+            problem = (
+                "it is unclear whether the dice or their total is compared. Use one of the two."
+            )
+            raise InputError(self.place, f"in {quote(self.typed)}, {problem}")
+        if found["relation"]:
+            holds, mark = RELATIONS.get(found["relation"], operator.eq), self.whole(found["mark"])
+            die = self.counting.combine(die, {mark: 1}, lambda face, mark: int(holds(face, mark)))
+        if not keep:
+            return self.counting.roll(count, die)
+        named = self.whole(found["kept"] or "1")
+        kept = named if keep[0] == "k" else count - named
+        if not 0 < kept <= count:
+            problem = f"keeps {quote(kept)} of {quote(count)} dice. Keep from one to all of them."
+            raise InputError(self.place, f"{quote(self.typed)} {problem}")
+        return self.counting.keep(count, die, kept, highest=keep in ("k", "kh", "d", "dl"))
+
+    def die(self, sides: range | list[int]) -> Ways:
+        if not sides:
+            raise self.empty()
+        size = sides.stop - sides.start if isinstance(sides, range) else len(sides)
+        limits.check(self.place, size, limits.FACES, "totals times dice")
+        return dict.fromkeys(sides, 1) if isinstance(sides, range) else dict(Counter(sides))
+
+    def whole(self, typed: str) -> int:
+        if re.fullmatch(rf" ?[+-]?{_WHOLE} ?", typed, re.ASCII):
+            return int(typed)
+        if self.number is None:
+            raise self.unreadable()
+        value = self.number(typed)
+        if not isinstance(value, int):
+            problem = f"{typed.strip()} is {quote(value)}, but dice take whole numbers."
+            raise InputError(self.place, f"in {quote(self.typed)}, {problem}")
+        return value
+
+    def take(self, pattern: str) -> str:
+        """Pass over ``pattern`` and the spaces around it, and return it if it is there."""
+        found = re.compile(f" ?({pattern}) ?").match(self.text, self.at)
+        self.at = found.end() if found else self.at
+        return found[1] if found else ""
+
+    def empty(self) -> InputError:
+        problem = "needs at least one die with at least one side."
+        return InputError(self.place, f"{quote(self.typed)} {problem}")
+
+    def unreadable(self) -> InputError:
+        problem = 'Write dice such as "d20", "2d6+1" or "4d6kh3", or a list such as [1, 2, 3].'
+        return InputError(self.place, f"cannot read {quote(self.typed)}. {problem}")

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -10,9 +11,10 @@ from typing import Any
 from derive import limits
 from derive.errors import InputError, LimitError
 from derive.games.language.tree import NAMES, Call, Comparison, Constant, Formula, Name, Tree
+from derive.games.rules import Number
 from derive.inputs import listing, quote
 
-Scope = tuple[Any, Any, Any]  # the draw, the score and the draws, as in NAMES
+Scope = tuple[Any, ...]  # the value of each of NAMES, as far as the formula reads
 Evaluator = Callable[[Scope], Any]
 Meter = Callable[[int], None]
 
@@ -37,6 +39,28 @@ def evaluator(formula: Formula, meter: Meter = lambda steps: None) -> Evaluator:
             raise kind(formula.place, f"{quote(formula.text)} {cause}{when}.") from None
 
     return explaining
+
+
+def as_number(result: Number) -> Number:
+    """A condition counts as 1 or 0, and a whole fraction as an integer."""
+    return (
+        int(result) if isinstance(result, bool | Fraction) and result.denominator == 1 else result
+    )
+
+
+def require_no_draw(formula: Formula, start: Any) -> None:
+    """Refuse a formula that reads the latest draw at the start, when there is none."""
+
+    class Start(tuple[Any, ...]):
+        def __getitem__(self, index: Any) -> Any:
+            if NAMES[index] == "draw":
+                way_out = 'Test draws first, as in "draws > 0 and draw == 6".'
+                problem = f"with start, {quote(formula.text)} reads draw before there is one."
+                raise InputError(formula.place, f"{problem} {way_out}")
+            return start if NAMES[index] == "score" else 0
+
+    with suppress(ArithmeticError):  # play reports it, if it gets there
+        _compile(formula.tree, lambda steps: None)(Start())
 
 
 def _compile(tree: Tree, meter: Meter) -> Evaluator:

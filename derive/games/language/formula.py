@@ -2,14 +2,25 @@
 
 import ast
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from derive import inputs, limits
 from derive.errors import InputError, note
+from derive.games.language.evaluation import evaluator
 from derive.games.language.syntax import CURLY_QUOTES
-from derive.games.language.tree import NAMES, Call, Comparison, Constant, Formula, Name, Tree
+from derive.games.language.tree import (
+    TURN_NAMES,
+    Call,
+    Comparison,
+    Constant,
+    Formula,
+    Name,
+    Tree,
+)
 from derive.games.rules import number
-from derive.inputs import quote, suggest
+from derive.inputs import describe, quote, suggest
 
 _SYMBOLS = {"≥": ">=", "≤": "<=", "≠": "!=", "×": "*", "÷": "/", "−": "-"}
 _SLIPS = {
@@ -22,7 +33,7 @@ _SLIPS = {
     r"[^a-z0-9_ .,+\-*/%<>=!()\[\]{}]": "it has a character that formulas do not use.",
 }
 _THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
-_FUNCTIONS = ("min", "max", "abs", "isqrt")
+FUNCTIONS = ("min", "max", "abs", "isqrt")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+",
     ast.Sub: "-",
@@ -42,19 +53,35 @@ _RELATIONS: dict[type, str] = {
 }
 
 
-def read(typed: str, place: str, *, condition: bool) -> Formula:
+Lookup = Callable[[str], tuple[Tree, frozenset[str]] | None]  # a parameter, and those it needs
+
+
+def read(
+    typed: str,
+    place: str,
+    *,
+    condition: bool,
+    names: tuple[str, ...] = TURN_NAMES,
+    lookup: Lookup = lambda name: None,
+    parameters: Sequence[str] = (),
+) -> Formula:
+    """A formula in ``names``, and in whatever ``lookup`` knows. Errors offer the ``parameters``."""
     limits.check(place, len(typed), limits.FORMULA_CHARACTERS, "characters")
-    text = " ".join(typed.lower().translate(str.maketrans(_SYMBOLS)).split())
-    _question_commas(text, place, condition)
-    return Formula(text, place, _Reader(text, place).tree(condition), condition)
+    shown = " ".join(typed.translate(str.maketrans(_SYMBOLS)).split())
+    reader = partial(_Reader, place=place, names=names, lookup=lookup, offered=parameters)
+    _question_commas(shown.lower(), place, lambda text: reader(text).tree(condition))
+    reading = reader(shown.lower())
+    tree, used = reading.tree(condition), frozenset(reading.used)
+    text = shown if used else reading.text
+    return Formula(text, place, tree, condition, used, frozenset(reading.counting))
 
 
-def _question_commas(text: str, place: str, condition: bool) -> None:
+def _question_commas(text: str, place: str, parse: Callable[[str], Tree]) -> None:
     """Refuse a comma that can only separate thousands, and note one that may."""
 
     def is_readable(reading: str) -> bool:
         with suppress(InputError):
-            return bool(_Reader(reading, place).tree(condition))
+            return bool(parse(reading))
         return False
 
     groups = list(_THOUSANDS.finditer(text))
@@ -74,8 +101,13 @@ def _question_commas(text: str, place: str, condition: bool) -> None:
 
 
 class _Reader:
-    def __init__(self, text: str, place: str) -> None:
-        self.text, self.place = text, place
+    def __init__(
+        self, text: str, place: str, names: tuple[str, ...], lookup: Lookup, offered: Sequence[str]
+    ) -> None:
+        self.text, self.place, self.names = text, place, names
+        self.lookup, self.offered = lookup, offered
+        self.used: list[str] = []
+        self.counting: list[str] = []
 
     def tree(self, condition: bool) -> Tree:
         for pattern, problem in _SLIPS.items():
@@ -101,13 +133,13 @@ class _Reader:
             case ast.Constant(int() | float()):
                 value = inputs.amount(self.place, self.source(node))
                 limits.check_length(self.place, value.height_bits(), limits.FORMULA_DIGITS)
-                return Constant(number(value))
+                return Constant(number(value), text=self.source(node))
             case ast.Name("true" | "false" as word):
                 return Constant(word == "true")
-            case ast.Name(name) if name in NAMES:
+            case ast.Name(name) if name in self.names:
                 return Name(name)
             case ast.Name(name):
-                raise InputError(self.place, f"unknown name {quote(name)}. {suggest(name, NAMES)}")
+                return self.parameter(name)
             case ast.UnaryOp(ast.UAdd(), operand):
                 return each(operand)[0]
             case ast.UnaryOp(ast.USub() | ast.Not() as sign, operand):
@@ -122,18 +154,48 @@ class _Reader:
             case ast.IfExp(test, body, otherwise):
                 return Call("if", each(test, body, otherwise))
             case ast.Compare(left, [ast.In() | ast.NotIn() as relation], [group]):
-                member = Call("in", each(left, *_options(group)))
+                member = self.seen(left, group) or Call("in", each(left, *_options(group)))
                 return member if isinstance(relation, ast.In) else Call("not", (member,))
             case ast.Compare(left, relations, rest) if {*map(type, relations)} <= {*_RELATIONS}:
-                return Comparison(tuple(_RELATIONS[type(r)] for r in relations), each(left, *rest))
+                first_used, signs = len(self.used), tuple(_RELATIONS[type(r)] for r in relations)
+                return self.with_counts_settled(Comparison(signs, each(left, *rest)), first_used)
             case ast.Call(ast.Name(name), arguments, []):
                 self.require_function(name, len(arguments))
                 return Call(name, each(*arguments))
         raise self.refusal(f"{quote(self.source(node))} is not something a formula can do.")
 
+    def parameter(self, name: str) -> Tree:
+        if found := self.lookup(name):
+            self.used += found[1]
+            return found[0]
+        if name == "seen":
+            raise self.refusal('seen works only in the condition "draw in seen".')
+        known = [*self.names, *self.offered]
+        advice = f"{suggest(name, known)} " if known else ""
+        own = f"To name a number, add {describe(name)} = 1, say, under [parameters]."
+        raise InputError(self.place, f"unknown name {quote(name)}. {advice}{own}")
+
+    def seen(self, left: ast.expr, group: ast.expr) -> Tree | None:
+        is_seen = (self.source(left), self.source(group)) == ("draw", "seen") and self.names
+        return Name("seen") if is_seen else None
+
+    def with_counts_settled(self, comparison: Comparison, first_used: int) -> Comparison:
+        """Work out the n - 1 in "draws > n - 1", so that counting can stop past it."""
+        if Name("draws") not in comparison.operands or len(self.used) == first_used:
+            return comparison
+        self.counting += self.used[first_used:]
+        parts = [Formula(self.text, self.place, tree, False) for tree in comparison.operands]
+        operands = (
+            Constant(evaluator(part)(()))
+            if isinstance(part.tree, Call) and not part.names
+            else part.tree
+            for part in parts
+        )
+        return Comparison(comparison.relations, tuple(operands))
+
     def require_function(self, name: str, count: int) -> None:
-        if name not in _FUNCTIONS:
-            problem = f"unknown function {quote(name)}. {suggest(name, _FUNCTIONS)}"
+        if name not in FUNCTIONS:
+            problem = f"unknown function {quote(name)}. {suggest(name, FUNCTIONS)}"
             raise InputError(self.place, problem)
         takes_several = name in ("min", "max")
         if count < 2 if takes_several else count != 1:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from derive.games.language.evaluation import Scope, evaluator
+from derive.games.language.evaluation import Scope, as_number, evaluator
 from derive.games.language.position import DRAW, STOP, Memory, Position
 from derive.games.language.spec import Spec
 from derive.games.rules import Action, Draw, Ending, Number, Outcome
@@ -14,11 +14,15 @@ class Play:
 
     def __init__(self, spec: Spec, memory: Memory) -> None:
         self.spec, self.memory = spec, memory
-        self.bust = spec.bust and evaluator(spec.bust)
-        self.must_stop = spec.must_stop and evaluator(spec.must_stop)
+        self.new_score, self.bust, self.must_stop = (
+            formula and evaluator(formula)
+            for formula in (spec.new_score, spec.bust, spec.must_stop)
+        )
         self.payoff = evaluator(spec.payoff)
-        deck = spec.weights if spec.is_deck else None
-        self.start = Position(None, None, 0 if memory.draws_cap > 1 else None, deck)
+        self.players = 1 if spec.target else spec.players  # a race's file describes one turn
+        unseen = (0,) * len(spec.faces) if memory.seen_cap else None
+        deck = spec.weights if spec.is_deck else unseen
+        self.start = Position(spec.start, None, 0 if memory.draws_cap > 1 else None, deck)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Play, (self.spec, self.memory)
@@ -27,43 +31,66 @@ class Play:
         spec = self.spec
         if position.score is None:
             return {DRAW: self._draw(position, 0)}
-        scope = position.draw, position.score, position.draws or 1
+        scope = self.scope(position)
         stop = self._stop(position, scope)
         if (
             (spec.max_draws and position.draws == spec.max_draws)
-            or (position.deck and not any(position.deck))
+            or (spec.is_deck and not any(position.deck or ()))
             or (self.must_stop and self.must_stop(scope))
         ):
             return {STOP: stop}
-        if spec.is_sum:
-            return {STOP: stop, DRAW: self._draw(position, -spec.cost)}
-        # The old score is given up, so all scores share the next draw.
-        return {STOP: stop, DRAW: Outcome(Position(None, None, *position[2:]), -spec.cost)}
+        if spec.is_latest:  # the old score is given up, so all scores share the next draw
+            return {STOP: stop, DRAW: Outcome(Position(None, None, *position[2:]), -spec.cost)}
+        return {STOP: stop, DRAW: self._draw(position, -spec.cost)}
+
+    def scope(self, position: Position, banked: int = 0, opponent: int = 0) -> Scope:
+        """What formulas find in a position."""
+        score, draw, draws, deck, *_ = position
+        is_repeat = False
+        if deck and draw is not None:
+            is_repeat = self._times_seen(deck, list(self.spec.faces).index(draw)) > 1
+        return draw, score, 1 if draws is None else draws, banked, opponent, is_repeat
 
     def _draw(self, position: Position, reward: Number) -> Draw:
-        before, _, draws, deck, seat, best, leaders = position
+        spec, (before, _, draws, deck, seat, best, leaders) = self.spec, position
         if draws is not None and draws < self.memory.draws_cap:
             draws += 1
         busted = self._next_seat(seat, best, leaders, Outcome(Ending.BUST, reward))
-        weights, outcomes = deck or self.spec.weights, []
-        for index, face in enumerate(self.spec.faces):
+        weights, outcomes = deck if deck and spec.is_deck else spec.weights, []
+        for index, face in enumerate(spec.faces):
             if not weights[index]:
                 continue
-            score = face if before is None else before + face
-            if self.bust and self.bust((face, score, draws or 1)):
+            rest = draws or 1, 0, 0, bool(deck and self._times_seen(deck, index))
+            score = self._score_after(before, face, rest)
+            if self.bust and self.bust((face, score, *rest)):
                 outcomes.append(busted)
                 continue
             shown = face if self.memory.keeps_draw else None
-            rest = deck and (*deck[:index], deck[index] - 1, *deck[index + 1 :])
-            after = Position(score, shown, draws, rest, seat, best, leaders)
+            after = Position(
+                score, shown, draws, deck and self._after(deck, index), seat, best, leaders
+            )
             outcomes.append(Outcome(after, reward))
-        return Draw(tuple(outcomes), tuple(filter(None, weights)), sum(weights))
+        # A compulsory draw is the first, or its discount came with the choice to draw again.
+        return Draw(tuple(outcomes), tuple(filter(None, weights)), sum(weights), before is None)
+
+    def _score_after(self, before: Number | None, face: Number, rest: Scope) -> Number:
+        if self.new_score:
+            return as_number(self.new_score((face, before or 0, *rest)))
+        if before is None:
+            return face
+        return before + face if self.spec.is_sum else max(before, face)
+
+    def _times_seen(self, deck: tuple[int, ...], index: int) -> int:
+        return self.spec.weights[index] - deck[index] if self.spec.is_deck else deck[index]
+
+    def _after(self, deck: tuple[int, ...], index: int) -> tuple[int, ...]:
+        count = deck[index] - 1 if self.spec.is_deck else min(deck[index] + 1, self.memory.seen_cap)
+        return (*deck[:index], count, *deck[index + 1 :])
 
     def _stop(self, position: Position, scope: Scope) -> Outcome:
         score, _, _, _, seat, best, leaders = position
-        if self.spec.players == 1:
-            payoff = self.payoff(scope)
-            return Outcome(Ending.END, int(payoff) if isinstance(payoff, bool) else payoff)
+        if self.players == 1:
+            return Outcome(Ending.END, as_number(self.payoff(scope)))
         assert score is not None
         if best is None or score > best or (score == best and self.spec.ties == "later"):
             best, leaders = score, (seat,)
@@ -75,7 +102,7 @@ class Play:
         self, seat: int, best: Number | None, leaders: tuple[int, ...], unwon: Outcome
     ) -> Outcome:
         """The next turn. After the last, the leaders share the win, or else it is ``unwon``."""
-        players = self.spec.players
+        players = self.players
         if seat < players:
             return Outcome(self.start._replace(seat=seat + 1, best=best, leaders=leaders), 0)
         if not leaders:

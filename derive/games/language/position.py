@@ -21,7 +21,9 @@ class Position(NamedTuple):
     score: Number | None  # None while a compulsory draw is awaited
     draw: Number | None = None  # the latest
     draws: int | None = None
-    deck: tuple[int, ...] | None = None  # how many of each card are left, lowest card first
+    # How many of each card are left, lowest first. With dice and "draw in seen", it holds how often
+    # each face has come up instead, as far as that matters.
+    deck: tuple[int, ...] | None = None
     seat: int = 1
     best: Number | None = None  # the highest standing score
     leaders: tuple[int, ...] = ()  # the seats that would win with it
@@ -39,16 +41,18 @@ class Memory:
 
     keeps_draw: bool
     draws_cap: float  # where counting the draws stops; at 1 they are not counted at all
+    seen_cap: int = 0  # where counting each face stops; a deck knows its cards anyway
 
 
 def memory(spec: Spec, rule: Formula | None = None) -> Memory:
     """The least that the rules, and a ``rule`` for stopping, can be played from."""
-    after_draw = filter(None, (spec.must_stop, spec.payoff, rule))
-    counts_all = spec.max_draws or spec.is_deck
-    return Memory(
-        any("draw" in formula.names for formula in after_draw),
-        math.inf if counts_all else spec.draws_cap(rule),
-    )
+    now = frozenset().union(*(formula.names for formula in spec.at_the_draw()))
+    later = frozenset().union(*(formula.names for formula in spec.after_the_draw(rule)))
+    keeps_draw = not later.isdisjoint({"draw", "seen"})
+    cap = math.inf if spec.max_draws or spec.is_deck else spec.draws_cap(rule)
+    if spec.start is not None and (keeps_draw or "draws" in now | later):
+        cap = max(cap, 2)  # so that the start, with no draw yet, stays apart
+    return Memory(keeps_draw, cap, 2 if "seen" in later else 1 if "seen" in now else 0)
 
 
 def remembering(spec: Spec, rule: Rule, play: Callable[[Memory, Rule], T]) -> T:
@@ -60,7 +64,7 @@ def remembering(spec: Spec, rule: Rule, play: Callable[[Memory, Rule], T]) -> T:
     kept = memory(spec)
     while True:
         try:
-            return play(kept, _watched(rule, kept))
+            return play(kept, _watched(spec, rule, kept))
         except _Forgotten as needed:
             kept = needed.memory
 
@@ -72,7 +76,9 @@ class _Forgotten(BaseException):
         self.memory = memory
 
 
-def _watched(rule: Rule, kept: Memory) -> Rule:
+def _watched(spec: Spec, rule: Rule, kept: Memory) -> Rule:
+    fewest = 1 if spec.start is None else 2
+
     def needing(more: Memory) -> property:
         def read(position: Position) -> NoReturn:
             raise _Forgotten(more)
@@ -81,7 +87,9 @@ def _watched(rule: Rule, kept: Memory) -> Rule:
 
     forgotten: dict[str, object] = {"__slots__": ()}
     if not kept.keeps_draw:
-        forgotten["draw"] = needing(replace(kept, keeps_draw=True))
+        forgotten["draw"] = needing(
+            replace(kept, keeps_draw=True, draws_cap=max(kept.draws_cap, fewest))
+        )
     if kept.draws_cap < math.inf:
         forgotten["draws"] = needing(replace(kept, draws_cap=math.inf))
     watched = type("Position", (Position,), forgotten)

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.games.rules import Number
 
-NAMES = ("draw", "score", "draws")
+TURN_NAMES = ("draw", "score", "draws")
+RACE_NAMES = (*TURN_NAMES, "banked", "opponent")
+NAMES = (*RACE_NAMES, "seen")  # the last stands for the whole condition "draw in seen"
 
 
 @dataclass(frozen=True)
 class Constant:
     value: Number  # true and false are bools
+    name: str | None = None  # of the parameter that has this value
+    text: str | None = field(default=None, compare=False)  # as it was typed
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Formula:
     place: str
     tree: Tree
     is_condition: bool
+    parameters: frozenset[str] = frozenset()
+    counting: frozenset[str] = frozenset()  # the parameters that ``draws`` is compared with
 
     @cached_property
     def size(self) -> int:

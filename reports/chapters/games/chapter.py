@@ -15,6 +15,7 @@ from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
 from reports.chapters.games import drawings, phrases, wording
 from reports.chapters.games.evidence import Evidence
+from reports.chapters.games.listing import listed
 from reports.chapters.games.phrases import Advice
 from reports.chapters.games.slices import Slice, slice_of
 from reports.request import Request
@@ -66,6 +67,17 @@ class OwnGame(Chapter):
         with suppress(LimitError):
             return self.best.distribution() if self.analysis.is_exact else None
         return None
+
+    @property
+    def draws_for_ever(self) -> bool:
+        """Whether the best play has a chance of never ceasing to draw."""
+        with suppress(LimitError):
+            return self.analysis.may_never_end and isinstance(self.best.expected_draws, float)
+        return False
+
+    def strategy_table(self) -> list[list[str]]:
+        """Every decision."""
+        return listed(self.best.table(), self.digits, self.spec)
 
     @property
     def play_rows(self) -> list[list[Cell]]:
@@ -132,7 +144,8 @@ class OwnGame(Chapter):
             yield "rule_loss", "Loss from the rule", self.rule.loss
         with suppress(LimitError):  # the value stands even if these are too costly
             label = "Expected draws in all" if several else "Expected draws"
-            yield "expected_draws", label, best.expected_draws
+            if not self.draws_for_ever:
+                yield "expected_draws", label, best.expected_draws
             label = "Chance that all go bust" if several and self.spec else "Chance of bust"
             yield "bust_chance", label, best.bust_chance
 
@@ -154,6 +167,8 @@ class OwnGame(Chapter):
             if not headline or key not in ("expected_draws", "bust_chance"):
                 shown = label + rule if key == "rule_value" else label
                 yield f"{shown}: {terminal.amount(value, places)}"
+        if self.draws_for_ever and not headline:
+            yield "Expected draws: infinite, as the best play may draw for ever."
         if self.rule_problem:
             yield f"The rule{rule} could not be scored: {self.rule_problem}"
         if not self.analysis.is_exact:

@@ -1,5 +1,6 @@
 """A game's answers held against floats and a simulation, both of which play the plain rules."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 from derive.errors import LimitError
 from derive.games import Analysis, Game
 from derive.games.language import STOP, FileGame
-from derive.games.rules import State
+from derive.games.rules import ActionName, State
 from numeric import games as floats
 from numeric.estimate import estimate
 from numeric.tables import MOST_OUTCOMES, Floats
@@ -15,6 +16,7 @@ from reports.chapters import checks
 from reports.chapters.checks import Check
 
 _FLOAT_RANGE = 10**100  # squares of results must still fit, and must not round to zero
+_ENDLESS = 10**9  # moves
 _PAST_THE_HORIZON = 30_000  # outcomes, at the least, by which floats look further than the solver
 
 
@@ -32,11 +34,9 @@ class Evidence:
         if not self.fits_floats or self.analysis.outcomes > 4 * MOST_OUTCOMES:
             return None
         try:
-            draws = self.best.expected_draws
-            most = draws if isinstance(draws, Fraction) else draws.upper
-            trials = checks.affordable_trials(most * self.game.players)
+            trials = checks.affordable_trials(self._moves() * self.game.players)
             return floats.play(self.game, self._action, trials, self.seed) if trials else None
-        except LimitError:
+        except (LimitError, OverflowError):
             return None
 
     def checks(self) -> Iterator[Check]:
@@ -57,7 +57,14 @@ class Evidence:
             spread = max(float(column.max() - column.min()), self.scale)
             yield checks.simulated(f"Simulation{seat}", estimate(column, self.seed), truth, spread)
 
-    def _action(self, state: State) -> str:
+    def _moves(self) -> int:
+        """About how long a simulated game is."""
+        discount = float(self.game.discount)
+        fading = math.log(floats.FADED) / math.log(discount) if discount < 1 else math.inf
+        moves = fading if self.analysis.may_never_end else float(self.best.expected_draws)
+        return math.ceil(min(moves, fading, _ENDLESS))
+
+    def _action(self, state: State) -> ActionName:
         horizon = self.analysis.horizon
         return STOP if horizon is not None and state.score > horizon else self.best.action(state)
 

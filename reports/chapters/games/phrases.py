@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import Any
 
 from derive import digits
-from derive.games.language import STOP, Spec
-from derive.games.rules import Number
+from derive.games.language import STOP, Spec, memory
+from derive.games.rules import ActionName, Number
 from derive.games.strategy import Line, Span, Strategy
 from derive.inputs import describe, listing
 
@@ -51,7 +51,7 @@ def line_name(context: tuple[Any, ...]) -> str:
 
 
 def _of_python(strategy: Strategy) -> Advice:
-    def named(actions: tuple[str, ...]) -> str:
+    def named(actions: tuple[ActionName, ...]) -> str:
         is_open = len(actions) > 1 and not strategy.is_exact
         return listing(map(describe, actions), "or") + (" (too close to call)" if is_open else "")
 
@@ -97,21 +97,24 @@ def _of_file(strategy: Strategy, spec: Spec) -> Advice:
     sentence = "The best play depends on more than the score."
     if strategy.stop_above is not None:
         sentence += f" Above a score of {plain(strategy.stop_above)}, always stop."
-    columns = (*map(_HEADINGS.__getitem__, fields), "Best play")
+    headings = _HEADINGS if spec.is_deck else _HEADINGS | {"deck": "Faces seen"}
+    columns = (*map(headings.__getitem__, fields), "Best play")
     return Advice(sentence, columns, rows, len(runs) - len(rows))
 
 
 def _labels(
     fields: tuple[str, ...], first: tuple[Any, ...], last: tuple[Any, ...], spec: Spec
 ) -> Iterable[str]:
-    counts_all = spec.max_draws or spec.is_deck
     for name, low, high in zip(fields, first, last, strict=True):
         if low is None:
             yield "none"
+        elif name == "deck" and not spec.is_deck:
+            seen = [(face, count) for face, count in zip(spec.faces, low, strict=True) if count]
+            yield ", ".join(plain(f) + (" (again)" if n > 1 else "") for f, n in seen) or "none"
         elif name == "deck":
             left = [(card, count) for card, count in zip(spec.faces, low, strict=True) if count]
             yield ", ".join(plain(card) + (f" (x{n})" if n > 1 else "") for card, n in left)
-        elif name == "draws" and not counts_all and high == spec.draws_cap():
+        elif name == "draws" and high == memory(spec).draws_cap:
             yield f"{plain(low)} or more"
         else:
             yield plain(low) if low == high else f"{plain(low)} to {plain(high)}"

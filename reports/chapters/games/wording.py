@@ -8,7 +8,23 @@ from reports.chapters.games.phrases import plain
 from reports.typesetting.markup import Cell, Code, signed
 
 _MOST_FACES = 30
-_SUBJECTS = {"score": "the score", "draw": "the latest draw", "draws": "the number of draws"}
+_SUBJECTS = {
+    "score": "the score",
+    "draw": "the latest draw",
+    "draws": "the number of draws",
+    "banked": "the banked score",
+    "opponent": "the opponent's banked score",
+}
+_SCORES = {
+    "sum": "the sum of the draws so far",
+    "latest": "the latest draw",
+    "max": "the highest draw so far",
+}
+_LAWS = {
+    "uniform": "uniform between {} and {}",
+    "exponential": "exponential with rate {}",
+    "normal": "normal with mean {} and standard deviation {}",
+}
 _RELATIONS = {
     "==": "is {}",
     "!=": "is not {}",
@@ -22,7 +38,7 @@ _RELATIONS = {
 def formula(source: Formula) -> Cell:
     """Plain comparisons in words, and anything more intricate as it was typed."""
     match source.tree:
-        case Name(name):
+        case Name(name) if name in _SUBJECTS:
             return _SUBJECTS[name]
         case Call("and" | "or" as word, operands):
             clauses, joint = list(map(_clause, operands)), f" {word} "
@@ -36,45 +52,78 @@ def formula(source: Formula) -> Cell:
 def _clause(tree: Tree) -> str:
     """A name held against numbers, in words. Anything else gives no words."""
     match tree:
-        case Comparison((relation,), (Name(name), bound)) if number := _number(bound):
+        case Name("seen"):
+            return "the latest draw has come up before"
+        case Comparison((relation,), (Name(name), bound)) if name in _SUBJECTS and (
+            number := _number(bound)
+        ):
             return f"{_SUBJECTS[name]} {_RELATIONS[relation].format(number)}"
-        case Call("in", (Name(name), *options)) if options and all(map(_number, options)):
+        case Call("in", (Name(name), *options)) if (
+            name in _SUBJECTS and options and all(map(_number, options))
+        ):
             return f"{_SUBJECTS[name]} is {listing(map(_number, options), 'or')}"
     return ""
 
 
 def _number(tree: Tree) -> str:
     match tree:
-        case Constant(value) if not isinstance(value, bool):
-            return plain(value)
-        case Call("neg", (Constant(value),)):
-            return plain(-value)
+        case Constant(value, name, text) if not isinstance(value, bool):
+            return name or text or plain(value)
+        case Call("neg", (Constant() as size,)):
+            return f"-{_number(size)}"
     return ""
 
 
 def needs_glossary(spec: Spec) -> bool:
-    formulas = filter(None, (spec.bust, spec.must_stop, spec.payoff, spec.rule))
+    formulas = (*spec.at_the_draw(), *spec.after_the_draw(spec.rule))
     return any(isinstance(formula(f), Code) and f.names - {"score"} for f in formulas)
+
+
+def amount(spec: Spec, key: str) -> Cell:
+    """A numeric key as it was typed, with its value if that was a formula in parameters."""
+    typed, value = spec.typed[key], getattr(spec, key)
+    if typed.lower() in map(str.lower, spec.settable) or isinstance(spec.trees[key], Call):
+        return Code(typed), signed(f", that is, {plain(value)}")
+    return signed(typed)
+
+
+def parameters(spec: Spec) -> Cell:
+    return signed(listing(f"{name} = {plain(value)}" for name, value in spec.parameters.items()))
+
+
+def scoring(spec: Spec) -> Cell:
+    if spec.new_score:
+        first = "" if spec.start is not None else "The score starts at 0. "
+        return f"{first}Each draw makes the score ", Code(spec.new_score.text), "."
+    if spec.start is not None and not spec.is_latest:
+        return (
+            "Each draw is added to the score."
+            if spec.is_sum
+            else "A higher draw replaces the score."
+        )
+    return f"The score is {_SCORES[str(spec.scoring)]}."
 
 
 def draw(spec: Spec) -> Cell:
     """What one draw gives, or what the deck holds."""
+    if spec.law:
+        return signed(_LAWS[spec.law.name].format(*map(plain, spec.law.arguments)))
     if spec.dice:
-        if match := re.fullmatch(r"1?d(\d+)", spec.dice):
-            return f"the roll of a fair die with faces 1 to {int(match[1])}"
-        return "the total of the dice ", Code(spec.dice)
-    weights = set(spec.faces.values())
-    is_even = weights == {1} or (len(weights) == 1 and not spec.is_deck)
-    pattern = (
-        "{face}"
-        if is_even
-        else "{weight} of value {face}"
-        if spec.is_deck
-        else "{face} (weight {weight})"
-    )
-    parts = [pattern.format(face=plain(f), weight=plain(w)) for f, w in spec.faces.items()]
+        if match := re.fullmatch(r"(?i)1? ?d ?([1-9]\d*)", spec.dice):
+            return f"the roll of a fair die with faces 1 to {match[1]}"
+        if spec.dice.lower() == "coin":
+            return "the toss of a fair coin, counted as 0 or 1"
+        low, high = plain(min(spec.faces)), plain(max(spec.faces))
+        return "the total of the dice ", Code(spec.dice), signed(f", from {low} to {high}")
+    is_even = len({typed.weight for typed in spec.typed_faces.values()}) == 1
+    is_even &= not spec.is_deck or set(spec.faces.values()) == {1}
+    pattern = "{weight} of value {face}" if spec.is_deck else "{face} (weight {weight})"
+    parts = [
+        face if is_even else pattern.format(face=face, weight=weight)
+        for face, weight in spec.typed_faces.values()
+    ]
     if len(parts) > _MOST_FACES:
         parts[_MOST_FACES:] = [f"{len(parts) - _MOST_FACES:,} higher values"]
     if spec.is_deck:
-        return listing(parts)
-    return listing(parts, "or") + ", all equally likely" * (is_even and len(parts) > 1)
+        return signed(listing(parts))
+    return signed(listing(parts, "or") + (", all equally likely" if is_even and parts[1:] else ""))

@@ -274,7 +274,7 @@ class TestDeadEnds:
         (lambda s: {"a": go([1])}, {}, "not hashable"),
         (lambda s: {"a": end((1, 2))}, {}, "one amount"),
         (lambda s: {"a": end("much")}, {}, "cannot read"),
-        (lambda s: {1: end()}, {}, "text for a name"),
+        (lambda s: {1.5: end()}, {}, "text or a whole number"),
         (lambda s: None, {}, "Return named actions"),
         (lambda s: {"a": go(1 - s)}, {}, "play cannot end"),
         (lambda s: {"a": go(s, 1), "b": end()}, {}, "no bound"),

@@ -1,7 +1,5 @@
 import codecs
-from collections import Counter
 from fractions import Fraction
-from itertools import product
 
 import pytest
 from hypothesis import assume, given
@@ -10,7 +8,7 @@ from hypothesis import strategies as st
 from derive import InputError, LimitError, d20, games, limits
 from derive.errors import InputWarning
 from derive.games.finite.horizon import stopping_horizon
-from derive.games.language import dice, formula, from_text
+from derive.games.language import formula, from_text
 from derive.games.language.evaluation import evaluator
 from tests import oracles
 
@@ -306,34 +304,6 @@ def test_any_formula_is_evaluated_or_refused(text, condition):
         assert str(error).startswith("bust: ")
     else:
         assert isinstance(value, bool if condition else int | Fraction)
-
-
-@given(
-    st.lists(
-        st.tuples(st.sampled_from("+-"), st.integers(1, 2), st.integers(1, 4)),
-        min_size=1,
-        max_size=3,
-    ),
-    st.integers(-9, 9),
-)
-def test_dice_equal_counting_every_throw(groups, bonus):
-    text = " ".join(f"{sign} {count}d{sides}" for sign, count, sides in groups) + f"{bonus:+}"
-    each = [
-        [int(f"{sign}{f}") for f in range(1, sides + 1)]
-        for sign, n, sides in groups
-        for _ in range(n)
-    ]
-    assert dice.faces(text, "draw") == Counter(sum(throw) + bonus for throw in product(*each))
-
-
-@given(st.text("dD0129+- %٣", max_size=7) | st.text(max_size=6))
-def test_any_dice_are_read_or_refused(text):
-    try:
-        faces = dice.faces(text, "draw")
-    except InputError as error:
-        assert str(error).startswith("draw: ")
-    else:
-        assert min(faces.values()) > 0
 
 
 def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):

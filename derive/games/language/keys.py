@@ -1,0 +1,193 @@
+"""The keys of a game file, checked one by one and against each other."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from derive import inputs, limits
+from derive.errors import InputError
+from derive.games.language import faces
+from derive.games.language.evaluation import require_no_draw
+from derive.games.language.numbers import Numbers, key_of
+from derive.games.language.spec import NUMERIC_KEYS, Spec
+from derive.games.language.tree import RACE_NAMES, TURN_NAMES, Formula
+from derive.games.rules import Number, read_discount
+from derive.inputs import listing, one_line, paragraphs, quote, suggest
+
+_TEXTS = ("title", "description")
+_OTHERS = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
+_KEYS = (*_TEXTS, *_OTHERS, *NUMERIC_KEYS)
+_SCORINGS = ("sum", "latest", "max")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
+def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> Spec:
+    keys = _Keys(table, place, settings)
+    numbers, is_deck = keys.numbers, "deck" in keys.given
+    source_key = "deck" if is_deck else "draw"
+    source = faces.read(keys.given[source_key], keys.at(source_key), numbers, is_deck=is_deck)
+    target, players = keys.whole("target"), keys.whole("players") or 1
+    keys.refuse_senseless_pairs(players, target, settings)
+    scoring, bust, must_stop = keys.scoring(), keys.formula("bust"), keys.formula("must_stop")
+    payoff = keys.formula("payoff", "score")
+    rule = keys.formula("rule", names=RACE_NAMES if target else TURN_NAMES)
+    assert payoff
+    found = {key: value for key in NUMERIC_KEYS if (value := numbers.named(key))}
+    structural = source.structural.union(
+        *(part.parameters for part in (scoring, bust, must_stop) if isinstance(part, Formula)),
+        *(value.parameters for key, value in found.items() if key not in ("cost", "discount")),
+        payoff.counting,
+        {"max_draws", "start", "target"},
+    )
+    elsewhere = structural.union(
+        source.in_weights, payoff.parameters, *(value.parameters for value in found.values())
+    )
+    spec = Spec(
+        place=place,
+        title=one_line(keys.text("title", limits.TITLE_CHARACTERS))
+        or one_line(PurePath(place).stem),
+        description=paragraphs(keys.text("description", limits.DESCRIPTION_CHARACTERS)),
+        faces=source.faces,
+        dice=source.text,
+        law=source.law,
+        is_deck=is_deck,
+        scoring=scoring,
+        start=found["start"].value if "start" in found else None,
+        cost=found["cost"].value,
+        discount=read_discount(keys.at("discount"), found["discount"].value),
+        max_draws=keys.whole("max_draws"),
+        bust=bust,
+        must_stop=must_stop,
+        payoff=payoff,
+        rule=rule,
+        players=players,
+        ties=keys.word("ties", "split", "earlier", "later"),
+        target=target,
+        parameters=keys.parameters(),
+        structural=frozenset(structural),
+        rule_only=(rule.parameters if rule else frozenset()) - elsewhere,
+        trees={key: value.tree for key, value in found.items()},
+        weight_trees=source.weight_trees,
+        typed={key: value.text for key, value in found.items() if key in numbers.given},
+        typed_faces=source.typed,
+    )
+    _check_formulas(spec)
+    return spec
+
+
+def read_rule(text: str, table: dict[str, Any], spec: Spec, settings: Mapping[str, Any]) -> Formula:
+    numbers = _Keys(table, spec.place, settings).numbers
+    names = RACE_NAMES if spec.target else TURN_NAMES
+    rule = numbers.formula(text, "rule", condition=True, names=names)
+    _check_formulas(replace(spec, rule=rule))
+    return rule
+
+
+def _check_formulas(spec: Spec) -> None:
+    formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.rule)]
+    if any("seen" in formula.names for formula in formulas):
+        limits.check(spec.place, len(spec.faces), limits.DECK_KINDS, 'faces with "draw in seen"')
+    if spec.start is not None:
+        for formula in spec.after_the_draw(spec.rule):
+            require_no_draw(formula, spec.start)
+
+
+class _Keys:
+    def __init__(self, table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> None:
+        self.place = place
+        self.given: dict[str, Any] = {}
+        for typed, value in table.items():
+            if (key := key_of(typed)) not in _KEYS:
+                raise InputError(place, f"unknown key {quote(typed)}. {self.advice(key, value)}")
+            if key in self.given:
+                raise InputError(self.at(key), "this key is given twice.")
+            is_code = isinstance(value, str) and key not in _TEXTS
+            self.given[key] = value.translate(_FULL_WIDTH) if is_code else value
+        declared = self.given.get("parameters", {})
+        for name in declared if isinstance(declared, dict) else ():
+            if key_of(name) in (*_TEXTS, *_OTHERS):
+                problem = "is below the line [parameters], so it counts as one. Move it above."
+                raise InputError(self.at(key_of(name)), problem)
+        if not table:
+            problem = 'the file is empty. A game needs draw = "d6" and score = "sum", say.'
+            raise InputError(place, problem)
+        if ("draw" in self.given) == ("deck" in self.given):
+            raise InputError(place, 'give one of draw and deck, as in draw = "d6".')
+        if "score" not in self.given:
+            raise InputError(place, 'score is missing. Add score = "sum" or score = "latest".')
+        self.numbers = Numbers(place, self.given, declared, settings)
+
+    @staticmethod
+    def advice(key: str, value: Any) -> str:
+        own = " A number of your own goes under [parameters]."
+        return suggest(key, _KEYS) + (
+            own if isinstance(value, int) or str(value)[:1].isdigit() else ""
+        )
+
+    def at(self, key: str) -> str:
+        return f"{self.place}: {key}"
+
+    def refuse_senseless_pairs(
+        self, players: int, target: int | None, settings: Mapping[str, Any]
+    ) -> None:
+        limits.check(self.at("players"), players, limits.FILE_PLAYERS, "players")
+        given = {*self.given, *self.numbers.given}
+        if target:
+            senseless, reason = ["ties"], "a target, which one player reaches first"
+        elif players > 1:
+            senseless = ["cost", "discount", "payoff", "rule"]
+            reason = "several players, who play only to win"
+        else:  # a file for several players may be set to one
+            is_set = "players" in settings
+            senseless, reason = [] if is_set else ["ties"], "one player"
+        for key in senseless:
+            if key in given:
+                raise InputError(self.at(key), f"makes no sense with {reason}. Remove it.")
+
+    def parameters(self) -> dict[str, Number]:
+        own = {k: name for k, name in self.numbers.spelling.items() if k not in NUMERIC_KEYS}
+        return {name: found.value for k, name in own.items() if (found := self.numbers.named(k))}
+
+    def text(self, key: str, longest: int) -> str:
+        typed = self.given.get(key, "")
+        if isinstance(typed, bool) or not isinstance(typed, str | int):
+            raise InputError(self.at(key), f"must be text in quotes, not {quote(typed)}.")
+        text = typed if isinstance(typed, str) else quote(typed)
+        limits.check(self.at(key), len(one_line(text)), longest, "characters")
+        return text
+
+    def word(self, key: str, *known: str) -> str:
+        """One of ``known``, the first of which is the default."""
+        typed = self.given.get(key, known[0])
+        if not isinstance(typed, str) or typed.strip().lower() not in known:
+            choices = listing(map(quote, known), "or")
+            raise InputError(self.at(key), f"must be {choices}, not {quote(typed)}.")
+        return typed.strip().lower()
+
+    def scoring(self) -> str | Formula:
+        typed = self.given["score"]
+        is_formula = isinstance(typed, str) and any(name in typed.lower() for name in TURN_NAMES)
+        if is_formula and (formula := self.formula("score")):
+            return formula
+        try:
+            return self.word("score", *_SCORINGS)
+        except InputError as error:
+            way_out = 'A formula such as "2 * score + draw" works too.'
+            raise InputError(error.place, f"{error.problem} {way_out}") from None
+
+    def whole(self, key: str) -> int | None:
+        found = self.numbers.named(key)
+        return found and inputs.integer(self.at(key), found.value, least=1)
+
+    def formula(
+        self, key: str, default: str | None = None, names: tuple[str, ...] = TURN_NAMES
+    ) -> Formula | None:
+        value = self.given.get(key, default)
+        if value is None:
+            return None
+        if not isinstance(value, str | int):
+            raise InputError(self.at(key), f"must be a formula in quotes, not {quote(value)}.")
+        text = value if isinstance(value, str) else quote(value)
+        is_condition = key not in ("payoff", "score")
+        return self.numbers.formula(text, self.at(key), condition=is_condition, names=names)

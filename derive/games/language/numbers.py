@@ -1,0 +1,117 @@
+"""The numbers of a game file, any of which may be a formula in the file's parameters."""
+
+import keyword
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from derive import inputs, limits
+from derive.digits import ratio
+from derive.errors import InputError, LimitError
+from derive.games.language import formula
+from derive.games.language.evaluation import as_number, evaluator
+from derive.games.language.spec import NUMERIC_KEYS
+from derive.games.language.tree import NAMES, Constant, Formula, Tree, walk
+from derive.games.rules import Number, number
+from derive.inputs import quote, suggest
+
+_DEFAULTS = {"cost": 0, "discount": 1, "players": 1}
+_RESERVED = (*NAMES, *formula.FUNCTIONS, "true", "false", "coin")
+_MOST_PARTS = 300  # of a parameter that is made from others
+
+
+class Read(NamedTuple):
+    value: Number
+    tree: Tree
+    text: str
+    parameters: frozenset[str]
+
+
+class Numbers:
+    """Names are matched in lower case. ``spelling`` has them as the file declares them."""
+
+    def __init__(
+        self, place: str, keys: Mapping[str, Any], declared: Any, settings: Mapping[str, Any]
+    ) -> None:
+        self.place = place
+        self.given = {key: keys[key] for key in NUMERIC_KEYS if key in keys}
+        self.spelling = {key: key for key in NUMERIC_KEYS}
+        self._known: dict[str, Read] = {}
+        self._open: list[str] = []
+        if not isinstance(declared, dict):
+            problem = "must be a table. Put the line [parameters] above lines such as p = 0.5."
+            raise InputError(f"{place}: parameters", problem)
+        limits.check(f"{place}: parameters", len(declared), limits.PARAMETERS, "parameters")
+        for name, value in declared.items():
+            self._declare(name, value)
+        for name, value in settings.items():
+            if name not in self.spelling:
+                advice = suggest(name, self.spelling.values())
+                raise InputError(place, f"it has no parameter {quote(name)}. {advice}")
+            self.given[name] = number(inputs.amount(self._at(name), value))
+
+    def named(self, name: str) -> Read | None:
+        """A parameter or a numeric key, unless it has no value."""
+        if name in self._open:
+            raise InputError(self._at(name), "it is defined in terms of itself.")
+        if name not in self._known and name in self.given | _DEFAULTS:
+            self._open.append(name)
+            value, tree, text, others = self.read(self._at(name), (_DEFAULTS | self.given)[name])
+            self._open.pop()
+            own = self.spelling[name]
+            if others:
+                limits.check(self._at(name), sum(1 for _ in walk(tree)), _MOST_PARTS, "parts")
+            self._known[name] = Read(
+                value, tree if others else Constant(value, own), text, others | {own}
+            )
+        return self._known.get(name)
+
+    def read(self, place: str, typed: Any) -> Read:
+        try:
+            value = number(inputs.amount(place, typed))
+            text = " ".join(typed.split()) if isinstance(typed, str) else ratio(value)
+            found = Read(value, Constant(value, text=text), text, frozenset())
+        except InputError as error:
+            is_formula = isinstance(typed, str) and re.search(r"[^\W\d]|[*/(+]|.-", typed)
+            if (
+                isinstance(error, LimitError)
+                or not is_formula
+                or typed.strip("+-") in ("inf", "nan")
+            ):
+                raise
+            source = self.formula(typed, place, condition=False, names=())
+            found = Read(
+                as_number(evaluator(source)(())), source.tree, source.text, source.parameters
+            )
+        bits = max(found.value.numerator.bit_length(), found.value.denominator.bit_length())
+        limits.check_length(place, bits, limits.FACE_DIGITS)
+        return found
+
+    def formula(self, text: str, place: str, *, condition: bool, names: tuple[str, ...]) -> Formula:
+        own = [name for key, name in self.spelling.items() if key not in NUMERIC_KEYS]
+        return formula.read(
+            text, place, condition=condition, names=names, lookup=self.look_up, parameters=own
+        )
+
+    def look_up(self, name: str) -> tuple[Tree, frozenset[str]] | None:
+        found = self.named(name)
+        return found and (found.tree, found.parameters)
+
+    def _declare(self, name: str, value: Any) -> None:
+        key, place = key_of(name), f"{self.place}: parameters"
+        if key in self.given and str(self.given[key]).strip().lower() != key:
+            raise InputError(
+                place, f"{quote(name)} is given twice. Letter case makes no difference."
+            )
+        if key in _RESERVED or keyword.iskeyword(key) or not re.fullmatch("[a-z][a-z0-9_]*", key):
+            problem = "Use letters, digits and _, and no word that formulas already know."
+            raise InputError(place, f"{quote(name)} cannot name a parameter. {problem}")
+        self.given[key] = value
+        self.spelling.setdefault(key, re.sub("[- ]", "_", name.strip()))
+
+    def _at(self, name: str) -> str:
+        return f"{self.place}: {self.spelling[name]}"
+
+
+def key_of(typed: str) -> str:
+    return re.sub("[- ]", "_", typed.strip().lower())

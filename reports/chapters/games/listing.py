@@ -1,0 +1,36 @@
+"""The whole strategy, a row for each decision, as text."""
+
+from fractions import Fraction
+from typing import Any
+
+from derive import digits
+from derive.games.language import Spec
+from derive.inputs import listing, one_line
+from reports.typesetting import terminal
+
+
+def listed(table: list[dict[str, Any]], places: int, spec: Spec | None) -> list[list[str]]:
+    """Headings, and then ``Solution.table``. A state with named fields shows only those."""
+    closing = ["action", "best_actions", "value"]
+    fields = [key for key in (table[0] if table else ()) if key not in ("state", *closing)]
+    is_named = fields and (spec or all(row[fields[0]] is not None for row in table))
+    shown = fields if is_named else ["state"]
+    rows = [
+        [
+            *(_text(row[key]) for key in [*shown, "action"]),
+            listing(map(_text, row["best_actions"]), "or"),
+            terminal.decimal(row["value"], places),
+        ]
+        for row in table
+    ]
+    return [[*shown, *closing], *rows]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        return digits.ratio(value)
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_text, value))})"
+    if isinstance(value, frozenset):  # its own order differs from run to run
+        return f"{{{', '.join(sorted(map(_text, value), key=lambda text: (len(text), text)))}}}"
+    return "" if value is None else one_line(str(value))
