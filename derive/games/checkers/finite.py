@@ -8,7 +8,8 @@ It takes a lower and an upper value for each node. For an exact solution they ar
   value. So some strategy ends, and gets that much.
 
 The equations alone are too weak: with free re-rolls of a d20, every constant from 20 up satisfies
-them. With several players, each takes the first action that is best in their own column.
+them. With several players, each takes the first action that is best in their own column, and play
+has to end whatever they do.
 """
 
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ import numpy as np
 from flint import fmpz
 
 from derive.errors import ProofError
-from derive.games.finite.arrays import Flags, Indices, Objects, changes, first_true, offsets, ranks
+from derive.games.checkers.ending import confirm_ending, endless_nodes
+from derive.games.finite.arrays import Flags, Indices, Objects, changes, first_true, ranks
 from derive.games.finite.graph import UNPAID, Graph, Ratios
 
 _SHORT_RUN = 64  # nodes over one denominator; shorter runs are checked together
@@ -47,47 +49,10 @@ def confirm(graph: Graph, lower: Ratios, upper: Ratios) -> Flags:
         is_first = np.zeros_like(attains)
         is_first[first_true(may_be_best, graph.first_action)] = True
         attains &= is_first
+        if (graph.targets <= graph.sources).any() and endless_nodes(graph).size:
+            raise ProofError("a player could keep play going for ever")
     confirm_ending(graph, attains)
     return may_be_best
-
-
-def confirm_ending(graph: Graph, allowed: Flags) -> None:
-    """In a finite game, play is sure to end if an ending can be reached from every node."""
-    is_usable = np.repeat(allowed, np.diff(graph.first_outcome))
-    sources, targets = graph.sources[is_usable], np.minimum(graph.targets[is_usable], graph.size)
-    # Mostly it is enough to follow each node's furthest target, in jumps that double.
-    ahead = np.arange(graph.size + 1)
-    ahead[sources] = 0
-    np.maximum.at(ahead, sources, targets)
-    for _ in range(graph.size.bit_length()):
-        ahead = ahead[ahead]
-    if (ahead == graph.size).all():
-        return
-    arriving = sources[np.argsort(targets, kind="stable")].tolist()
-    first = offsets(np.bincount(targets, minlength=graph.size + 1)).tolist()
-    reached, is_reached = [graph.size], [False] * graph.size
-    for node in reached:
-        for source in arriving[first[node] : first[node + 1]]:
-            if not is_reached[source]:
-                is_reached[source] = True
-                reached.append(source)
-    if not all(is_reached):
-        raise ProofError("play that attains the values may never end")
-
-
-def confirm_dead_ends(graph: Graph, rounds: Indices, safe_actions: Flags) -> None:
-    """Confirm that only actions under which play may never end are dropped.
-
-    Each action of a dead node stays within that node's round, or risks an earlier round.
-    """
-    never = rounds.max() + 1
-    after = np.append(np.where(rounds > 0, rounds, never), [never, never])[graph.targets]
-    earliest = np.minimum.reduceat(after, graph.first_outcome[:-1])
-    latest = np.maximum.reduceat(after, graph.first_outcome[:-1])
-    own = rounds[graph.action_nodes]
-    is_justified = np.where(own > 0, (earliest < own) | (latest == own), earliest < never)
-    if not (is_justified | (safe_actions & (own == 0))).all():
-        raise ProofError("an action is dropped although play could end after it")
 
 
 def _batches(graph: Graph, values: Ratios) -> Iterator[tuple[int, int]]:

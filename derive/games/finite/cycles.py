@@ -3,6 +3,9 @@
 Start from a policy under which play gets out, solve for its values, and change an action only for a
 strict gain. If play then no longer gets out, it has found a cycle that gains on average, and the
 value has no bound.
+
+With two rivals, the second's policy is made a best reply before each change of the first's. Each
+such change then raises the first player's values, so the iteration ends.
 """
 
 from functools import reduce
@@ -17,52 +20,66 @@ from derive.games.finite.allowance import Allowance
 from derive.games.finite.arrays import Indices, Objects
 from derive.games.finite.endings import STUCK, ways_out
 from derive.games.finite.graph import Graph
-from derive.games.finite.induction import gains_at
+from derive.games.finite.induction import gains_at, routed
 from derive.games.finite.scaling import quickest
 from derive.games.finite.stages import Stage
 
 FLOATS_FROM = 300  # nodes; for fewer, importing SciPy takes longer than it saves
 
 
+Values = dict[int, fmpq]
+
+
 class _Option(NamedTuple):
     """An action is worth its constant, plus the values within the stage by their chances."""
 
-    constant: fmpq
-    chances: dict[int, fmpq]
+    constants: list[fmpq]  # by column
+    chances: Values
 
 
 def solve(stage: Stage, known: Objects, bottom: fmpz, allowance: Allowance) -> tuple[Objects, fmpz]:
     """The values and their denominator. ``known`` holds the outside values over ``bottom``."""
-    constants = constant_parts(stage, known, bottom)
+    graph, constants = stage.graph, constant_parts(stage, known, bottom)
     options = _options(stage, constants, bottom, allowance)
     suggestion = None
-    if stage.size >= FLOATS_FROM and len(options) > stage.size:
+    if stage.size >= FLOATS_FROM and len(options) > stage.size and graph.players == 1:
         from derive.games.finite import floats
 
-        suggestion = floats.suggest(stage, constants)
+        suggestion = floats.suggest(stage, constants[:, 0])
     policy = ways_out(stage, np.ones(len(options), bool), suggestion)
     while True:
         chosen = [options[action] for action in policy]
-        rows = {node: dict(option.chances) for node, option in enumerate(chosen)}
-        values = linear.solve(rows, dict(enumerate(o.constant for o in chosen)), allowance)
-        if not _improve(stage, options, policy, values, allowance):
+        values = [_evaluate(chosen, column, allowance) for column in range(graph.columns)]
+        seats = reversed(range(graph.players))
+        if not any(
+            _improve(stage, options, policy, seat, values[seat], allowance) for seat in seats
+        ):
             break
         is_played = np.zeros(len(options), bool)
         is_played[policy] = True
         if (endless := np.flatnonzero(ways_out(stage, is_played) == STUCK)).size:
-            raise unbounded(stage.graph, stage.low + endless)
-    scale = reduce(fmpz.lcm, {value.q for value in values.values()}, bottom)
-    allowance.hold(stage.size, scale.bit_length())
-    tops = [quickest(values[n].p * (scale // values[n].q), scale) for n in range(stage.size)]
-    return np.array(tops, object)[:, None], scale
+            raise unbounded(graph, stage.low + endless)
+    scale = reduce(fmpz.lcm, {value.q for column in values for value in column.values()}, bottom)
+    allowance.hold(stage.size * graph.columns, scale.bit_length())
+    tops = [
+        [quickest(column[node].p * (scale // column[node].q), scale) for column in values]
+        for node in range(stage.size)
+    ]
+    return np.array(tops, object), scale
 
 
 def constant_parts(stage: Stage, known: Objects, bottom: fmpz) -> Objects:
     """What each action gains and finds outside, times ``bottom`` and its divisor."""
-    values = np.concatenate([np.zeros(stage.size, object), known[:, 0]])
-    outside = np.add.reduceat(values[stage.targets] * stage.weights, stage.first_outcome[:-1])
-    constants: Objects = outside + gains_at(stage, bottom)[:, 0]
-    return constants
+    values = np.concatenate([np.zeros((stage.size, known.shape[1]), object), known])
+    terms = values[stage.targets] * stage.weights[:, None]
+    constants = np.add.reduceat(terms, stage.first_outcome[:-1]) + gains_at(stage, bottom)
+    # Only an action that leaves the stage at once has a route of its own.
+    return routed(stage.graph, stage.actions.start, constants)
+
+
+def _evaluate(chosen: list[_Option], column: int, allowance: Allowance) -> Values:
+    rows = {node: dict(option.chances) for node, option in enumerate(chosen)}
+    return linear.solve(rows, dict(enumerate(o.constants[column] for o in chosen)), allowance)
 
 
 def unbounded(graph: Graph, nodes: Indices) -> InputError:
@@ -85,7 +102,7 @@ def _options(stage: Stage, constants: Objects, bottom: fmpz, allowance: Allowanc
             if targets[outcome] < stage.size and weights[outcome]:
                 within[targets[outcome]] = within.get(targets[outcome], 0) + weights[outcome]
         chances = {target: fmpq(weight, divisor) for target, weight in within.items()}
-        options.append(_Option(fmpq(constants[action], bottom * divisor), chances))
+        options.append(_Option([fmpq(top, bottom * divisor) for top in constants[action]], chances))
     return options
 
 
@@ -93,16 +110,23 @@ def _improve(
     stage: Stage,
     options: list[_Option],
     policy: Indices,
-    values: dict[int, fmpq],
+    seat: int,
+    values: Values,
     allowance: Allowance,
 ) -> bool:
-    """Give each node its best action, if that gains. The result says whether any did."""
+    """Give a seat's nodes their best actions, if that gains. The result says whether any did."""
     first, improved = stage.first_action.tolist(), False
-    for node, current in enumerate(policy.tolist()):
-        best = values[node]
+    seats = stage.graph.seats
+    own = (
+        range(stage.size)
+        if seats is None
+        else np.flatnonzero(seats[stage.low : stage.high] == seat).tolist()
+    )
+    for node in own:
+        best, current = values[node], policy[node]
         for action in range(first[node], first[node + 1]):
             if action != current:
-                worth, chances = options[action]
+                worth, chances = options[action].constants[seat], options[action].chances
                 for target, chance in chances.items():
                     worth += chance * values[target]
                 allowance.spend(len(chances), worth.height_bits())

@@ -75,7 +75,7 @@ def _bound_cycles(
     if stage.size >= cycles.FLOATS_FROM and not _is_short_loop(stage):
         from derive.games.finite import floats
 
-        found = floats.bounds(stage, cycles.constant_parts(stage, known, bottom), up=up)
+        found = floats.bounds(stage, cycles.constant_parts(stage, known, bottom)[:, 0], up=up)
         if found is not None:
             return found, bottom
     return _solve_cycles(stage, known, bottom, allowance)
@@ -84,6 +84,7 @@ def _bound_cycles(
 def _is_short_loop(stage: Stage) -> bool:
     return (
         stage.heads == 1
+        and stage.graph.players == 1
         and stage.size >= _LOOP_FROM
         and stage.size * sum(map(math.log2, stage.factors)) < _MOST_LOOP_BITS
     )

@@ -94,14 +94,15 @@ class _Flow:
     def circulate(self, offsets: dict[int, Number]) -> None:
         """Turn the chances of entering a component into expected visits."""
         masses = self.masses
-        for base in {t - offset for node, offset in offsets.items() for t, _, _ in masses[node]}:
+        arrived = {(t - offset, c) for node, offset in offsets.items() for t, c, _ in masses[node]}
+        for base, column in arrived:
             rows: linear.Rows = {node: {} for node in offsets}
             for node in offsets:
                 for target, chance, _ in self.graph.outcomes(node):
                     if target in offsets:
                         rows[target][node] = rows[target].get(node, _ZERO) + chance
             entering = {
-                n: masses[n].get((base + offset, 0, 1), _ZERO) for n, offset in offsets.items()
+                n: masses[n].get((base + offset, column, 1), _ZERO) for n, offset in offsets.items()
             }
             for node, visits in linear.solve(rows, entering, self.allowance).items():
-                masses[node][base + offsets[node], 0, 1] = visits
+                masses[node][base + offsets[node], column, 1] = visits

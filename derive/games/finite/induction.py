@@ -13,6 +13,7 @@ import numpy as np
 from flint import fmpz
 
 from derive.games.finite.arrays import Indices, Objects, first_true, owners
+from derive.games.finite.graph import Graph
 from derive.games.finite.scaling import divided, quickest
 from derive.games.finite.stages import Stage
 
@@ -29,6 +30,14 @@ def gains_at(stage: Stage, scale: fmpz, *, up: bool = False) -> Objects:
     else:
         gains[stage.paid_actions] = stage.gains * quickest(factor, scale)
     return gains
+
+
+def routed(graph: Graph, first_action: int, worths: Objects) -> Objects:
+    """The worths of a run of actions, with each column read from where its route says."""
+    if graph.routes is None:
+        return worths
+    routes = graph.routes[first_action : first_action + len(worths)]
+    return np.where(routes < 0, 0, np.take_along_axis(worths, routes, axis=1))
 
 
 class Induction:
@@ -118,9 +127,7 @@ class Induction:
         """Each node's player takes the first action that is best in their own column."""
         graph, node = self.stage.graph, self.stage.low + low
         assert graph.seats is not None
-        if graph.routes is not None:
-            routes = graph.routes[graph.first_action[node] :][: len(worths)]
-            worths = np.where(routes < 0, 0, np.take_along_axis(worths, routes, axis=1))
+        worths = routed(graph, graph.first_action[node], worths)
         nodes = owners(first)
         own = worths[np.arange(len(worths)), graph.seats[node + nodes]]
         return worths[first_true(own == np.maximum.reduceat(own, first[:-1])[nodes], first)]

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from derive.errors import InputError
 from derive.games import checkers, language
-from derive.games.finite import endings, horizon, order, seats, turn, unfolding
+from derive.games.finite import endings, horizon, order, rivals, seats, turn, unfolding
 from derive.games.finite.allowance import Allowance
 from derive.games.finite.graph import Graph
 from derive.games.finite.stepping import Turn
@@ -37,7 +35,7 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
         assert not isinstance(rule, Formula)
         graph = order.arranged(unfolding.unfold(game, allowance, rule))
     if game.players > 1:
-        _refuse_cycles(graph)
+        rivals.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
             graph = seats.seat_players(graph, allowance)
     elif graph.discount == 1 and (dead := endings.dead_ends(graph)):
@@ -62,17 +60,6 @@ def _unfold_file(
     if callable(rule):
         return language.remembering(spec, rule, unfold)
     return unfold(language.memory(spec, condition), condition)
-
-
-def _refuse_cycles(graph: Graph) -> None:
-    returns = graph.targets <= graph.sources
-    if returns.any():
-        state = graph.name_one_of(np.union1d(graph.sources[returns], graph.targets[returns]))
-        raise InputError(
-            graph.title,
-            f"play can return to {state}, and with several players no state may repeat. "
-            "Limit the number of draws.",
-        )
 
 
 def _signed(graph: Graph, game: Game) -> Graph:

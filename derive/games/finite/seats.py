@@ -19,7 +19,7 @@ from derive.games.language import STOP
 
 
 def seat_players(turn: Graph, allowance: Allowance) -> Graph:
-    """The whole game, from one turn that has no cycle and is in order."""
+    """The whole game, from one turn that is in order."""
     assert isinstance(turn.states, Positions)
     allowance = allowance.advising("Use fewer players or faces, or end the turn sooner.")
     keys = turn.states.keys[turn.origins]
@@ -84,7 +84,8 @@ class _Seating:
         for seat in range(players):
             own = slice(first_action[first_node[seat]], first_action[first_node[seat + 1]])
             if seat + 1 < players:
-                exits[own] = first_node[seat + 1] + np.searchsorted(standings[seat + 1], left[own])
+                start = first_node[seat + 1] + turn.start * counts[seat + 1]
+                exits[own] = start + np.searchsorted(standings[seat + 1], left[own])
             else:
                 holders = self.decode(left[own])[1]
                 exits[own], shares[own] = np.where(holders, END, BUST), holders - 1
@@ -111,6 +112,7 @@ class _Seating:
             turn.weights[outcomes],
             np.where(stays, UNPAID, shares[by_outcome]),
             Ratios.of(wins, players + 1),
+            start=turn.start,
             players=players,
             seats=seats,
             routes=routes,

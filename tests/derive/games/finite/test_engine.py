@@ -284,7 +284,7 @@ class TestDeadEnds:
         (
             lambda s: {"a": go(s), "b": end()},
             {"players": 2, "turn": lambda s: 1},
-            "no state may repeat",
+            "keep it going for ever",
         ),
     ],
 )

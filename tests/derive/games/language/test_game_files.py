@@ -188,7 +188,7 @@ def test_files_as_people_save_them(tmp_path, saved):
         ('draw = []\nscore = "sum"', "nothing to draw"),
         ('deck = {1 = 0.5}\nscore = "sum"', "whole number of cards"),
         (LATEST + "cost = -1", "no bound"),
-        (LATEST + "players = 2", "no state may repeat"),
+        (LATEST + "players = 2", "keep it going for ever"),
         (LATEST + 'payoff = "1 / (score - 3)"', "divides by zero when score is 3"),
         (LATEST + 'payoff = "score ** 0.5"', "not a whole number"),
         (LATEST + 'payoff = "isqrt(-score)"', "negative number"),
