@@ -30,12 +30,13 @@ def decode(data: bytes, place: str) -> str:
     """The text of a file as editors save it: UTF-8, UTF-16, UTF-32 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    # Formulas look like noise to the library. A threshold of 2 lets them pass, and still rules out
-    # UTF-16 read a byte at a time. Its own ranking garbles UTF-8 such as "d6→d8", so use ours.
-    readings = from_bytes(data, threshold=2, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    # Formulas look like noise to the library, so let it pass whatever decodes. Its own ranking
+    # garbles UTF-8 such as "d6→d8". Zero bytes show UTF-16 that was read a byte at a time.
+    readings = from_bytes(data, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     if not readings:
         raise InputError(place, "this is not a text file. Save it as UTF-8.")
-    return str(min(readings, key=lambda r: (r.encoding != "utf_8", r.encoding != "cp1252")))
+    ranks = [("\0" in str(r), r.encoding != "utf_8", r.encoding != "cp1252") for r in readings]
+    return str(readings[ranks.index(min(ranks))])
 
 
 def tidy(text: str) -> str:

@@ -13,7 +13,8 @@ from reports.request import sources
 
 SHORTEST = 'draw="d6"\nscore="sum"\n'
 LATIN = ["Pig", "Café Pig", "ÉCHECS À DÉS", "Don’t “bust”", "L’été à 5 €", "2×d6", "ÅÄÖåäö"]
-OTHERS = ["骰子", "Кости", "نرد", "🎲", "score≥20", "d6→d8", "α≈0.57", "Ã©"]
+LATIN += ["ÿþý" * 9]
+OTHERS = ["骰子", "Кости", "نرد", "🎲", "score≥20", "d6→d8", "α≈0.57", "Ã©", "═" * 60]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,10 @@ def test_text_comes_back_as_it_was_saved(mark, encoding):
         for body in SHORTEST, SHORTEST + "\n", *sources.examples().values():
             text = f"# {title}\n{body}"
             assert syntax.tidy(syntax.decode(mark + text.encode(encoding), "g.toml")) == text
+
+
+def test_a_comment_in_another_code_page_does_not_spoil_the_rules():
+    assert syntax.decode(f"# {'游戏' * 40}\n{SHORTEST}".encode("gbk"), "g.toml").endswith(SHORTEST)
 
 
 def test_a_comment_does_not_declare_an_encoding():
