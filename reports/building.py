@@ -12,7 +12,9 @@ from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.progress import announce
 from reports.request import Request, sources
 from reports.request.players import Players
+from reports.request.programs import errors_at_their_line
 from reports.request.sources import GameArgument
+from reports.request.values import Values
 from reports.store import output, results
 from reports.store.results import Value
 from reports.typesetting import pdf
@@ -54,17 +56,23 @@ def build(
     formats: str | Iterable[str] | None = None,
     out: str | os.PathLike[str] = "out",
     no_limits: bool = False,
+    parameters: Mapping[str, Values] | None = None,
+    formula: str | Mapping[str, Values] | None = None,
 ) -> Report:
     """Build a report as ``report build`` does, with the same defaults.
 
-    A game is a name, a path or a ``derive.games.Game``. Raises ``CheckError`` if a proof fails
-    or an independent check disagrees, and ``OutputError`` if a file cannot be made.
+    A game is a name, a path or a ``derive.games.Game``. ``parameters`` stands for --set, as in
+    ``{"cost": "0..3:1/4"}``, and ``formula`` for --formula, as in ``"cost=0..3"``. Raises
+    ``CheckError`` if a proof fails or an independent check disagrees, and ``OutputError`` if a
+    file cannot be made.
     """
     options = {name: value for name, value in locals().items() if name in request.DECLARED}
-    asked = request.make(games, no_limits=no_limits, **options)
+    asked = request.make(
+        games, no_limits=no_limits, parameters=parameters, formula=formula, **options
+    )
     for source in asked.games:
         sources.note_files_passed_over(source)
-    with proofs_as_checks():
+    with proofs_as_checks(), errors_at_their_line():
         return publish(asked, chapters.of(asked), Path(out))
 
 
@@ -72,7 +80,10 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     output.require_folder(folder)
     values = named_values(asked, solved)
     failed = [
-        f"{c.name}: {check}" for c in solved for check in c.checks if check.verdict == "disagrees"
+        f"{section.name}: {check}"
+        for section in chapters.sections(solved)
+        for check in section.checks
+        if check.verdict == "disagrees"
     ]
     if failed:
         raise CheckError("\n  ".join(["a check disagrees, so nothing was written.", *failed]))
@@ -97,7 +108,7 @@ def named_values(asked: Request, solved: list[Chapter]) -> dict[str, Value]:
     values = chapters.values(solved)
     for source, chapter in zip(asked.games, solved, strict=True):
         if source.full_name:
-            for name, value in chapter.values.items():
+            for name, value in chapters.values([chapter]).items():
                 values.setdefault(source.full_name + name.removeprefix(source.name), value)
     return values
 
@@ -108,8 +119,8 @@ def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) 
 
     with_tex = is_wanted("report.tex", asked)
     files: dict[str, bytes] = {}
-    for chapter in solved:
-        for name, drawing in chapter.figures.items():
+    for section in chapters.sections(solved):
+        for name, drawing in section.figures.items():
             announce(f"Drawing {name}")
             saved = figures.save(drawing, ("svg", "pdf") if with_tex else ("svg",))
             files |= {f"figures/{name}.{suffix}": content for suffix, content in saved.items()}

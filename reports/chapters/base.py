@@ -1,10 +1,12 @@
 """What every chapter provides. Each part is worked out when it is first asked for."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from derive.errors import InputError
 from reports.chapters.checks import Check
 from reports.progress import announce
 from reports.request import Request
@@ -15,13 +17,21 @@ from reports.typesetting.figures import Drawing
 
 T = TypeVar("T")
 
+_MAIN = re.compile(r"(value|win)(\.\d+)?|probability|rule_value|rule_loss|stop_at(\..*)?")
 
-class Chapter(ABC):
-    title: str
+
+class Section(ABC):
+    """Values about one game, with their summary, checks and figures.
+
+    The macro ``body(section)`` of ``template`` sets it. The keys of its values and figures must
+    differ from those of the chapter that carries it.
+    """
+
     template: str
 
     def __init__(self, source: Source, request: Request) -> None:
-        self.name, self.request, self.digits = source.name, request, request.digits
+        self.source, self.request = source, request
+        self.name, self.digits = source.name, request.digits
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -35,6 +45,11 @@ class Chapter(ABC):
     @cached_property
     def figures(self) -> dict[str, Drawing]:
         return {f"{self.name}-{key}": drawing for key, drawing in self._figures()}
+
+    @property
+    def unsolved(self) -> dict[str, str]:
+        """The reason for each setting that has no values."""
+        return {}
 
     def summary(self, *, headline: bool) -> str:
         """The answer and the strategy in plain words. A headline keeps to a few short lines."""
@@ -52,6 +67,30 @@ class Chapter(ABC):
 
     @abstractmethod
     def _figures(self) -> Iterator[tuple[str, Drawing]]: ...
+
+
+class Chapter(Section):
+    """A game's own section, which the ``extras`` follow. Its template has ``answer`` too."""
+
+    title: str
+    extras: Sequence[Section] = ()
+
+    @property
+    def sections(self) -> list[Section]:
+        return [self, *self.extras]
+
+    def main_values(self) -> dict[str, Value]:
+        """What a row of a sweep shows, by key. Override it where the other values are costly."""
+        found = dict(self._values())
+        return {key: value for key, value in found.items() if _MAIN.fullmatch(key)} or found
+
+    def main_values_under(self, variant: Source) -> dict[str, Value]:
+        """Those of a game that differs only in its rule. Override it to reuse the best play."""
+        return type(self)(variant, self.request).main_values()
+
+    def strategy_table(self) -> Sequence[Sequence[str]]:
+        """The whole strategy as text: a heading row, and then the others."""
+        raise InputError("--strategy", f"{self.name} has no table of its strategy.")
 
 
 def spaced(items: Sequence[T], most: int) -> list[T]:

@@ -42,7 +42,7 @@ class Blackjack(Chapter):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        (self.players,) = request.parameters_of(source.name)
+        (self.players,) = request.parameters_of(source)
         self.line_places = min(self.digits, typeset.LINE_PLACES)
         self.seat_digits = min(self.digits, typeset.BLOCK_PLACES)
         is_alone = len(self.players) == 1 and self.digits <= self.most_digits_alone

@@ -57,7 +57,7 @@ class D20(Chapter):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        self.sides, self.cost = request.parameters_of(source.name)
+        self.sides, self.cost = request.parameters_of(source)
         self.title = f"The d{self.sides} puzzle" if self.sides < 10**9 else "The re-roll puzzle"
         self.best = d20.solve(sides=self.sides, cost=self.cost)
         self.rolls = Fraction(self.sides, self.sides - self.best.threshold)

@@ -38,7 +38,7 @@ class New21(Chapter):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        self.n, self.k, self.points = request.parameters_of(source.name)
+        self.n, self.k, self.points = request.parameters_of(source)
         self.highest = self.k + self.points - 1 if self.k else 0
         self.work_points = min(max(self.points, 2), 25)
 

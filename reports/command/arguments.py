@@ -12,7 +12,7 @@ from derive.errors import InputError, note
 from derive.inputs import one_line, quote
 from reports.request import DECLARED, GAME_OF, flag
 
-_GAME_HELP = "new21, d20, blackjack, a shipped example or a .toml file."
+_GAME_HELP = "new21, d20, blackjack, a shipped example or a .toml or .py file."
 _OUT = "out"
 
 Texts = list[str] | None  # one for each time that the option is given
@@ -23,6 +23,18 @@ NoLimits = Annotated[
 ]
 Out = Annotated[
     Texts, typer.Option(metavar="DIR", help=f"The folder to write to.  [default: {_OUT}]")
+]
+Set = Annotated[
+    Texts,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUES",
+        help="A parameter of any game: 2, 1,2,5, 6..20 or 0..3:1/4. It can be repeated.",
+    ),
+]
+Formula = Annotated[
+    Texts,
+    typer.Option(metavar="NAME=LOW..HIGH", help="The value as an exact formula in a parameter."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, like results.json.")]
 

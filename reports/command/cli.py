@@ -12,7 +12,6 @@ from typing import Annotated
 import typer
 
 from derive.errors import InputError
-from derive.games.language import from_text
 from derive.inputs import describe, one_line, quote, suggest
 from reports import building, chapters, progress, request
 from reports.claims.truths import Truths
@@ -20,6 +19,7 @@ from reports.command import arguments as arg
 from reports.command import notes
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.request import GAME_OF, Request, flag, sources
+from reports.request.programs import errors_at_their_line
 from reports.request.sources import Source
 from reports.store import results, verifying
 from reports.typesetting import markup, terminal
@@ -57,17 +57,19 @@ def build(
     games: arg.Games = None,
     out: arg.Out = None,
     no_limits: arg.NoLimits = False,
+    parameters: arg.Set = None,
+    formula: arg.Formula = None,
     **given: arg.Texts,
 ) -> None:
     """Write a report that derives and checks the answers.
 
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
-    asked, folder = _request(games or [], given, no_limits), arg.folder(out)
+    asked, folder = _request(games or [], given, no_limits, parameters, formula), arg.folder(out)
     with progress.shown():
         solved = chapters.of(asked)
         report = building.publish(asked, solved, folder)
-    _print(chapter.summary(headline=True) + "\n" for chapter in solved)
+    _print(section.summary(headline=True) + "\n" for section in chapters.sections(solved))
     written = {folder / path.relative_to(folder).parts[0]: None for path in report.paths}
     _print(f"Wrote {one_line(str(path))}{os.sep * path.is_dir()}" for path in written)
     titles = "".join(chapter.title for chapter in solved)
@@ -80,20 +82,25 @@ def build(
 @app.command()
 @arg.taking("digits")
 def solve(
-    game: arg.Game, as_json: arg.Json = False, no_limits: arg.NoLimits = False, **given: arg.Texts
+    game: arg.Game,
+    as_json: arg.Json = False,
+    no_limits: arg.NoLimits = False,
+    parameters: arg.Set = None,
+    formula: arg.Formula = None,
+    **given: arg.Texts,
 ) -> None:
     """Print the answer and the strategy.
 
     Example: report solve blackjack --players 7 --digits 50
     """
-    asked = _request([game], given, no_limits)
+    asked = _request([game], given, no_limits, parameters, formula)
     with progress.shown():
         (chapter,) = chapters.of(asked)
         values = building.named_values(asked, [chapter])
         if as_json:
             text = results.dumps(asked.to_json(), values, {}).rstrip()
         else:
-            text = chapter.summary(headline=False)
+            text = "\n".join(section.summary(headline=False) for section in chapter.sections)
     print(text)
 
 
@@ -140,9 +147,10 @@ def examples(name: arg.Example = None) -> None:
     """
     shipped = sources.examples()
     if name is None:
-        _print(terminal.table([(key, from_text(text, key).title) for key, text in shipped.items()]))
-    elif (key := sources.example_name(name).removesuffix(".toml")) in shipped:
-        print(shipped[key], end="")
+        games = {key: sources.resolve(key).game for key in shipped}
+        _print(terminal.table([(key, game.title) for key, game in games.items() if game]))
+    elif (key := sources.example_name(name).removesuffix(".toml").removesuffix(".py")) in shipped:
+        print(shipped[key].read_text(encoding="utf-8"), end="")
     else:
         raise InputError("NAME", f"unknown example {quote(name)}. {suggest(key, shipped)}")
 
@@ -150,7 +158,7 @@ def examples(name: arg.Example = None) -> None:
 def run(arguments: list[str]) -> int:
     """Run the command, and return its exit status."""
     try:
-        with notes.from_warnings(), proofs_as_checks():
+        with notes.from_warnings(), proofs_as_checks(), errors_at_their_line():
             app(arg.rejoined(arguments), prog_name="report")
     except SystemExit as stop:
         return int(stop.code or 0)
@@ -181,10 +189,18 @@ def main() -> None:
     sys.exit(status)
 
 
-def _request(games: list[str], given: dict[str, arg.Texts], no_limits: bool) -> Request:
+def _request(
+    games: list[str],
+    given: dict[str, arg.Texts],
+    no_limits: bool,
+    parameters: arg.Texts,
+    formula: arg.Texts,
+) -> Request:
     """The request, with a note on anything in it that could mislead."""
     options = arg.options(given)
-    asked = request.make(games, no_limits=no_limits, **options)
+    asked = request.make(
+        games, no_limits=no_limits, parameters=parameters, formula=formula or None, **options
+    )
     _note_idle_options(options, asked.games)
     for source in asked.games:
         sources.note_files_passed_over(source)

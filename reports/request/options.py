@@ -1,83 +1,154 @@
 """Everything that decides a report's content, checked once."""
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from derive.errors import InputError
+from derive import limits
+from derive.errors import InputError, note
 from derive.games.language import FileGame, from_text
 from derive.inputs import quote
-from reports.request import commas, sources
+from reports.request import commas, settings, sources, values
 from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
+from reports.request.settings import Given, Grid, Interval
 from reports.request.sources import GameArgument, Source
 
 
 @dataclass(frozen=True)
 class Request:
-    games: tuple[Source, ...]
+    games: tuple[Source, ...]  # each at the parameters to which --set gives one value
     parameters: dict[str, Any]  # those of the built-in games
     digits: int
     seed: int
     formats: tuple[str, ...]
     no_limits: bool
+    grid: Grid = field(default_factory=dict)  # all that --set gives
+    formula: Interval | None = None
 
-    def parameters_of(self, game: str) -> list[Any]:
+    def parameters_of(self, source: Source) -> list[Any]:
         """A built-in game's values, in the order in which it declares them."""
-        return [self.parameters[parameter.name] for parameter in BUILT_IN[game]]
+        changed = {name: DECLARED[name].read(value) for name, value in source.setting.items()}
+        return [(self.parameters | changed)[parameter.name] for parameter in BUILT_IN[source.name]]
+
+    def swept(self, source: Source) -> Grid:
+        """The parameters of a game that take several values, each in a solve of its own."""
+        own = settings.own(self.grid, source)
+        return {name: row for name, row in own.items() if not _is_fixed(source, name, row)}
+
+    def with_settings(self, parameters: Given | None, formula: Given | None = None) -> "Request":
+        """The request under --set and --formula."""
+        grid = {} if parameters is None else settings.read_grid(parameters, self.games)
+        interval = None if formula is None else settings.read_interval(formula, self.games, grid)
+        games, built_in = [], dict(self.parameters)
+        for source in self.games:
+            own = settings.own(grid, source)
+            size = self.digits * math.prod(map(len, own.values()))
+            limits.check("--set", size, limits.RESULT_DIGITS, "digits in all", "Ask for fewer.")
+            fixed = {name: row for name, row in own.items() if _is_fixed(source, name, row)}
+            if source.game:
+                source = source.at({name: value for name, (value,) in fixed.items()})
+            else:
+                built_in |= {name: _as_flag(name, row) for name, row in fixed.items()}
+            games.append(source)
+        return replace(self, games=tuple(games), parameters=built_in, grid=grid, formula=interval)
 
     def options(self) -> dict[str, str]:
         """Each parameter and option as text that reads back to the same value."""
-        values = self.parameters | vars(self)
-        return {name: parameter.write(values[name]) for name, parameter in DECLARED.items()}
+        found = self.parameters | vars(self)
+        return {name: parameter.write(found[name]) for name, parameter in DECLARED.items()}
 
     def command(self) -> list[str] | None:
-        """The words of the command that builds this report. A Python game has none."""
+        """The words of the command that builds this report. A game passed from Python has none."""
         arguments = [source.argument for source in self.games if source.argument]
         if len(arguments) < len(self.games):
             return None
         words = [] if arguments == list(BUILT_IN) else [_quoted(word) for word in arguments]
         for name, text in self.options().items():
             applies = name not in GAME_OF or GAME_OF[name] in arguments
-            if applies and (text != DECLARED[name].default or name in ("players", "seed")):
+            is_shown = text != DECLARED[name].default or name in ("players", "seed")
+            if applies and is_shown and name not in self.overruled():
                 words.append(f"{flag(name)} {text}")
+        for name, row in self.grid.items():
+            words.append(f"--set {shlex.quote(f'{name}={values.write(row)}')}")
+        if self.formula:
+            words.append(f"--formula {shlex.quote(str(self.formula))}")
         return ["report build", *words, *(["--no-limits"] if self.no_limits else [])]
 
+    def overruled(self) -> list[str]:
+        """The flags of built-in games whose place --set has taken."""
+        return [
+            name
+            for source in self.games
+            for name, row in settings.own(self.grid, source).items()
+            if not source.game and _is_fixed(source, name, row)
+        ]
+
     def to_json(self) -> dict[str, Any]:
-        lifted = {"no_limits": True} if self.no_limits else {}
-        return {"games": list(map(_game_to_json, self.games)), **self.options(), **lifted}
+        extras = {
+            "no_limits": self.no_limits,
+            "set": [f"{name}={values.write(row)}" for name, row in self.grid.items()],
+            "formula": self.formula and str(self.formula),
+        }
+        given = {key: extra for key, extra in extras.items() if extra}
+        return {"games": list(map(_game_to_json, self.games)), **self.options(), **given}
 
 
 def make(
-    games: Sequence[GameArgument | Source], *, no_limits: bool = False, **options: Any
+    games: Sequence[GameArgument | Source],
+    *,
+    no_limits: bool = False,
+    parameters: Given | None = None,
+    formula: Given | None = None,
+    **options: Any,
 ) -> Request:
     """A request from Python values or from text. An option that is None takes its default."""
     given = {
         name: parameter.default if options.get(name) is None else options[name]
         for name, parameter in DECLARED.items()
     }
-    asked = _read(games, given, no_limits)
-    for name, read in asked.options().items():
+    plain = _read(games, given, no_limits)
+    for name, read in plain.options().items():
         if isinstance(given[name], str):
-            note = commas.note_list if DECLARED[name].is_list else commas.note_number
-            note(name, given[name], read)
+            note_commas = commas.note_list if DECLARED[name].is_list else commas.note_number
+            note_commas(name, given[name], read)
+    asked = plain.with_settings(parameters, formula)
+    for name in asked.overruled():
+        if options.get(name) is not None and asked.parameters[name] != plain.parameters[name]:
+            note(name, f"--set gives {name} too, and only that counts.")
     return asked
 
 
-def from_json(stored: dict[str, Any]) -> Request:
+def from_json(stored: dict[str, Any], in_python: Mapping[str, Source]) -> Request:
+    """A stored request. It runs nothing: the caller brings the Python games, by stored name."""
     if not stored["games"] or not all(isinstance(stored[name], str) for name in DECLARED):
         raise TypeError("a default must not stand in for what was lost")
-    return _read(list(map(_game_from_json, stored["games"])), stored, "no_limits" in stored)
+    games = [in_python.get(game["name"]) or _game_from_json(game) for game in stored["games"]]
+    plain = _read(games, stored, "no_limits" in stored)
+    return plain.with_settings(stored.get("set"), stored.get("formula"))
 
 
 def _read(
     games: Sequence[GameArgument | Source], given: Mapping[str, Any], no_limits: bool
 ) -> Request:
-    values = {name: parameter.read(given[name]) for name, parameter in DECLARED.items()}
-    parameters = {name: values.pop(name) for name in GAME_OF}
+    read = {name: parameter.read(given[name]) for name, parameter in DECLARED.items()}
+    parameters = {name: read.pop(name) for name in GAME_OF}
     found = [g if isinstance(g, Source) else sources.resolve(g) for g in games or list(BUILT_IN)]
-    return Request(_distinct(found), parameters, no_limits=bool(no_limits), **values)
+    return Request(_distinct(found), parameters, no_limits=bool(no_limits), **read)
+
+
+def _is_fixed(source: Source, name: str, row: Sequence[object]) -> bool:
+    """Blackjack's chapter takes a whole list of table sizes, so that list is no sweep."""
+    return len(row) == 1 or (not source.game and DECLARED[name].is_list)
+
+
+def _as_flag(name: str, row: Sequence[object]) -> Any:
+    try:
+        return DECLARED[name].read(row if DECLARED[name].is_list else row[0])
+    except InputError as error:
+        raise type(error)(f"--set {name}", error.problem) from None
 
 
 def _quoted(argument: str) -> str:
@@ -99,9 +170,12 @@ def _distinct(games: Sequence[Source]) -> tuple[Source, ...]:
 
 
 def _game_to_json(source: Source) -> dict[str, str]:
+    named = {"name": source.name, "argument": str(source.argument)}
+    if source.program and source.game:
+        file, fingerprint = source.program.file, source.program.fingerprint
+        return named | {"python": source.game.title, "file": file, "fingerprint": fingerprint}
     if isinstance(source.game, FileGame):
-        file, text = source.game.spec.place, source.game.text
-        return {"name": source.name, "argument": str(source.argument), "file": file, "text": text}
+        return named | {"file": source.game.spec.place, "text": source.game.text}
     return {"name": source.name} | ({"python": source.game.title} if source.game else {})
 
 

@@ -73,7 +73,7 @@ def _stored_request(path: Path, stored: dict[str, Any]) -> Request:
     try:
         in_python = [game["python"] for game in stored["request"]["games"] if "python" in game]
         if not in_python:
-            return request.from_json(stored["request"])
+            return request.from_json(stored["request"], {})
     except InputError as error:
         raise results.damaged(path, f"in its request, {str(error).rstrip('.')}") from None
     except (KeyError, TypeError, AttributeError):

@@ -1,0 +1,140 @@
+"""Python files that define ``game``. One runs only when the user names it."""
+
+import hashlib
+import inspect
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path, PurePath
+from types import ModuleType
+from typing import Any
+
+from derive import inputs
+from derive.errors import InputError
+from derive.games import Game
+from derive.games.rules import Number
+from derive.inputs import one_line, quote
+
+_MODULE = "_stopping_game_"  # how the name of such a file's module starts
+
+
+@dataclass(frozen=True)
+class Program:
+    file: str
+    fingerprint: str
+    defined: Any  # a Game, or a function that returns one
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """The keyword arguments that a number can stand for."""
+        if isinstance(self.defined, Game):
+            return {}
+        found = {}
+        for name, argument in inspect.signature(self.defined).parameters.items():
+            if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
+                continue
+            if argument.default is argument.empty:
+                raise InputError(self.file, f"give {name} a default, as in def game({name}=1).")
+            if argument.kind is not argument.POSITIONAL_ONLY and _is_numeric(argument.default):
+                found[name] = argument.default
+        return found
+
+    def game(self, setting: Mapping[str, Number]) -> Game:
+        defaults, made = self.defaults, self.defined
+        if not isinstance(made, Game):
+            arguments = {name: _like(defaults[name], name, setting[name]) for name in setting}
+            with errors_at_their_line():
+                made = made(**arguments)
+        if not isinstance(made, Game):
+            raise InputError(self.file, f"game() must return a games.Game, not {quote(made)}.")
+        return replace(made, title=PurePath(self.file).stem) if made.title == Game.title else made
+
+
+def read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(one_line(str(path)), f"cannot be read: {reason}.") from None
+
+
+def fingerprint(path: Path) -> str:
+    return hashlib.sha256(read(path)).hexdigest()
+
+
+def run(path: Path) -> Program:
+    """Run the file as a module, so that its ``__main__`` block stays out."""
+    place, digest = one_line(path.name), fingerprint(path)
+    module = ModuleType(_MODULE + digest[:16])
+    module.__file__ = str(path.resolve())
+    try:
+        code = compile(read(path), module.__file__, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        problem = f"{type(error).__name__}: {error.msg}"
+        raise InputError(*_at_line(place, error.lineno, problem, error.text)) from None
+    except ValueError as error:  # null bytes, before Python 3.12
+        raise InputError(place, f"{error}.") from None
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    sys.path.insert(0, folder := str(path.resolve().parent))
+    try:
+        with errors_at_their_line():
+            exec(code, vars(module))
+    finally:
+        sys.path.remove(folder)
+    defined = getattr(module, "game", None)
+    if not isinstance(defined, Game) and (not callable(defined) or inspect.isclass(defined)):
+        way_out = "Write game = games.Game(start, actions), or a function game that returns one."
+        problem = "defines no game" if defined is None else f"its game is {quote(defined)}"
+        raise InputError(place, f"{problem}. {way_out}")
+    return Program(place, digest, defined)
+
+
+@contextmanager
+def errors_at_their_line() -> Iterator[None]:
+    """Turn what a user's file raises into an ``InputError`` that shows their line alone."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        files = [
+            Path(frame.f_code.co_filename)
+            for frame, _ in traceback.walk_tb(error.__traceback__)
+            if str(frame.f_globals.get("__name__")).startswith(_MODULE)
+        ]
+        if not files:
+            raise
+        frames = traceback.extract_tb(error.__traceback__)
+        *_, last = (frame for frame in frames if Path(frame.filename).parent == files[0].parent)
+        kind, problem = InputError, f"{type(error).__name__}: {error}".removesuffix(": ")
+        if isinstance(error, InputError):
+            kind, problem = type(error), str(error)
+        raise kind(*_at_line(Path(last.filename).name, last.lineno, problem, last.line)) from None
+
+
+def _at_line(file: str, line: int | None, problem: str, code: str | None) -> tuple[str, str]:
+    place = one_line(file) + (f", line {line}" if line else "")
+    return place, one_line(problem) + (f"\n    {one_line(code)}" if code else "")
+
+
+def _is_numeric(default: object) -> bool:
+    try:
+        return default is None or isinstance(default, bool) or inputs.exact("", default) is not None
+    except InputError:
+        return False
+
+
+def _like(default: object, name: str, value: Number) -> object:
+    """The value in the default's type, short of a float, which would round it."""
+    if isinstance(default, bool):
+        if value not in (0, 1):
+            raise InputError(name, f"must be true or false, not {quote(value)}.")
+        return bool(value)
+    if isinstance(default, Decimal):
+        if (decimal := Decimal(value.numerator) / value.denominator) != value:
+            raise InputError(name, f"its default is a Decimal, which cannot hold {quote(value)}.")
+        return decimal
+    return Fraction(value) if isinstance(default, Fraction | float | str) else value

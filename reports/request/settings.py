@@ -1,0 +1,114 @@
+"""What --set and --formula ask for: parameters by name, held against the games of a request."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from derive.digits import ratio
+from derive.errors import InputError
+from derive.games.rules import Number
+from derive.inputs import describe, quote, suggest
+from reports.request import values
+from reports.request.sources import Source
+from reports.request.values import Values
+
+Setting = Mapping[str, Number]  # one value for each of some parameters
+Grid = dict[str, tuple[Number, ...]]  # it stands for every setting that its values combine into
+Given = Mapping[str, Values] | Sequence[str] | str  # as in Python, or as NAME=VALUES
+
+_BEFORE_A_NAME = re.compile(r"[,;\s]+(?=[^\W\d][\w-]*\s*=)")
+
+
+class Interval(NamedTuple):
+    """The parameter of a formula, and the closed range over which it runs."""
+
+    name: str
+    low: Number
+    high: Number
+
+    def __str__(self) -> str:
+        return f"{self.name}={ratio(self.low)}..{ratio(self.high)}"
+
+
+def read_grid(given: Given, games: Sequence[Source]) -> Grid:
+    """The values of each parameter, under a game's own spelling. Those of a repeated one add up."""
+    grid: Grid = {}
+    for typed, text in _pairs("--set", given, "cost=2 or cost=0..3:1/4"):
+        name = _known("--set", typed, games)
+        grid[name] = tuple(dict.fromkeys(grid.get(name, ()) + values.read(f"--set {name}", text)))
+    for source in games:
+        values.check_count("--set", math.prod(map(len, own(grid, source).values())))
+    return grid
+
+
+def read_interval(given: Given, games: Sequence[Source], grid: Grid) -> Interval:
+    pairs = list(_pairs("--formula", given, "cost=0..3"))
+    if len(pairs) != 1:
+        raise InputError("--formula", "takes one parameter. Give the others a value with --set.")
+    ((typed, span),) = pairs
+    name = _known("--formula", typed, games)
+    if len(grid.get(name, ())) > 1:
+        raise InputError("--formula", f"{name} is also swept by --set. Drop one of the two.")
+    if isinstance(span, tuple | list):
+        span = "..".join(ratio(values.one("--formula", end)) for end in span)
+    if isinstance(span, str) and ":" in span:
+        raise InputError("--formula", f"covers the whole range, so {quote(span)} needs no step.")
+    found = values.ends("--formula", span.strip()) if isinstance(span, str) else None
+    if found is None or found[0] == found[1]:
+        raise InputError("--formula", f"{quote(span)} is not a range. Write {name}=0..3, say.")
+    return Interval(name, *found)
+
+
+def read_one(place: str, text: str, source: Source) -> Setting:
+    """The setting in the name of a value."""
+    return {
+        _known(place, name, [source]): values.one(place, value)
+        for name, value in _pairs(place, text, "[cost=1/2]")
+    }
+
+
+def each(grid: Grid) -> list[Setting]:
+    """Every setting of a grid, with the last parameter changing fastest."""
+    return [dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
+
+
+def own(grid: Grid, source: Source) -> Grid:
+    """The part of a grid that a game has, under its own spelling."""
+    return {name: row for typed, row in grid.items() if (name := source.spelling(typed))}
+
+
+def label(setting: Setting) -> str:
+    """A setting as it stands in the name of a value.
+
+    >>> label({"sides": 6, "cost": 2})
+    '[sides=6,cost=2]'
+    """
+    return f"[{','.join(f'{name}={ratio(value)}' for name, value in setting.items())}]"
+
+
+def _pairs(place: str, given: Given, example: str) -> Iterator[tuple[str, Values]]:
+    if isinstance(given, Mapping):
+        yield from ((str(name), text) for name, text in given.items())
+        return
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    for text in given if is_list else [given]:
+        for part in _BEFORE_A_NAME.split(str(text).strip()):
+            name, equals, rest = part.partition("=")
+            if not (equals and name.strip()):
+                raise InputError(place, f"cannot read {quote(part)}. Write {example}, say.")
+            yield name.strip(), rest
+
+
+def _known(place: str, typed: str, games: Sequence[Source]) -> str:
+    if name := next(filter(None, (source.spelling(typed) for source in games)), None):
+        return name
+    known = dict.fromkeys(name for source in games for name in source.settable)
+    owner = f"{describe(games[0].name)} has no" if len(games) == 1 else "no game here has a"
+    way_out = (
+        suggest(typed, known)
+        if known
+        else "Those of a Python file are the numeric keyword arguments of its function game."
+    )
+    raise InputError(place, f"{owner} parameter {quote(typed)}. {way_out}")
