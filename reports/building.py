@@ -93,7 +93,8 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     if "pdf" in asked.formats and not no_engine:
         announce("Running TeX")
         files["report.pdf"] = pdf.compile_report(files)
-    files[results.FILE_NAME] = results.dumps(asked.to_json(), values, files).encode()
+    stored = results.dumps(asked.to_json(), values, files, chapters.unsolved(solved))
+    files[results.FILE_NAME] = stored.encode()
     output.write(folder, files)
     if no_engine:
         raise OutputError(pdf.NO_ENGINE)

@@ -14,6 +14,22 @@ def announce(step: str) -> None:
 
 
 @contextmanager
+def silenced() -> Iterator[None]:
+    """Keep the steps within a step from replacing its line."""
+    token = _LISTENER.set(None)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(token)
+
+
+def leave() -> None:
+    """In a forked worker, write past the progress line, whose lock may be held for good."""
+    if _LISTENER.get():
+        sys.stdout = sys.stderr = sys.__stderr__
+
+
+@contextmanager
 def shown() -> Iterator[None]:
     """Show what is announced, if standard error is a terminal."""
     if not sys.stderr.isatty():

@@ -1,14 +1,20 @@
 """One module for each game, where its answers meet their evidence."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from derive.errors import InputError, note
 from reports.chapters.base import Chapter, Section
 from reports.chapters.blackjack import Blackjack
 from reports.chapters.d20 import D20
 from reports.chapters.games.chapter import OwnGame
 from reports.chapters.new21 import New21
+from reports.chapters.sweeps.section import Sweep
+from reports.chapters.sweeps.tables import in_words
 from reports.progress import announce
 from reports.request import Request
+from reports.request.programs import errors_at_their_line
+from reports.request.settings import Grid
 from reports.request.sources import Source
 from reports.store.results import Value
 
@@ -16,11 +22,8 @@ _BUILT_IN: dict[str, type[Chapter]] = {"new21": New21, "d20": D20, "blackjack": 
 
 
 def of(request: Request) -> list[Chapter]:
-    """The chapters, not yet solved. One that is past a limit is refused here, before any work."""
-    chapters = [plain(source, request) for source in request.games]
-    for chapter in chapters:
-        chapter.extras = list(_extras(chapter.source, request))
-    return chapters
+    """The chapters, with their extra sections. One that is past a limit is refused here."""
+    return [_with_extras(source, request) for source in request.games]
 
 
 def plain(source: Source, request: Request) -> Chapter:
@@ -28,9 +31,37 @@ def plain(source: Source, request: Request) -> Chapter:
     return (OwnGame if source.game else _BUILT_IN[source.name])(source, request)
 
 
+def sweep(source: Source, request: Request, grid: Grid) -> Sweep:
+    return Sweep(source, request, grid, partial(plain, request=request))
+
+
+def _with_extras(source: Source, request: Request) -> Chapter:
+    swept = [sweep(source, request, grid)] if (grid := request.swept(source)) else []
+    chapter = _solvable(swept[0]) if swept else plain(source, request)
+    chapter.extras = [*swept, *_extras(chapter.source, request)]
+    return chapter
+
+
+def _solvable(swept: Sweep) -> Chapter:
+    """The game as it is given, or else at the first setting that can be solved."""
+    try:
+        with errors_at_their_line():
+            values([chapter := swept.chapter_of(swept.source)])
+    except InputError as error:
+        swept.stand_in = setting = swept.solved[0].setting
+        instead = f"its chapter and its plain names are for {in_words(setting)}"
+        note(swept.name, f"{instead}, because as it is given it fails: {error.problem}")
+        return swept.chapter_of(swept.source.at(setting))
+    return chapter
+
+
 def _extras(source: Source, request: Request) -> Iterator[Section]:
-    """The sections that the request adds to a game's chapter."""
+    """The sections that the request adds to a game's chapter, after its sweep."""
     yield from ()
+
+
+def unsolved(chapters: Iterable[Chapter]) -> dict[str, str]:
+    return {name: why for section in sections(chapters) for name, why in section.unsolved.items()}
 
 
 def sections(chapters: Iterable[Chapter]) -> list[Section]:

@@ -17,7 +17,7 @@ from reports.typesetting.figures import Drawing
 
 T = TypeVar("T")
 
-_MAIN = re.compile(r"(value|win)(\.\d+)?|probability|rule_value|rule_loss|stop_at(\..*)?")
+_MAIN = re.compile(r"(value|win)(\.\d+)?|probability|threshold|rule_value|rule_loss|stop_at(\..*)?")
 
 
 class Section(ABC):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
@@ -126,6 +127,20 @@ class Blackjack(Chapter):
             ]
             for players in _LADDER
         ]
+
+    def main_values(self) -> dict[str, Value]:
+        """Those of the largest table. A row of a sweep has only one."""
+        players = self.players[-1]
+        seats = enumerate(self.seats[players] if players <= self.most_listed else (), start=1)
+        return {"threshold": self.thresholds[players], **{f"win.{n}": win for n, win in seats}}
+
+    def strategy_table(self) -> list[tuple[str, str]]:
+        """A seat's threshold depends only on how many follow it, so one list serves all tables."""
+        limits.check("--strategy", self.players[-1], limits.TABLE_SIZES, "seats")
+        sizes = {"players": tuple(range(1, self.players[-1] + 1))}
+        every = Blackjack(self.source, replace(self.request, parameters=sizes))
+        rows = [(str(players - 1), str(value)) for players, value in every.thresholds.items()]
+        return [("Opponents still to play", "Stop above the best total so far and above"), *rows]
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         for players, threshold in self.thresholds.items():

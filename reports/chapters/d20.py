@@ -127,6 +127,16 @@ class D20(Chapter):
             t: self._simulate(t, self.point_trials, self.request.seed + 1 + t) for t in thresholds
         }
 
+    def strategy_table(self) -> list[tuple[str, str]]:
+        low, high = self.best.thresholds[0], self.best.thresholds[-1]
+        spans = (1, low, "roll again"), (low + 1, high, "either"), (high + 1, self.sides, "stop")
+        rows = [
+            (digits.ratio(first) + (f" to {digits.ratio(last)}" if first < last else ""), action)
+            for first, last, action in spans
+            if first <= last
+        ]
+        return [("Roll", "Best action"), *rows]
+
     def _values(self) -> Iterator[tuple[str, Value]]:
         yield "value", self.best.value
         yield "threshold", self.best.threshold

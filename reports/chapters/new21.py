@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import numeric.new21 as evidence
 from derive import limits, new21
 from derive.certified import Certified
 from derive.digits import brief
+from derive.errors import InputError
 from derive.exact import to_fraction
 from numeric.estimate import LARGEST_INTEGER
 from reports.chapters import checks
@@ -73,6 +74,9 @@ class New21(Chapter):
                 chances.items(), accumulate(chances.values()), strict=True
             )
         ]
+
+    def strategy_table(self) -> NoReturn:
+        raise InputError("--strategy", "New 21 has no strategy, because its player has no choice.")
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         yield "probability", self.probability

@@ -13,8 +13,9 @@ from derive.inputs import listing, quote, suggest
 from reports import chapters
 from reports.claims.judging import Judgement, Undecided, judge, read_figure
 from reports.progress import announce
-from reports.request import Request, sources
+from reports.request import Request, settings, sources
 from reports.request.declared import BUILT_IN
+from reports.request.settings import Given
 from reports.request.sources import Source
 from reports.store.results import Value
 
@@ -27,7 +28,21 @@ class Truths:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.used: dict[str, Source] = {}
-        self._values: dict[str, Value] = {}
+        self._values: dict[str, dict[str, Value]] = {}  # by the setting as typed
+
+    def apply(self, parameters: Given, names: Iterable[str]) -> None:
+        """Take --set, for the games that these names belong to."""
+        for name in names:
+            self._known_source(name.partition("[")[0].lower())
+        self.request = replace(self.request, games=tuple(self.used.values()))
+        self.request = self.request.with_settings(parameters)
+        self.used = dict(zip(self.used, self.request.games, strict=True))
+
+    def at_each_setting(self, name: str) -> list[str]:
+        """The name with each setting that --set sweeps, unless it has its own."""
+        if "[" in name or not (grid := self.request.swept(self._known_source(name.lower()))):
+            return [name]
+        return [name + settings.label(setting) for setting in settings.each(grid)]
 
     def judge(self, name: str, figure: str) -> Judgement:
         written = read_figure(figure, name)
@@ -38,29 +53,37 @@ class Truths:
         announce(f"Checking {name}")
         for spare in _SPARE_DIGITS:
             try:
-                return judge(figure, self._truth(name.lower(), max(places, 0) + spare))
+                return judge(figure, self._truth(name, max(places, 0) + spare))
             except Undecided:
                 continue
         raise InputError(
             name, f"{quote(figure)} is too close to the truth to tell which side it is on."
         )
 
-    def _truth(self, name: str, digits: int) -> Value:
-        game, _, rest = name.partition(".")
-        source = self._source(game)
-        if source and source.argument == "blackjack":
+    def _truth(self, typed: str, digits: int) -> Value:
+        name, _, setting = typed.removesuffix("]").partition("[")
+        source = self._known_source(name := name.lower())
+        if source.argument == "blackjack":
+            if setting:
+                raise InputError(typed, "give the players in the name: blackjack.threshold.3.")
             return _blackjack(name, digits)
-        if source is None:
-            known = ["new21.probability", "d20.value", "d20.threshold", "d20.stop_at"]
-            others = [*sources.examples(), *(s.name for s in self.request.games if s.game)]
-            raise _unknown(name, [*known, *_blackjack_names(rest), *(f"{o}.value" for o in others)])
-        found = self._values.get(name)
+        known = self._values.setdefault(setting, {})
+        found = known.get(name)
         if found is None or (isinstance(found, Certified) and found.digits < digits):
-            values = self._solve(game, digits)
+            source = source.at(settings.read_one(typed, setting, source) if setting else {})
+            values = chapters.plain(source, replace(self.request, digits=digits)).values
             if name not in values:
                 raise _unknown(name, values)
-            self._values |= values
-        return self._values[name]
+            known |= values
+        return known[name]
+
+    def _known_source(self, name: str) -> Source:
+        game, _, rest = name.partition(".")
+        if source := self._source(game):
+            return source
+        known = ["new21.probability", "d20.value", "d20.threshold", "d20.stop_at"]
+        others = [*sources.examples(), *(s.name for s in self.request.games if s.game)]
+        raise _unknown(name, [*known, *_blackjack_names(rest), *(f"{o}.value" for o in others)])
 
     def _source(self, game: str) -> Source | None:
         if game not in self.used and (source := self._find(game)):
@@ -77,10 +100,6 @@ class Truths:
         if name not in BUILT_IN and (file := _local_file(name)):
             return sources.resolve(file)
         return sources.resolve(name) if name in (*BUILT_IN, *sources.examples()) else None
-
-    def _solve(self, game: str, digits: int) -> dict[str, Value]:
-        (chapter,) = chapters.of(replace(self.request, games=(self.used[game],), digits=digits))
-        return chapter.values
 
 
 def _local_file(name: str) -> Path | None:

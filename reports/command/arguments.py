@@ -37,14 +37,20 @@ Formula = Annotated[
     typer.Option(metavar="NAME=LOW..HIGH", help="The value as an exact formula in a parameter."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, like results.json.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV, with a row for each setting.")]
+Strategy = Annotated[bool, typer.Option("--strategy", help="Print the whole strategy table.")]
 
 Game = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP)]
 Games = Annotated[list[str] | None, typer.Argument(metavar="GAME", help=_GAME_HELP)]
 Claims = Annotated[
     list[str],
-    typer.Argument(metavar="NAME=FIGURE", help="Figures, and any .toml files that they are from."),
+    typer.Argument(metavar="NAME=FIGURE", help="Figures, and any game files that they are from."),
 ]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A report's folder.")]
+Programs = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="FILE.py", help="The Python games that it was built from."),
+]
 Example = Annotated[str | None, typer.Argument(metavar="NAME", help="The one to print.")]
 
 
@@ -103,21 +109,36 @@ def rejoined(arguments: list[str]) -> list[str]:
     """Undo the shell's splitting of an unquoted list, as in --players 2, 4, 8."""
     joined: list[str] = []
     for argument in arguments:
-        if joined[-2:-1] == ["--players"] and re.fullmatch(r"[\d.,]+(-[\d,]*)?|-\d*", argument):
+        if joined[1:] and _goes_on(joined[-2], joined[-1], argument):
             joined[-1] += f" {argument}"
         else:
             joined.append(argument)
     return joined
 
 
+def _goes_on(option: str, start: str, word: str) -> bool:
+    """Whether a word is the rest of an option's value, as in --set cost = 1, 2."""
+    if option == "--players":
+        return bool(re.fullmatch(r"[\d.,]+(-[\d,]*)?|-\d*", word))
+    if option not in ("--set", "--formula"):
+        return False
+    if start.endswith(("=", ",", "..", ":", " to")):
+        return bool(re.match(r"-?\.?\d|\w+=", word))
+    return word == "to" or bool(re.match(r"[=,:]|\.\.(?!/)|[\d./]+$", word))
+
+
+def is_file(claim: str) -> bool:
+    return claim.lower().endswith((".toml", ".py"))
+
+
 def figures(claims: list[str]) -> list[tuple[str, str]]:
     """Names and figures, even where the shell has split d20.value = 15 1/6 into words."""
-    words = re.sub(r"\s*=\s*", "=", " ".join(claims)).split()
+    text = re.sub(r"\[.*?\]", lambda setting: "".join(setting[0].split()), " ".join(claims))
+    words = re.sub(r"\s*=\s*", "=", text).split()
     pairs: list[tuple[str, str]] = []
     for word in words or [""]:
-        name, equals, figure = word.partition("=")
-        if equals:
-            pairs.append((one_line(name), figure))
+        if claim := re.fullmatch(r"([^=\[]*(?:\[.*?\])?)=(.*)", word):
+            pairs.append((one_line(claim[1]), claim[2]))
         elif pairs and (word in ("x", "X") or not word[0].isalpha()):
             pairs[-1] = pairs[-1][0], f"{pairs[-1][1]} {word}"
         else:

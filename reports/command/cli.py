@@ -4,7 +4,8 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
@@ -12,16 +13,15 @@ from typing import Annotated
 import typer
 
 from derive.errors import InputError
-from derive.inputs import describe, one_line, quote, suggest
+from derive.inputs import one_line, quote, suggest
 from reports import building, chapters, progress, request
 from reports.claims.truths import Truths
+from reports.command import answers, notes, verdicts
 from reports.command import arguments as arg
-from reports.command import notes
 from reports.errors import CheckError, OutputError, proofs_as_checks
-from reports.request import GAME_OF, Request, flag, sources
+from reports.request import Request, sources
 from reports.request.programs import errors_at_their_line
-from reports.request.sources import Source
-from reports.store import results, verifying
+from reports.store import verifying
 from reports.typesetting import markup, terminal
 
 app = typer.Typer(
@@ -65,8 +65,9 @@ def build(
 
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
-    asked, folder = _request(games or [], given, no_limits, parameters, formula), arg.folder(out)
-    with progress.shown():
+    with _working():
+        asked = _request(games or [], given, no_limits, parameters, formula)
+        folder = arg.folder(out)
         solved = chapters.of(asked)
         report = building.publish(asked, solved, folder)
     _print(section.summary(headline=True) + "\n" for section in chapters.sections(solved))
@@ -84,6 +85,8 @@ def build(
 def solve(
     game: arg.Game,
     as_json: arg.Json = False,
+    as_csv: arg.Csv = False,
+    strategy: arg.Strategy = False,
     no_limits: arg.NoLimits = False,
     parameters: arg.Set = None,
     formula: arg.Formula = None,
@@ -93,55 +96,58 @@ def solve(
 
     Example: report solve blackjack --players 7 --digits 50
     """
-    asked = _request([game], given, no_limits, parameters, formula)
-    with progress.shown():
-        (chapter,) = chapters.of(asked)
-        values = building.named_values(asked, [chapter])
-        if as_json:
-            text = results.dumps(asked.to_json(), values, {}).rstrip()
-        else:
-            text = "\n".join(section.summary(headline=False) for section in chapter.sections)
+    with _working():
+        asked = _request([game], given, no_limits, parameters, formula)
+        text = answers.text(asked, as_json=as_json, as_csv=as_csv, strategy=strategy)
     print(text)
 
 
 @app.command()
 @arg.taking()
-def check(claims: arg.Claims, no_limits: arg.NoLimits = False, **given: arg.Texts) -> None:
+def check(
+    claims: arg.Claims,
+    no_limits: arg.NoLimits = False,
+    parameters: arg.Set = None,
+    **given: arg.Texts,
+) -> None:
     """Judge published figures. The status is 1 if any is wrong.
 
     Example: report check d20.value=15.67 blackjack.threshold.2=0.5706
     """
-    files = [claim for claim in claims if claim.lower().endswith(".toml")]
-    figures = arg.figures([claim for claim in claims if claim not in files])
-    options = arg.options(given)
-    truths = Truths(request.make(files, no_limits=no_limits, **options))
-    with progress.shown():
-        verdicts = [truths.judge(name, figure) for name, figure in figures]
-    _note_idle_options(options, truths.used.values())
-    for (name, figure), verdict in zip(figures, verdicts, strict=True):
-        print(f"{name} = {describe(figure)}: {verdict}")
-    if not all(verdict.ok for verdict in verdicts):
-        raise typer.Exit(1)
+    figures = arg.figures([claim for claim in claims if not arg.is_file(claim)])
+    files, options = list(filter(arg.is_file, claims)), arg.options(given)
+    with _working():
+        truths = Truths(request.make(files, no_limits=no_limits, **options))
+        if parameters:
+            truths.apply(parameters, (name for name, _ in figures))
+        found = [each for name, figure in figures for each in verdicts.of(truths, name, figure)]
+    notes.idle_options(options, truths.used.values())
+    _print(verdict.line for verdict in found)
+    raise typer.Exit(max(verdict.status for verdict in found))
 
 
 @app.command()
-def verify(folder: arg.Folder = Path("out"), no_limits: arg.NoLimits = False) -> None:
+def verify(
+    folder: arg.Folder = Path("out"), files: arg.Programs = None, no_limits: arg.NoLimits = False
+) -> None:
     """Recompute a report. The status is 1 if it no longer matches.
 
     Example: report verify out
     """
-    with progress.shown():
-        found = verifying.verify(folder, no_limits=no_limits)
+    if sources.is_python(folder) and not folder.is_dir():
+        folder, files = Path("out"), [folder, *(files or [])]
+    with _working():
+        found = verifying.verify(folder, files or [], no_limits=no_limits)
     _print([*(f"Note: {note}" for note in found.notes), *found.failures])
     if found.failures:
         raise typer.Exit(1)
-    files = "" if found.notes else f" and {found.files} files"
-    print(f"All {found.values} values{files} match.")
+    also = "" if found.notes else f" and {found.files} files"
+    print(f"All {found.values} values{also} match.")
 
 
 @app.command()
 def examples(name: arg.Example = None) -> None:
-    """List the shipped game files, or print one.
+    """List the shipped games, or print one.
 
     Example: report examples pig > my-game.toml
     """
@@ -189,6 +195,13 @@ def main() -> None:
     sys.exit(status)
 
 
+@contextmanager
+def _working() -> Iterator[None]:
+    """Show progress, and keep what a user's Python file prints out of our results."""
+    with progress.shown(), redirect_stdout(sys.stderr):
+        yield
+
+
 def _request(
     games: list[str],
     given: dict[str, arg.Texts],
@@ -201,17 +214,10 @@ def _request(
     asked = request.make(
         games, no_limits=no_limits, parameters=parameters, formula=formula or None, **options
     )
-    _note_idle_options(options, asked.games)
+    notes.idle_options(options, asked.games)
     for source in asked.games:
         sources.note_files_passed_over(source)
     return asked
-
-
-def _note_idle_options(options: Collection[str], games: Iterable[Source]) -> None:
-    arguments = [source.argument for source in games]
-    for key, game in GAME_OF.items():
-        if key in options and game not in arguments:
-            notes.show(f"{flag(key)} belongs to {game}, so it changes nothing here.")
 
 
 def _print(lines: Iterable[str]) -> None:

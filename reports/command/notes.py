@@ -2,12 +2,14 @@
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from derive.errors import InputWarning
-from reports.request import DECLARED, flag
+from derive.inputs import describe
+from reports.request import DECLARED, GAME_OF, flag
+from reports.request.sources import Source
 
 
 def as_typed(place: str) -> str:
@@ -17,6 +19,17 @@ def as_typed(place: str) -> str:
 
 def show(text: str) -> None:
     print(f"Note: {text}", file=sys.stderr)
+
+
+def idle_options(options: Mapping[str, str], games: Collection[Source]) -> None:
+    """Say which flags belong to a built-in game that is not here, and what would serve."""
+    arguments = [source.argument for source in games]
+    for key, game in GAME_OF.items():
+        if key in options and game not in arguments:
+            idle = f"{flag(key)} belongs to {game}, so it changes nothing here."
+            if name := next(filter(None, (source.spelling(key) for source in games)), None):
+                idle += f" Use --set {name}={describe(options[key]).replace(', ', ',')}."
+            show(idle)
 
 
 @contextmanager

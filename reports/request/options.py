@@ -38,6 +38,12 @@ class Request:
         own = settings.own(self.grid, source)
         return {name: row for name, row in own.items() if not _is_fixed(source, name, row)}
 
+    def grid_of(self, source: Source) -> Grid:
+        """Every parameter of a game that --set names, and any that is a list by nature."""
+        declared = () if source.game else BUILT_IN[source.name]
+        lists = {each.name: self.parameters[each.name] for each in declared if each.is_list}
+        return settings.own(self.grid, source) | lists
+
     def with_settings(self, parameters: Given | None, formula: Given | None = None) -> "Request":
         """The request under --set and --formula."""
         grid = {} if parameters is None else settings.read_grid(parameters, self.games)

@@ -52,6 +52,12 @@ class Program:
                 made = made(**arguments)
         if not isinstance(made, Game):
             raise InputError(self.file, f"game() must return a games.Game, not {quote(made)}.")
+        try:  # the solver's own call would fail in a frame of ours
+            inspect.signature(made.actions).bind(made.start)
+        except TypeError:
+            raise InputError(self.file, "actions must take one argument, the state.") from None
+        except ValueError:
+            pass  # a built-in function may not tell
         return replace(made, title=PurePath(self.file).stem) if made.title == Game.title else made
 
 
@@ -96,19 +102,17 @@ def run(path: Path) -> Program:
 
 @contextmanager
 def errors_at_their_line() -> Iterator[None]:
-    """Turn what a user's file raises into an ``InputError`` that shows their line alone."""
+    """Turn what a user's file, or a module beside it, raises into an error at their line."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        files = [
-            Path(frame.f_code.co_filename)
-            for frame, _ in traceback.walk_tb(error.__traceback__)
-            if str(frame.f_globals.get("__name__")).startswith(_MODULE)
-        ]
-        if not files:
+        ran = [module for name, module in list(sys.modules.items()) if name.startswith(_MODULE)]
+        folders = {Path(str(module.__file__)).parent for module in ran}
+        frames = traceback.extract_tb(error.__traceback__) if ran else []
+        theirs = [frame for frame in frames if Path(frame.filename).parent in folders]
+        if not theirs:
             raise
-        frames = traceback.extract_tb(error.__traceback__)
-        *_, last = (frame for frame in frames if Path(frame.filename).parent == files[0].parent)
+        last = theirs[-1]
         kind, problem = InputError, f"{type(error).__name__}: {error}".removesuffix(": ")
         if isinstance(error, InputError):
             kind, problem = type(error), str(error)
@@ -137,4 +141,5 @@ def _like(default: object, name: str, value: Number) -> object:
         if (decimal := Decimal(value.numerator) / value.denominator) != value:
             raise InputError(name, f"its default is a Decimal, which cannot hold {quote(value)}.")
         return decimal
-    return Fraction(value) if isinstance(default, Fraction | float | str) else value
+    is_whole = value.denominator == 1 and not isinstance(default, Fraction | float | str)
+    return int(value) if is_whole else Fraction(value)

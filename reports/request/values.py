@@ -55,7 +55,8 @@ def write(values: Sequence[Number]) -> str:
         else:
             parts.append(ratio(values[first]))
             first += 1
-    return ",".join(parts)
+    text = ",".join(parts)
+    return ", ".join(parts) if re.search(r"^0,\d+$|,\d{3}", text) else text  # not one number
 
 
 def one(place: str, given: object) -> Number:
@@ -87,6 +88,8 @@ def _typed(place: str, text: str) -> Iterator[Number]:
     if re.search(r"\d,0\d", text):
         problem = f"a comma separates values, so {quote(text)} is ambiguous."
         raise InputError(place, f"{problem} Write 1000 or 0.05 without one.")
+    if re.search(r"\d\s+\d+(?![\d/])", text):  # 6 100 could be one number, as 1 1/2 is
+        raise InputError(place, f"the space in {quote(text)} is ambiguous. Write a list as 1,2,5.")
     if re.fullmatch(r"0,\d+", text):
         way_out = f"For one number, write {describe(text.replace(',', '.'))}."
         note(place, f"{quote(text)} was read as a list of two values. {way_out}")

@@ -58,12 +58,18 @@ def entry(value: Value, places: int) -> dict[str, str]:
     return {"kind": kind(value), "exact": digits.ratio(value), "decimal": decimal}
 
 
-def dumps(request: dict[str, Any], values: Mapping[str, Value], files: Mapping[str, bytes]) -> str:
+def dumps(
+    request: dict[str, Any],
+    values: Mapping[str, Value],
+    files: Mapping[str, bytes],
+    unsolved: Mapping[str, str] | None = None,
+) -> str:
     document = {
         "format": FORMAT,
         "request": request,
         "versions": versions(),
         "values": {name: entry(value, int(request["digits"])) for name, value in values.items()},
+        **({"unsolved": unsolved} if unsolved else {}),
         "files": {name: fingerprint(content) for name, content in sorted(files.items())},
     }
     return json.dumps(document | {"checksum": _checksum(document)}, indent=2) + "\n"

@@ -1,5 +1,6 @@
 """Recomputing a stored report, and saying what no longer matches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from derive.inputs import describe, listing, one_line, quote
 from reports import building, chapters, request
 from reports.request import Request
 from reports.store import results
+from reports.store.named_files import ChangedFile, python_games
 from reports.store.previous import OWN_NAME
 
 
@@ -20,10 +22,13 @@ class Findings:
     files: int = 0
 
 
-def verify(folder: Path, *, no_limits: bool) -> Findings:
+def verify(folder: Path, python_files: Sequence[Path] = (), *, no_limits: bool) -> Findings:
     path = folder if folder.is_file() else folder / results.FILE_NAME
     stored = results.load(path)
-    asked = _stored_request(path, stored)
+    try:
+        asked = _stored_request(path, stored, python_files)
+    except ChangedFile as error:
+        return Findings([str(error)])
     if asked.no_limits and not no_limits:  # a stored file must not lift the limits by itself
         problem = "the report was built with --no-limits, so it may take long. Add --no-limits."
         raise InputError(one_line(str(path)), problem)
@@ -48,6 +53,8 @@ def verify(folder: Path, *, no_limits: bool) -> Findings:
     differences += [
         f"{name} is missing from {path.name}." for name in values if name not in stored["values"]
     ]
+    if stored.get("unsolved", {}) != chapters.unsolved(solved):
+        differences.append("The settings that cannot be solved, or their reasons, have changed.")
 
     if stored["files"]:
         # The report lists the versions in our order, which a JSON tool need not have kept.
@@ -69,17 +76,15 @@ def verify(folder: Path, *, no_limits: bool) -> Findings:
     return found
 
 
-def _stored_request(path: Path, stored: dict[str, Any]) -> Request:
+def _stored_request(path: Path, stored: dict[str, Any], python_files: Sequence[Path]) -> Request:
     try:
-        in_python = [game["python"] for game in stored["request"]["games"] if "python" in game]
-        if not in_python:
-            return request.from_json(stored["request"], {})
-    except InputError as error:
-        raise results.damaged(path, f"in its request, {str(error).rstrip('.')}") from None
+        in_python = python_games(one_line(str(path)), stored["request"]["games"], python_files)
+        try:
+            return request.from_json(stored["request"], in_python)
+        except InputError as error:
+            raise results.damaged(path, f"in its request, {str(error).rstrip('.')}") from None
     except (KeyError, TypeError, AttributeError):
         raise results.damaged(path, "its request is incomplete") from None
-    problem = f"{quote(in_python[0])} is defined in Python, so its rules are not stored here."
-    raise InputError(one_line(str(path)), f"{problem} Run its script again and compare.")
 
 
 def _difference(stored: dict[str, Any], fresh: dict[str, str]) -> str:

@@ -43,6 +43,6 @@ def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
     return saved
 
 
-def plain(text: str) -> str:
+def plain(text: str, longest: int = 24) -> str:
     """Users' text as a label: never mathematics, and never hidden for its leading underscore."""
-    return " " * text.startswith("_") + text[:24].replace("$", r"\$")
+    return " " * text.startswith("_") + text[:longest].replace("$", r"\$")

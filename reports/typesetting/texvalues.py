@@ -1,11 +1,13 @@
 """``values.tex``: every named value, for a paper of the user's own."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 
 from derive import digits
 from derive.certified import Certified, shorter
+from derive.inputs import read_number
 from reports.store.results import Value
-from reports.typesetting import render, typeset
+from reports.typesetting import render, terminal, typeset
 
 _DIGITS_IN_ALL = 1_000_000  # more would crowd TeX's memory
 _UNBROKEN = 40
@@ -15,7 +17,27 @@ def document(values: Mapping[str, Value], asked: int) -> str:
     places = min(asked, typeset.BLOCK_PLACES, _DIGITS_IN_ALL // len(values))
     rows = [(name, _exact(value), _decimal(value, places)) for name, value in values.items()]
     template = render.environment().get_template("formats/values.j2")
-    return template.render(rows=rows, places=places) + "\n"
+    return template.render(rows=rows, places=places, spellings=_spellings(values)) + "\n"
+
+
+def _spellings(names: Iterable[str]) -> dict[str, str]:
+    """Other ways to write each setting: with decimals, and with its parameters in reverse.
+
+    >>> _spellings(["d20.value", "d20.value[cost=1/2]"])
+    {'[cost=0.5]': '[cost=1/2]'}
+    """
+    found = {}
+    for setting in dict.fromkeys(name.partition("[")[2][:-1] for name in names if "[" in name):
+        for text in setting, re.sub(r"-?\d+/\d+", _as_decimal, setting):
+            for typed in text, ",".join(reversed(text.split(","))):
+                if typed != setting:
+                    found[f"[{typed}]"] = f"[{setting}]"
+    return found
+
+
+def _as_decimal(fraction: re.Match[str]) -> str:
+    value = read_number(fraction[0], "setting").value
+    return terminal.decimal(value, _UNBROKEN) if terminal.ends(value, _UNBROKEN) else fraction[0]
 
 
 def _exact(value: Value) -> str | None:

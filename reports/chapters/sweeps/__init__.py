@@ -1,0 +1,1 @@
+"""Any chapter's game at many settings of its parameters."""

@@ -1,0 +1,132 @@
+"""The rows of a sweep as a table: for the terminal, for a report and for a spreadsheet."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from derive import digits
+from derive.certified import Certified
+from derive.games.rules import Number
+from reports.chapters.sweeps.rows import Row
+from reports.request.settings import Setting
+from reports.store import results
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.markup import Cell, Math
+
+REPORT_PLACES = 6
+_SHORT_DECIMAL = 8  # places
+_LONGEST_EXACT = 20  # characters
+
+
+def keys(rows: Sequence[Row]) -> list[str]:
+    """The key of each value that some row has. Those that differ by a number stand together."""
+    found = list(dict.fromkeys(key for row in rows for key in row.values))
+    families = list(dict.fromkeys(_numbered(key)[0] for key in found))
+    return sorted(found, key=lambda key: (families.index(_numbered(key)[0]), _numbered(key)[1]))
+
+
+def columns(rows: Sequence[Row], most: int) -> tuple[list[str], int]:
+    """The keys that a table has room for, low numbers first, and how many are left out."""
+    every = keys(rows)
+    if all(row.values.keys() & {"win.1", "value.1"} for row in rows if row.values):
+        every = [key for key in every if key != "value"]  # it repeats the first seat's
+    kept = sorted(every, key=lambda key: _numbered(key)[1])[:most]
+    return [key for key in every if key in kept], len(every) - len(kept)
+
+
+def heading(key: str) -> str:
+    """
+    >>> heading("rule_loss"), heading("stop_at.draw.2"), heading("win.1")
+    ('Rule loss', 'Stop at (draw 2)', 'Win (seat 1)')
+    """
+    name, *details = key.replace("_", " ").split(".")
+    if len(details) == 1 and name in ("win", "value"):
+        details.insert(0, "seat")
+    return name.capitalize() + (f" ({' '.join(details)})" if details else "")
+
+
+def as_typed(value: Number) -> str:
+    """A parameter's value: a short decimal where there is one, and otherwise its fraction."""
+    is_short = terminal.ends(value, _SHORT_DECIMAL) and not digits.is_long(value)
+    return terminal.decimal(value, _SHORT_DECIMAL) if is_short else digits.brief(value)
+
+
+def in_words(setting: Setting) -> str:
+    return ", ".join(f"{name} = {as_typed(value)}" for name, value in setting.items())
+
+
+def exact_text(value: Value | None) -> str:
+    """The fraction, if it fits a column."""
+    if value is None:
+        return ""
+    if isinstance(value, Certified):
+        return "certified"
+    is_short = not digits.is_long(value) and len(digits.ratio(value)) <= _LONGEST_EXACT
+    return digits.ratio(value) if is_short else "too long"
+
+
+def for_terminal(row: Row, shown: Sequence[str], places: int) -> list[str]:
+    first, *rest = (
+        terminal.decimal(row.values[key], places) if key in row.values else "" for key in shown
+    )
+    exact = exact_text(row.values.get(shown[0]))
+    return [*map(as_typed, row.setting.values()), first, exact, *rest]
+
+
+def for_report(rows: Sequence[Row], shown: Sequence[str]) -> list[list[Cell]]:
+    """The cells of the parameters and the values. A column of whole numbers has no decimals."""
+    fractional = {key for row in rows for key, value in row.values.items() if not _is_whole(value)}
+
+    def cell(row: Row, key: str) -> Cell:
+        if (value := row.values.get(key)) is None:
+            return ""
+        if isinstance(value, Certified):
+            return typeset.cell(value, min(REPORT_PLACES, value.digits))
+        if key in fractional:
+            return typeset.cell(Fraction(value), REPORT_PLACES)
+        return typeset.cell(value.numerator)
+
+    return [
+        [*map(_parameter_cell, row.setting.values()), *(cell(row, key) for key in shown)]
+        for row in rows
+    ]
+
+
+def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:
+    """The parameters, then each value as a decimal and exactly, then any reason for having none."""
+    names, every = list(rows[0].setting), keys(rows)
+    rounded = {n for row in rows for n, v in row.setting.items() if not terminal.ends(v, places)}
+    ours = {*every, *(f"{key}_exact" for key in every), "problem"}
+    head = []
+    for name in names:
+        title = f"{name}_parameter" if name in ours else name
+        head += [title, f"{title}_exact"] if name in rounded else [title]
+    table = [[*head, *(title for key in every for title in (key, f"{key}_exact")), "problem"]]
+    for row in rows:
+        cells = []
+        for name, value in row.setting.items():
+            cells += _both_forms(value, places)[: 2 if name in rounded else 1]
+        for key in every:
+            cells += _both_forms(row.values[key], places) if key in row.values else ["", ""]
+        table.append([*cells, row.problem])
+    return table
+
+
+def _both_forms(value: Value, places: int) -> list[str]:
+    entry = results.entry(value, places)
+    decimal = entry["decimal"] if isinstance(value, Certified) else terminal.decimal(value, places)
+    return [decimal, entry.get("exact", "")]
+
+
+def _parameter_cell(value: Number) -> Cell:
+    return Math(digits.tex(value) if digits.is_long(value) else as_typed(value))
+
+
+def _is_whole(value: Value) -> bool:
+    return not isinstance(value, Certified) and value.denominator == 1
+
+
+def _numbered(key: str) -> tuple[str, int]:
+    found = re.fullmatch(r"(.*)\.(\d+)", key)
+    return (found[1], int(found[2])) if found else (key, 0)

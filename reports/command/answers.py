@@ -1,0 +1,52 @@
+"""What ``report solve`` prints, in each of its forms."""
+
+from itertools import product
+
+from derive.errors import InputError
+from derive.inputs import listing, one_line
+from reports import building, chapters
+from reports.chapters.sweeps import tables
+from reports.request import Request
+from reports.store import results
+from reports.typesetting import spreadsheet, terminal
+
+
+def text(asked: Request, *, as_json: bool, as_csv: bool, strategy: bool) -> str:
+    given = {"--json": as_json, "--csv": as_csv, "--strategy": strategy, "--formula": asked.formula}
+    for one, other in product(("--json", "--formula"), ("--csv", "--strategy")):
+        if given[one] and given[other]:
+            raise InputError(other, f"does not go with {one}. Drop one of the two.")
+    if strategy:
+        return _strategy(asked, as_csv)
+    if as_csv:
+        return _spreadsheet(asked)
+    return _json(asked) if as_json else _summary(asked)
+
+
+def _summary(asked: Request) -> str:
+    (source,) = asked.games
+    if (grid := asked.swept(source)) and not asked.formula:
+        return chapters.sweep(source, asked, grid).summary(headline=False)
+    (chapter,) = solved = chapters.of(asked)
+    chapters.values(solved)
+    return "\n".join(section.summary(headline=False) for section in chapter.sections)
+
+
+def _json(asked: Request) -> str:
+    solved = chapters.of(asked)
+    values = building.named_values(asked, solved)
+    return results.dumps(asked.to_json(), values, {}, chapters.unsolved(solved)).rstrip()
+
+
+def _spreadsheet(asked: Request) -> str:
+    (source,) = asked.games
+    rows = chapters.sweep(source, asked, asked.grid_of(source)).rows
+    return spreadsheet.document(tables.for_spreadsheet(rows, asked.digits)).rstrip("\n")
+
+
+def _strategy(asked: Request, as_csv: bool) -> str:
+    (source,) = asked.games
+    if grid := asked.swept(source):
+        raise InputError("--strategy", f"takes one setting. Give one value for {listing(grid)}.")
+    rows = [list(map(one_line, row)) for row in chapters.plain(source, asked).strategy_table()]
+    return spreadsheet.document(rows).rstrip("\n") if as_csv else "\n".join(terminal.table(rows))

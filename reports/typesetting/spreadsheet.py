@@ -1,0 +1,31 @@
+"""CSV that a spreadsheet shows as it is written."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+_LONGEST_CELL = 32_767  # Excel's limit
+_DECIMAL = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
+_LIKE_A_DATE = re.compile(r"(1[0-2]|\d)[-/]\d{1,4}|(3[01]|[12]?\d)[-/](1[0-2]|\d)")
+
+
+def document(rows: Iterable[Sequence[str]]) -> str:
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return stream.getvalue()
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run -60/7 and =A1, and would take 7/2 for a day in July.
+
+    >>> [_cell(text) for text in ("-0.5", "91/6", "7/2", "-60/7", "=A1")]
+    ['-0.5', '91/6', ' 7/2', ' -60/7', "'=A1"]
+    """
+    if len(text) > _LONGEST_CELL:
+        return "too long"
+    if _DECIMAL.fullmatch(text):
+        return text
+    if _LIKE_A_DATE.fullmatch(text) or re.fullmatch(r"-\d+/\d+", text):
+        return f" {text}"  # Fraction and SymPy still read this
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
