@@ -176,7 +176,9 @@ def _judge_decimal(value: fmpq, places: int, truth: _Truth, unit: str) -> Judgem
         return Judgement("exact", f"{given}{unit}")
     is_half = truth.is_exact and abs(value - truth.lower) * fmpq(10) ** places == fmpq(1, 2)
     if is_half or truth.is_certainly(given.units, truth.roundings(places)):
-        return Judgement("correctly rounded", f"{given}{unit}")
+        is_coarse_zero = given.units == 0 and places < 0  # a bare 0 would claim the units
+        written = given.scientific() if is_coarse_zero else str(given)
+        return Judgement("correctly rounded", written + unit)
     right = truth.rounded(places)
     if truth.is_certainly(given.units, truth.truncations(places)):
         return Judgement("truncated", f"{right}{unit}")

@@ -2,7 +2,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from derive import InputError, blackjack
@@ -97,6 +97,7 @@ def test_a_figure_of_the_wrong_size_is_told_the_right_size(figure, truth, right,
     st.integers(-99, 99),
     st.integers(-9, 9),
 )
+@example(Fraction(1), 0, 0, 1)
 def test_the_right_figure_is_right_and_is_not_zero(truth, size, units, exponent):
     truth *= Fraction(10) ** size
     found = judge(f"{units}e{exponent}", truth)
