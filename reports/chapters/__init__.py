@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from derive.errors import InputError, note
 from reports.chapters.base import Chapter, Section
@@ -9,14 +10,15 @@ from reports.chapters.blackjack import Blackjack
 from reports.chapters.d20 import D20
 from reports.chapters.games.chapter import OwnGame
 from reports.chapters.new21 import New21
-from reports.chapters.sweeps.section import Sweep
-from reports.chapters.sweeps.tables import in_words
 from reports.progress import announce
 from reports.request import Request
 from reports.request.programs import errors_at_their_line
 from reports.request.settings import Grid
 from reports.request.sources import Source
 from reports.store.results import Value
+
+if TYPE_CHECKING:
+    from reports.chapters.sweeps.section import Sweep
 
 _BUILT_IN: dict[str, type[Chapter]] = {"new21": New21, "d20": D20, "blackjack": Blackjack}
 
@@ -31,7 +33,9 @@ def plain(source: Source, request: Request) -> Chapter:
     return (OwnGame if source.game else _BUILT_IN[source.name])(source, request)
 
 
-def sweep(source: Source, request: Request, grid: Grid) -> Sweep:
+def sweep(source: Source, request: Request, grid: Grid) -> "Sweep":
+    from reports.chapters.sweeps.section import Sweep  # here, so that a plain solve starts sooner
+
     return Sweep(source, request, grid, partial(plain, request=request))
 
 
@@ -42,14 +46,14 @@ def _with_extras(source: Source, request: Request) -> Chapter:
     return chapter
 
 
-def _solvable(swept: Sweep) -> Chapter:
+def _solvable(swept: "Sweep") -> Chapter:
     """The game as it is given, or else at the first setting that can be solved."""
     try:
         with errors_at_their_line():
             values([chapter := swept.chapter_of(swept.source)])
     except InputError as error:
         swept.stand_in = setting = swept.solved[0].setting
-        instead = f"its chapter and its plain names are for {in_words(setting)}"
+        instead = f"its chapter and its plain names are for {swept.words.in_words(setting)}"
         note(swept.name, f"{instead}, because as it is given it fails: {error.problem}")
         return swept.chapter_of(swept.source.at(setting))
     return chapter

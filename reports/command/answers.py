@@ -5,7 +5,6 @@ from itertools import product
 from derive.errors import InputError
 from derive.inputs import listing, one_line
 from reports import building, chapters
-from reports.chapters.sweeps import tables
 from reports.request import Request
 from reports.store import results
 from reports.typesetting import spreadsheet, terminal
@@ -40,8 +39,8 @@ def _json(asked: Request) -> str:
 
 def _spreadsheet(asked: Request) -> str:
     (source,) = asked.games
-    rows = chapters.sweep(source, asked, asked.grid_of(source)).rows
-    return spreadsheet.document(tables.for_spreadsheet(rows, asked.digits)).rstrip("\n")
+    sweep = chapters.sweep(source, asked, asked.grid_of(source))
+    return spreadsheet.document(sweep.spreadsheet_rows()).rstrip("\n")
 
 
 def _strategy(asked: Request, as_csv: bool) -> str:

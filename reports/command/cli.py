@@ -21,7 +21,6 @@ from reports.command import arguments as arg
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.request import Request, sources
 from reports.request.programs import errors_at_their_line
-from reports.store import verifying
 from reports.typesetting import markup, terminal
 
 app = typer.Typer(
@@ -134,6 +133,8 @@ def verify(
 
     Example: report verify out
     """
+    from reports.store import verifying
+
     if sources.is_python(folder) and not folder.is_dir():
         folder, files = Path("out"), [folder, *(files or [])]
     with _working():

@@ -91,6 +91,9 @@ class Sweep(Section):
             cells = [[*line, remark] for line, remark in zip(cells, remarks, strict=True)]
         return headings, alignment, cells
 
+    def spreadsheet_rows(self) -> list[list[str]]:
+        return tables.for_spreadsheet(self.rows, self.digits)
+
     def sentences(self, places: int, most: int | None = _MOST_SENTENCES) -> Iterator[str]:
         """What the rows show about the best rule."""
         named = self.best_rules[:most]
