@@ -104,6 +104,7 @@ def test_a_check_that_disagrees_fails_the_build(report, monkeypatch, game, modul
     honest = getattr(module, name)
     monkeypatch.setattr(module, name, lambda *args, **kwargs: doctor(honest(*args, **kwargs)))
     status, out, err = report("build", game)
+    numeric.blackjack._thresholds.cache_clear()  # it may hold doctored ones
     assert (status, out) == (1, "")
     assert "a check disagrees" in err
     assert not Path("out").exists()

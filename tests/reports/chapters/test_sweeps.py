@@ -78,8 +78,8 @@ def test_the_terminal_table_and_a_setting_that_fails(report):
 
 
 def test_a_row_pays_only_for_what_it_shows(report, monkeypatch):
-    monkeypatch.delattr(games.Solution, "bust_chance")
-    monkeypatch.delattr(games.Solution, "expected_draws")
+    monkeypatch.setattr(games.Solution, "bust_chance", property(pytest.fail))
+    monkeypatch.setattr(games.Solution, "expected_draws", property(pytest.fail))
     assert len(table(report, "pig", "--set", "cost=1,2")) == 2
 
 
