@@ -36,6 +36,7 @@ def rows() -> Iterator[Row]:
     yield from _new21()
     yield from _games()
     yield from _large_games()
+    yield from _sweeps()
 
 
 def _threshold(players, digits):
@@ -199,3 +200,10 @@ def _large_games():
     too_large = _command(f"deck = {[*range(1, 14)] * 4}", 'score = "latest"')
     work = "Refusing 52 cards kept as latest"
     yield Row(work, too_large, seconds=3, megabytes=1024, wants_refusal=True)
+
+
+def _sweeps():
+    for cores, on_one_core in ("one core", True), ("all cores", False):
+        work = f"Sweep of the d100 re-roll game at 1,000 costs, on {cores}"
+        ours, alone = Job("sweeps.sweep", (on_one_core,)), Job("sweeps.solves")
+        yield Row(work, ours, "its solves alone", alone, 1.2, operator.eq)

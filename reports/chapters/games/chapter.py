@@ -127,9 +127,9 @@ class OwnGame(Chapter):
 
     @cached_property
     def _labelled(self) -> list[tuple[str, str, Value]]:
-        return list(self._find_labelled())
+        return [*self._worths(self.rule), *self._course_of_play()]
 
-    def _find_labelled(self) -> Iterator[tuple[str, str, Value]]:
+    def _worths(self, rule: games.Scored | None) -> Iterator[tuple[str, str, Value]]:
         best, several = self.best, self.game.players > 1
         if several:
             key, measure = (
@@ -139,15 +139,28 @@ class OwnGame(Chapter):
                 yield f"{key}.{seat}", f"Seat {seat}'s {measure}", value
         else:
             yield "value", "Value of the best play", best.value
-        if self.rule:
-            yield "rule_value", "Value of the rule", self.rule.value
-            yield "rule_loss", "Loss from the rule", self.rule.loss
+        if rule:
+            yield "rule_value", "Value of the rule", rule.value
+            yield "rule_loss", "Loss from the rule", rule.loss
+
+    def _course_of_play(self) -> Iterator[tuple[str, str, Value]]:
+        best, several = self.best, self.game.players > 1
         with suppress(LimitError):  # the value stands even if these are too costly
             label = "Expected draws in all" if several else "Expected draws"
             if not self.draws_for_ever:
                 yield "expected_draws", label, best.expected_draws
             label = "Chance that all go bust" if several and self.spec else "Chance of bust"
             yield "bust_chance", label, best.bust_chance
+
+    def main_values(self) -> dict[str, Value]:
+        return self._main_values(self.rule)
+
+    def main_values_under(self, variant: Source) -> dict[str, Value]:
+        return self._main_values(self.analysis.score_rule(variant.game))
+
+    def _main_values(self, rule: games.Scored | None) -> dict[str, Value]:
+        worths = {key: value for key, _, value in self._worths(rule)}
+        return {"value": self.best.value, **worths, **self.analysis.strategy.thresholds}
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.game.players > 1:

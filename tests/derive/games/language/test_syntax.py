@@ -33,7 +33,8 @@ OTHERS = ["骰子", "Кости", "نرد", "🎲", "score≥20", "d6→d8", "α
 )
 def test_text_comes_back_as_it_was_saved(mark, encoding):
     for title in LATIN if encoding == "cp1252" else LATIN + OTHERS:
-        for body in SHORTEST, SHORTEST + "\n", *sources.examples().values():
+        files = [file for file in sources.examples().values() if file.suffix == ".toml"]
+        for body in SHORTEST, SHORTEST + "\n", *(file.read_text("utf-8") for file in files):
             text = f"# {title}\n{body}"
             assert syntax.tidy(syntax.decode(mark + text.encode(encoding), "g.toml")) == text
 
