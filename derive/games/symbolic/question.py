@@ -1,0 +1,63 @@
+"""What is asked for: one game, one parameter and a range, and the limits on answering it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive import limits
+from derive.digits import brief
+from derive.errors import InputError, LimitError
+from derive.games.language import Constant, Spec, Tree
+from derive.games.language.tree import walk
+from derive.games.rules import Number
+from derive.games.symbolic.probe import Probe
+from derive.games.symbolic.ratio import Ratio
+from derive.games.symbolic.roots import Root
+
+_LIFT = "Or lift the limits with --no-limits (in Python, no_limits=True)."
+_SMALLER = "Narrow the range, or end the game sooner."
+
+
+@dataclass
+class Question:
+    spec: Spec
+    name: str
+    low: Root
+    high: Root
+    no_limits: bool
+    steps: float = 0
+
+    @cached_property
+    def varies_weights(self) -> bool:
+        return any(map(self._occurs_in, self.spec.weight_trees.values()))
+
+    @cached_property
+    def weights(self) -> dict[Number, Tree]:
+        """Every face that can come up somewhere in the range."""
+        spec = self.spec
+        trees = spec.weight_trees or {face: Constant(w) for face, w in spec.faces.items()}
+        return {f: tree for f, tree in trees.items() if f in spec.faces or self._occurs_in(tree)}
+
+    def error(self, probe: Probe, problem: str) -> InputError:
+        exact = probe.point.fraction
+        point = f"about {probe.point.certified(6)}" if exact is None else brief(exact)
+        where = "just above " if probe.is_above else ""
+        return InputError(self.spec.place, f"when {self.name} is {where}{point}, {problem}")
+
+    def require(self, size: float, limit: int, unit: str, way_out: str = _SMALLER) -> None:
+        if size > limit and not self.no_limits:
+            raise past_limit(self.spec.place, limit, unit, way_out)
+
+    def spend(self, operations: int, value: Ratio | None = None) -> None:
+        """Count operations on rational functions that are about as long as ``value``."""
+        degree, bits = (value.degree, value.bits) if value else (0, 0)
+        self.steps += operations * (1 + degree / 4 + degree**2 / 200) * (1 + bits / 1000)
+        self.require(degree, limits.PIECE_DEGREE, f"powers of {self.name}")
+        self.require(self.steps, limits.PIECE_STEPS, "steps")
+
+    def _occurs_in(self, tree: Tree) -> bool:
+        return any(isinstance(part, Constant) and part.name == self.name for part in walk(tree))
+
+
+def past_limit(place: str, limit: int, unit: str, way_out: str) -> LimitError:
+    problem = f"the formula is past the limit of {limit:,} {unit}."
+    return LimitError(place, f"{problem} {way_out} {_LIFT}")
