@@ -1,0 +1,1 @@
+"""The section of a chapter that gives the value as a formula in one parameter."""

@@ -1,0 +1,112 @@
+"""What --formula adds to a game's chapter."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+
+from derive import limits
+from derive.errors import InputError
+from derive.games import symbolic
+from derive.games.language import DRAW, STOP, FileGame, Spec
+from derive.games.symbolic import Piece
+from reports.chapters.base import Section
+from reports.chapters.checks import Check
+from reports.chapters.formulas import evidence, plot, wording
+from reports.chapters.formulas.page import Page
+from reports.request import Request
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import figures
+from reports.typesetting.figures import Drawing
+
+
+class Formula(Section):
+    template = "chapters/formula.j2"
+
+    def __init__(self, source: Source, request: Request, parameter: str) -> None:
+        """A parameter that can have no formula is refused here, before any work."""
+        super().__init__(source, request)
+        assert request.formula
+        self.parameter, (_, self.low, self.high) = parameter, request.formula
+        self.is_d20 = source.game is None and (source.name, parameter) == ("d20", "cost")
+        instead = f"Try values with --set {parameter}=... instead."
+        if isinstance(source.game, FileGame) and not source.program:
+            symbolic.ask(source.game, parameter, self.low, self.high)
+        elif source.game:
+            problem = "is Python code, which could do anything with a parameter, so no proof covers"
+            raise InputError("--formula", f"{source.name} {problem} a range. {instead}")
+        elif not self.is_d20:
+            problem = f"{parameter} changes which states exist, so the value has no formula in it."
+            raise InputError("--formula", f"{problem} {instead}")
+
+    @cached_property
+    def formula(self) -> symbolic.Piecewise:
+        low, high, no_limits = self.low, self.high, self.request.no_limits
+        if game := self.source.game:
+            return symbolic.formula(game, self.parameter, low=low, high=high, no_limits=no_limits)
+        return symbolic.reroll_formula(self._sides, low=low, high=high, no_limits=no_limits)
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.formula, self._spec, self.digits)
+
+    @cached_property
+    def curve(self) -> plot.Curve | None:
+        return plot.trace(self.formula)
+
+    @property
+    def _sides(self) -> int:
+        return int(self.request.parameters_of(self.source)[0])
+
+    @property
+    def _spec(self) -> Spec | None:
+        """The file, with every face that the formula's positions count."""
+        if not isinstance(game := self.source.game, FileGame):
+            return None
+        return replace(game.spec, faces=dict.fromkeys(self.formula.faces, 1))
+
+    def _values(self) -> Iterator[tuple[str, Value]]:
+        pieces, key = self.formula.pieces, f"formula.{self.parameter}"
+        size = self.digits * (len(pieces) + 1)
+        limits.check("--formula", size, limits.RESULT_DIGITS, "digits in all", "Ask for fewer.")
+        yield f"{key}.pieces", len(pieces)
+        yield from self._point(f"{key}.point.0", pieces[0].ends[0])
+        for number, piece in enumerate(pieces, start=1):
+            yield from ((f"{key}.piece.{number}.{name}", value) for name, value in _stored(piece))
+            yield from self._point(f"{key}.point.{number}", piece.ends[1])
+
+    def _point(self, key: str, root: symbolic.Root) -> Iterator[tuple[str, Value]]:
+        if root.fraction is not None:
+            yield key, root.fraction
+            return
+        yield key, root.certified(self.digits)
+        yield f"{key}.root", root.rank + 1
+        for power, coefficient in enumerate(root.polynomial.coeffs()):
+            yield f"{key}.polynomial.{power}", int(coefficient)
+
+    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+        yield wording.heading(self.formula)
+        if self.request.swept(self.source):
+            yield "It is for the game of the first answer, not for each setting of the sweep."
+        if not headline:
+            yield from wording.lines(self.formula, self._spec, places)
+
+    def _checks(self) -> Iterator[Check]:
+        game = self.source.game
+        return evidence.checks(self.formula, game if isinstance(game, FileGame) else self._sides)
+
+    def _figures(self) -> Iterator[tuple[str, Drawing]]:
+        if self.curve:
+            own = figures.plain(self.parameter), "value of the best play"
+            labels = ("cost $c$", "expected winnings $E$") if self.is_d20 else own
+            yield "formula", partial(plot.draw, self.curve, *labels)
+
+
+def _stored(piece: Piece) -> Iterator[tuple[str, Value]]:
+    for part, coefficients in piece.value.whole()._asdict().items():
+        yield from ((f"{part}.{power}", c) for power, c in enumerate(coefficients))
+    yield "includes_high", int(piece.includes_high)
+    if not piece.strategy.fields:
+        for _, spans in piece.strategy.lines:
+            if [span.actions for span in spans] in ([(STOP,)], [(DRAW,), (STOP,)]):
+                yield "stop_at", spans[-1].low
