@@ -37,6 +37,8 @@ def rows() -> Iterator[Row]:
     yield from _games()
     yield from _large_games()
     yield from _sweeps()
+    work, ours = "Formula of the d100 re-roll game in its cost", Job("formulas.whole")
+    yield Row(work, ours, "solving at 1,000 costs", Job("formulas.one_by_one"), 1, operator.eq)
 
 
 def _threshold(players, digits):

@@ -3,6 +3,8 @@
 ``__all__`` is public. The other names here are for the reports.
 """
 
+from typing import TYPE_CHECKING
+
 from derive.games.analysis import Analysis as Analysis
 from derive.games.language import Position, load
 from derive.games.language.dice import chances as dice
@@ -10,6 +12,19 @@ from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
 from derive.games.solving import Scored as Scored
 from derive.games.solving import certify, score, solve
+
+if TYPE_CHECKING:
+    from derive.games.symbolic import formula
+else:
+
+    def __getattr__(name):
+        """Few runs need a formula, so its solver and its checker are loaded on first use."""
+        if name != "formula":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from derive.games.symbolic import formula
+
+        return formula
+
 
 __all__ = [
     "Game",
@@ -21,6 +36,7 @@ __all__ = [
     "chance",
     "dice",
     "end",
+    "formula",
     "go",
     "load",
     "score",

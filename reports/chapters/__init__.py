@@ -61,7 +61,10 @@ def _solvable(swept: "Sweep") -> Chapter:
 
 def _extras(source: Source, request: Request) -> Iterator[Section]:
     """The sections that the request adds to a game's chapter, after its sweep."""
-    yield from ()
+    if request.formula and (parameter := source.spelling(request.formula.name)):
+        from reports.chapters.formulas.section import Formula
+
+        yield Formula(source, request, parameter)
 
 
 def unsolved(chapters: Iterable[Chapter]) -> dict[str, str]:

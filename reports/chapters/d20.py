@@ -71,6 +71,12 @@ class D20(Chapter):
         return d20.derivation()
 
     @property
+    def cost_range(self) -> tuple[Fraction, Fraction | None]:
+        from derive.games.symbolic import costs_for
+
+        return costs_for(self.best.threshold, self.sides)
+
+    @property
     def neighbour_rows(self) -> list[list[Cell]]:
         """The thresholds around the best, with what each loses against it."""
         rows: list[list[Cell]] = []
