@@ -164,7 +164,7 @@ class _Unfolding:
             if sum(draw.weights) != draw.total:
                 total = quote(Fraction(sum(draw.weights), draw.total))
                 raise _Unfit(f"has chances that sum to {total}, not 1.")
-            if min(draw.weights) < 0:
+            if min(draw.weights, default=0) < 0:
                 raise _Unfit("has a negative chance.")
             self.weighted.append((len(self.targets), draw.weights))
         if not draw.outcomes:
