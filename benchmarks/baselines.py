@@ -146,3 +146,17 @@ def _storm(source, question, exact=True):
     result = stormpy.model_checking(model, formula, only_initial_states=True, environment=mode)
     value = result.get_value(model.initial_states[0])
     return Fraction(str(value)) if exact else value
+
+
+def quantecon_job_search(wages):
+    """State-action pairs, with one absorbing state for being in work."""
+    import numpy as np
+    from quantecon.markov import DiscreteDP
+
+    offers = np.arange(wages)
+    rewards = np.concatenate([100.0 * (offers + 1), np.full(wages, wages // 4), [0]])
+    steps = np.zeros((2 * wages + 1, wages + 1))
+    steps[:wages, wages] = steps[-1, wages] = 1
+    steps[wages:-1, :wages] = 1 / wages
+    states, actions = np.r_[offers, offers, wages], np.r_[[0] * wages, [1] * wages, 0]
+    return DiscreteDP(rewards, steps, 0.99, states, actions).solve().v[0]

@@ -18,7 +18,7 @@ class Job(NamedTuple):
     function: str  # such as "ours.threshold"
     arguments: tuple = ()
     imports: tuple[str, ...] = ()  # loaded before the clock starts
-    warm: bool = False  # whether a quick job may be repeated within one process
+    warm: bool = False  # whether to repeat it within one process, after a first run to warm up
 
 
 class Refusal(NamedTuple):
@@ -44,7 +44,7 @@ def _run(job: Job) -> Measurement:
     for library in job.imports:
         importlib.import_module(library)
     times: list[float] = []
-    while not times or (job.warm and sum(times) < _QUICK):
+    while not times or (job.warm and sum(times[1:]) < _QUICK):
         start = time.perf_counter()
         try:
             answer = function(*job.arguments)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from derive import LimitError, blackjack, games, new21
 
-_SOLITAIRE_PIG = Path(__file__).parent.parent / "examples" / "solitaire_pig.py"
+_SOLITAIRE_PIG = Path(__file__).parent.parent / "reports" / "examples" / "solitaire-pig.py"
 
 
 def threshold(players, digits):
@@ -33,7 +33,7 @@ def certified_new21(k, points):
 
 
 def solitaire_pig():
-    return games.solve(runpy.run_path(str(_SOLITAIRE_PIG))["game"]).value
+    return games.solve(runpy.run_path(str(_SOLITAIRE_PIG))["game"]()).value
 
 
 @contextmanager
@@ -82,3 +82,13 @@ def corridor(states):
         return {"stop": games.end(), "walk": walk}
 
     return games.solve(games.Game(0, actions)).value / states
+
+
+def job_search(wages):
+    """Equally likely wages from 1 up, and an income of a quarter of the highest."""
+    reject = games.uniform(games.go(wage, wages // 4) for wage in range(1, wages + 1))
+
+    def actions(wage):
+        return {"accept": games.end(100 * wage), "reject": reject}
+
+    return games.solve(games.Game(1, actions, discount="0.99")).value

@@ -140,6 +140,15 @@ def _games():
         partial(math.isclose, rel_tol=1e-6),  # the precision that Storm promises by default
         no_storm,
     )
+    yield Row(
+        "Job search with 1,000 wages, exactly",
+        Job("ours.job_search", (1_000,), warm=True),
+        "QuantEcon, floats",
+        Job("baselines.quantecon_job_search", (1_000,), ("quantecon",), warm=True),
+        1,
+        math.isclose,
+        None if importlib.util.find_spec("quantecon") else "quantecon",
+    )
     large, small = (Job("ours.corridor", (states,)) for states in (10**6, 10**5))
     work = "Corridor of 10^6 states, in Python"
     yield Row(work, large, "ours, 10^5 states", small, None, operator.eq, megabytes=600)

@@ -1,8 +1,11 @@
-"""Roll four dice, set at least one aside, re-roll the rest, and repeat, for the highest sum."""
+"""Four dice, for the highest sum. Try: report solve four-dice --set dice=1..5"""
 
 from itertools import product
 
 from derive import games
+
+STORY = """Roll the dice, set at least one aside, and roll the rest again, until all are set aside.
+The result is their sum. A state lists the dice just rolled, highest first."""
 
 
 def roll(count, reward=0):
@@ -10,15 +13,13 @@ def roll(count, reward=0):
     return games.uniform(games.go(tuple(sorted(dice, reverse=True)), reward) for dice in throws)
 
 
-def actions(dice):
-    if dice == "start":
-        return {"roll": roll(4)}
-    keep_all = {f"keep {len(dice)}": games.end(sum(dice))}
-    return keep_all | {f"keep {n}": roll(len(dice) - n, sum(dice[:n])) for n in range(1, len(dice))}
+def game(dice=4):
+    def actions(rolled):
+        if rolled == "start":
+            return {"roll": roll(dice)}
+        count = len(rolled)
+        keep_some = {f"keep {n}": roll(count - n, sum(rolled[:n])) for n in range(1, count)}
+        return {f"keep {count}": games.end(sum(rolled))} | keep_some
 
-
-game = games.Game("start", actions, title="Four dice")
-
-if __name__ == "__main__":
-    best = games.solve(game)
-    print(f"The sum averages {best.value}. With 6, 5, 4, 1: {best.action((6, 5, 4, 1))}.")
+    title = "Four dice" if dice == 4 else "Setting dice aside"
+    return games.Game("start", actions, title=title, description=STORY)

@@ -1,24 +1,23 @@
-"""The secretary problem: hire the best of 10 candidates, who are seen one at a time."""
+"""The secretary problem. Try: report solve secretary --set candidates=5..50:5"""
 
 from fractions import Fraction
 
 from derive import games
 
-CANDIDATES = 10
+STORY = """Candidates are interviewed one at a time, in random order. Each must be hired or turned
+away on the spot, and can only be ranked against those before. Hiring the best of all wins 1, and
+anything else is a loss, which counts as a bust.
+
+Only a candidate who is the best so far is worth hiring. So the state is the number of candidates
+seen, at a moment when the latest is the best so far."""
 
 
-def actions(seen):
-    """The state is how many have been seen, at a moment when the latest is the best so far."""
-    hire = games.end(reward=Fraction(seen, CANDIDATES))
-    later = range(seen + 1, CANDIDATES + 1)
-    next_leader = [(Fraction(seen, n * (n - 1)), games.go(n)) for n in later]
-    nobody_better = (Fraction(seen, CANDIDATES), games.bust())
-    return {"hire": hire, "pass": games.chance([*next_leader, nobody_better])}
+def game(candidates=20):
+    def actions(seen):
+        is_best = Fraction(seen, candidates)
+        hire = games.chance([(is_best, games.end(1)), (1 - is_best, games.bust())])
+        later = range(seen + 1, candidates + 1)
+        next_leader = [(Fraction(seen, n * (n - 1)), games.go(n)) for n in later]
+        return {"hire": hire, "pass": games.chance([*next_leader, (is_best, games.bust())])}
 
-
-game = games.Game(1, actions, title="The secretary problem")
-
-if __name__ == "__main__":
-    best = games.solve(game)
-    passed = sum(best.action(seen) == "pass" for seen in best.states)
-    print(f"Pass over the first {passed}, and win with chance {best.value}.")
+    return games.Game(1, actions, title="The secretary problem", description=STORY)

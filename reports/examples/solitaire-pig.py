@@ -1,22 +1,21 @@
-"""Solitaire Pig: reach 100 in the fewest turns. A 1 sends play back, so states repeat."""
+"""Solitaire Pig, in which states repeat. Try: report solve solitaire-pig --set goal=20..100:20"""
 
 from derive import games
 
-GOAL = 100
+STORY = """Roll a die and add up the faces, or hold to bank them and end the turn. A 1 ends the turn
+with nothing. The aim is to reach the goal in the fewest turns. A state is the banked score and the
+points at risk."""
 
 
-def actions(state):
-    banked, at_risk = state
-    if banked + at_risk >= GOAL:
-        return {"hold": games.end(reward=1)}
-    rolls = [games.go((banked, at_risk + face)) for face in range(2, 7)]
-    roll = games.uniform([games.go((banked, 0), reward=1), *rolls])
-    if at_risk == 0:
-        return {"roll": roll}
-    return {"hold": games.go((banked + at_risk, 0), reward=1), "roll": roll}
+def game(goal=100):
+    def actions(state):
+        banked, at_risk = state
+        if banked + at_risk >= goal:
+            return {"hold": games.end(reward=1)}
+        rolls = [games.go((banked, at_risk + face)) for face in range(2, 7)]
+        roll = games.uniform([games.go((banked, 0), reward=1), *rolls])
+        if at_risk == 0:
+            return {"roll": roll}
+        return {"hold": games.go((banked + at_risk, 0), reward=1), "roll": roll}
 
-
-game = games.Game((0, 0), actions, title="Solitaire Pig", minimize=True)
-
-if __name__ == "__main__":
-    print(f"The best play takes {float(games.solve(game).value):.12f} turns on average.")
+    return games.Game((0, 0), actions, title="Solitaire Pig", minimize=True, description=STORY)

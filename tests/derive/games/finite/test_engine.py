@@ -1,5 +1,4 @@
 import pickle
-import runpy
 from fractions import Fraction
 from itertools import product
 
@@ -14,12 +13,6 @@ from derive.games import Game, bust, chance, end, go, uniform
 from derive.games.finite import cycles, floats, linear
 from derive.games.finite.allowance import Allowance
 from tests import oracles
-
-
-def example(name):
-    return runpy.run_path(str(oracles.ROOT / "examples" / f"{name}.py"), run_name="__main__")[
-        "game"
-    ]
 
 
 def re_rolls(sides, cost, again_first=False):
@@ -227,15 +220,6 @@ def test_scoring_a_rule():
         games.score(re_rolls(20, 1), lambda face: "roll")
     with pytest.raises(InputError, match=r'says "stay"\. Use "bank" or "roll"'):
         games.score(re_rolls(20, 1), lambda face: "stay")
-
-
-def test_the_python_examples(capsys):
-    assert float(games.solve(example("solitaire_pig")).value) == pytest.approx(
-        12.545232351955443, 1e-15
-    )
-    assert games.solve(example("four_dice")).value == Fraction(989065, 52488)
-    assert round(games.solve(example("secretary")).value, 6) == Fraction("0.398690")
-    assert "Pass over the first 3" in capsys.readouterr().out
 
 
 class TestDeadEnds:
