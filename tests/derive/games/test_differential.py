@@ -9,10 +9,11 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from hypothesis import event, given, settings
+from hypothesis import assume, event, given, reject, settings
 from hypothesis import strategies as st
 
-from derive import InputError, games
+import numeric
+from derive import InputError, LimitError, games
 from tests.brute_force import (
     Best,
     NeverEnds,
@@ -27,7 +28,7 @@ EXAMPLES = settings.default.max_examples
 
 
 def assert_refused(solve, *arguments):
-    with pytest.raises(InputError, match=r"no bound|cannot end"):
+    with pytest.raises(InputError, match=r"no bound|cannot end|no best rule"):
         solve(*arguments)
 
 
@@ -39,7 +40,7 @@ def assert_same_decisions(solution, best, state_of):
             best.action_values(ours).items()
         )
         assert solution.best_actions(theirs) == best.best_actions(ours)
-        if ours in first_can_end:
+        if ours in first_can_end or best.game.discount != 1:
             assert solution.action(theirs) == best.best_actions(ours)[0]
         else:
             assert solution.action(theirs) in best.best_actions(ours)
@@ -88,7 +89,8 @@ def test_python_games_agree_with_brute_force(family, data):
     assert len(solution.states) == len(best.states)
     assert set(solution.states) == set(best.states)
     assert_same_decisions(solution, best, {state: state for state in best.states})
-    assert len(best.ways_out(lambda state: [solution.action(state)])) == len(best.states)
+    if table_game.discount == 1:
+        assert len(best.ways_out(lambda state: [solution.action(state)])) == len(best.states)
     assert_same_results(solution, best, Play(table_game, solution.action))
     if table_game.players == 1:
         rng = Random(data.draw(st.integers()))
@@ -100,7 +102,7 @@ def positions_of(best, solution):
     """The ``Position`` for each spot: a field that the rules do not use keeps its default."""
     keys = best.game.keys
     read_later = f"{keys.get('payoff')} {keys.get('must_stop')}"
-    formulas = f"{read_later} {keys.get('bust')}"
+    formulas = f"{read_later} {keys.get('bust')} {keys['score']}"
     is_limited = "deck" in keys or "max_draws" in keys
     keeps_draw = re.search(r"\bdraw\b", read_later)
     keeps_draws = is_limited or "draws" in formulas
@@ -108,10 +110,22 @@ def positions_of(best, solution):
     last_count = max(state.draws or 0 for state in solution.states)
     if is_limited or last_count < settled_draws(formulas):
         last_count = math.inf
+
+    def deck(spot):
+        if "deck" in keys or "seen" not in formulas:
+            return spot.deck
+        most = 2 if "seen" in read_later else 1
+        return tuple(min(spot.shown.count(face), most) for face in best.game.faces)
+
     return {
-        spot: games.Position(**spot._asdict())._replace(
-            draw=spot.draw if keeps_draw else None,
-            draws=min(spot.draws, last_count) if keeps_draws else None,
+        spot: games.Position(
+            spot.score,
+            spot.draw if keeps_draw else None,
+            min(spot.draws, last_count) if keeps_draws else None,
+            deck(spot),
+            spot.seat,
+            spot.best,
+            spot.leaders,
         )
         for spot in best.states
     }
@@ -134,7 +148,8 @@ def solved_positions(best, solution):
     left_out = positions.keys() - covered.keys()
     event("cut short by a look-ahead", bool(left_out))
     for spot in left_out:
-        assert (keys["score"], best.game.players) == ("sum", 1)
+        assert keys["score"] not in ("latest", "max")
+        assert best.game.players == 1
         assert "stop" in best.best_actions(spot)
     return covered
 
@@ -165,6 +180,42 @@ def test_game_files_agree_with_brute_force(family, tmp_path, data):
     assert_file_agrees(data.draw(GAME_FILES[family]), tmp_path)
 
 
+def assert_floats_agree(game, best):
+    rewards = [
+        abs(reward)
+        for state in best.states
+        for action in best.game.actions(state).values()
+        for outcome in action.outcomes
+        for reward in outcome.rewards
+    ]
+    try:
+        found = numeric.games.value_iteration(game)
+    except LimitError:
+        reject()
+    assert found == pytest.approx(best.seat_values, abs=1e-9 * float(max(rewards)))
+
+
+@settings(max_examples=EXAMPLES * 2)
+@given(table_game=st.one_of(*(PYTHON_GAMES[name] for name in ("small", "discounted", "endless"))))
+def test_floats_agree_on_python_games(table_game):
+    assume(table_game.players == 1)  # rounding may break a tie, and so change the other seats
+    assert_floats_agree(in_python(table_game), Best(table_game))
+
+
+@pytest.mark.parametrize("family", GAME_FILES)
+@settings(max_examples=EXAMPLES // 6)
+@given(data=st.data())
+def test_floats_agree_on_game_files(family, tmp_path, monkeypatch, data):
+    monkeypatch.setattr(numeric.tables, "MOST_OUTCOMES", 3000)
+    file, path = data.draw(GAME_FILES[family]), tmp_path / "game.toml"
+    path.write_text(file.text)
+    try:
+        best = best_of_file(*file)
+    except Unbounded:
+        reject()
+    assert_floats_agree(games.load(path), best)
+
+
 @pytest.mark.parametrize(
     ("text", "grows", "value"),
     [
@@ -172,6 +223,10 @@ def test_game_files_agree_with_brute_force(family, tmp_path, data):
         ('draw = "d20"\nscore = "latest"\ncost = 1', False, Fraction(91, 6)),
         ('draw = "d6"\nscore = "latest"\nmax_draws = 3', False, Fraction(14, 3)),
         ('deck = {"1" = 2, "-1" = 2}\nscore = "sum"', False, Fraction(2, 3)),
+        ('draw = "d6"\nscore = "latest"\ndiscount = 0.9', False, Fraction(55, 12)),
+        ('draw = "d6"\nscore = "sum"\nbust = "draw == 1"\nstart = 10', True, Fraction(115, 9)),
+        ('draw = "d20"\nscore = "max"\ncost = 1\nmax_draws = 5', False, Fraction(9488339, 640000)),
+        ('draw = "4d6kh3"\nscore = "latest"\nmax_draws = 3', False, Fraction(955839761, 68024448)),
     ],
 )
 def test_brute_force_gives_the_known_answers(text, grows, value):

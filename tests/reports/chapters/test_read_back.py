@@ -78,8 +78,14 @@ def read_phrase(text):
     return lambda spot: EITHER if is_tie(spot) else STOP if stops(spot) else DRAW
 
 
-def read_label(column, text, cards):
+def read_label(column, text, cards, tells_repeats):
     """A test of whether a cell of the table speaks of a spot."""
+    if column == "Faces seen":
+        named = Counter()
+        for part in [] if text == "none" else text.split(", "):
+            face, again = matched(rf"({NUMBER})( \(again\))?", part).groups()
+            named[Fraction(face)] = 2 if again else 1
+        return lambda spot: Counter(spot.shown if tells_repeats else set(spot.shown)) == named
     if column == "Cards left":
         named = Counter()
         for part in text.split(", "):
@@ -104,9 +110,13 @@ def read_table(lines, cards):
     is_cut_short = re.fullmatch(r"and [\d,]+ more rows?", lines[-1])
     header, *body = (re.split(" {2,}", line) for line in (lines[:-1] if is_cut_short else lines))
     assert header[-1] == "Best play"
+    tells_repeats = any("(again)" in line for line in lines)
     rows = [
         (
-            [read_label(*cell, cards) for cell in zip(header[:-1], labels, strict=True)],
+            [
+                read_label(*cell, cards, tells_repeats)
+                for cell in zip(header[:-1], labels, strict=True)
+            ],
             read_phrase(phrase),
         )
         for *labels, phrase in body
@@ -210,4 +220,12 @@ def summed(*keys, grows=False):
     )
 )
 def test_claims_hold_beyond_the_horizon(report, file):
+    assert_printed_strategy_is_true(report, file)
+
+
+@settings(max_examples=3)
+@given(faces=st.sampled_from(["d3", "d4", "2d2"]))
+def test_the_start_has_no_latest_draw(report, faces):
+    payoff = 'payoff = "score * draw if draws > 0 else 20"'
+    file = summed(f'draw = "{faces}"', "start = 0", "max_draws = 3", payoff)
     assert_printed_strategy_is_true(report, file)

@@ -4,10 +4,7 @@ A game here has a ``start``, a number of ``players``, ``minimize``, ``turn(state
 ``actions(state)``, which gives an ``Action`` for each name. A policy maps states to names.
 """
 
-import itertools
 import math
-import re
-import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
@@ -29,6 +26,14 @@ class Outcome(NamedTuple):
 class Action(NamedTuple):
     outcomes: tuple[Outcome, ...]
     is_draw: bool
+    discount: Fraction = Fraction(1)  # of all that follows its rewards
+
+    def faded(self):
+        """The outcomes, each with the weight that it gives to the value of what follows."""
+        return [o._replace(chance=o.chance * self.discount) for o in self.outcomes]
+
+    def mean_reward(self, seat=1):
+        return sum(chance * rewards[seat - 1] for chance, rewards, _ in self.outcomes)
 
 
 class NeverEnds(Exception):
@@ -103,16 +108,24 @@ class Play:
         self._taken = taken
 
     def value(self, seat=1):
-        return self._expected(lambda outcome: outcome.rewards[seat - 1])
+        return self._values(seat)[self.start]
 
     def bust_chance(self):
-        return self._expected(lambda outcome: outcome.to is BUST)
+        def busts(state):
+            return sum(chance for chance, _, to in self._steps[state] if to is BUST)
+
+        return self._total(busts)
 
     def expected_draws(self):
-        return expected_totals(self._steps, lambda state: self._taken(state).is_draw)[self.start]
+        try:
+            return self._total(lambda state: self._taken(state).is_draw)
+        except NeverEnds:
+            return math.inf
 
     def distribution(self):
         """The first seat's ``{result: chance}``, or None if there are infinitely many results."""
+        if any(self._taken(state).discount != 1 for state in self.states):
+            return self._discounted_distribution()
         if self._has_a_cycle_that_pays():
             return None
 
@@ -135,11 +148,44 @@ class Play:
                 results[total] += visits
         return dict(results)
 
-    def _expected(self, amount):
-        def gain(state):
-            return sum(outcome.chance * amount(outcome) for outcome in self._steps[state])
+    def _values(self, seat):
+        steps = {state: self._taken(state).faded() for state in self.states}
+        return expected_totals(steps, lambda state: self._taken(state).mean_reward(seat))
 
-        return expected_totals(self._steps, gain)[self.start]
+    def _leading_to(self, goals):
+        sources = {state: [] for state in self.states} | {None: list(goals)}
+        for state, outcomes in self._steps.items():
+            for outcome in outcomes:
+                sources.get(outcome.to, []).append(state)
+        return set(reachable(None, sources.get)[1:])
+
+    def _total(self, gain):
+        """With no discount. Play may go on for ever, once there is nothing left to count."""
+        counting = self._leading_to(filter(gain, self.states))
+        steps = {state: self._steps[state] for state in self.states if state in counting}
+        return expected_totals(steps, gain).get(self.start, 0)
+
+    def _discounted_distribution(self):
+        """A cycle shrinks the gap between two results, so it makes new ones without end."""
+        values = self._values(1) | dict.fromkeys(Finish, 0)
+        uncertain = self._leading_to(
+            state
+            for state, outcomes in self._steps.items()
+            for _, rewards, to in outcomes
+            if rewards[0] + self._taken(state).discount * values[to] != values[state]
+        )
+        onward = {s: [o.to for o in self._steps[s] if o.to in uncertain] for s in uncertain}
+        results = {state: {value: 1} for state, value in values.items()}
+        try:
+            order = list(TopologicalSorter(onward).static_order())
+        except CycleError:
+            return None
+        for state in order:
+            results[state], discount = Counter(), self._taken(state).discount
+            for chance, rewards, to in self._steps[state]:
+                for result, share in results[to].items():
+                    results[state][rewards[0] + discount * result] += chance * share
+        return dict(results[self.start])
 
     def _has_a_cycle_that_pays(self):
         """Without one, the range of totals at each state settles in as many rounds as states."""
@@ -158,7 +204,7 @@ class Play:
 
 
 class Best:
-    """The best play among those that are sure to end."""
+    """The best play among those that are sure to end, or with a discount, among all."""
 
     def __init__(self, game):
         self.game = game
@@ -209,7 +255,7 @@ class Best:
 
     def _worth(self, action, seat):
         return sum(
-            chance * (rewards[seat - 1] + self._values[to][seat - 1])
+            chance * (rewards[seat - 1] + action.discount * self._values[to][seat - 1])
             for chance, rewards, to in action.outcomes
         )
 
@@ -222,10 +268,12 @@ class Best:
     def _improve_policies(self):
         """A strict improvement on a play that ends can fail to end only on a cycle that gains."""
         assert self.game.players == 1
-        policy = self.ways_out(self._actions)
+        policy = {state: next(iter(self._actions(state))) for state in self.states}
+        policy |= self.ways_out(self._actions)
         while True:
-            steps = {state: self._actions(state)[policy[state]].outcomes for state in self.states}
-            gains = {s: sum(o.chance * o.rewards[0] for o in steps[s]) for s in steps}
+            taken = {state: self._actions(state)[policy[state]] for state in self.states}
+            steps = {state: action.faded() for state, action in taken.items()}
+            gains = {state: action.mean_reward() for state, action in taken.items()}
             try:
                 totals = expected_totals(steps, gains.get)
             except NeverEnds as error:
@@ -243,177 +291,14 @@ class TableGame:
     """A game with every action written out."""
 
     start: Any
-    table: dict[Any, dict[str, Action]]
+    table: dict[Any, dict[str | int, Action]]
     minimize: bool = False
     players: int = 1
     seats: dict[Any, int] | None = None
+    discount: Fraction = Fraction(1)
 
     def actions(self, state):
-        return self.table[state]
+        return {name: a._replace(discount=self.discount) for name, a in self.table[state].items()}
 
     def turn(self, state):
         return self.seats[state] if self.seats else 1
-
-
-class Spot(NamedTuple):
-    """Everything that can be seen at the table, whether or not the rules use it."""
-
-    score: Fraction | None  # None before a draw that must be made
-    draw: Fraction | None
-    draws: int
-    deck: tuple[int, ...] | None  # how many of each card are left, lowest card first
-    seat: int
-    best: Fraction | None
-    leaders: tuple[int, ...]
-
-
-def _number(given):
-    """A whole number is an int, only because that is quicker to hash."""
-    number = Fraction(given)
-    return number.numerator if number.denominator == 1 else number
-
-
-def faces_of(given):
-    """``{face: weight}``, lowest first, for the value of ``draw`` or ``deck``."""
-    if isinstance(given, dict):
-        return dict(sorted((_number(face), Fraction(weight)) for face, weight in given.items()))
-    if isinstance(given, str):
-        dice = []
-        for sign, count, sides, constant in re.findall(r"([+-]?)(?:(\d*)d(\d+)|(\d+))", given):
-            faces = range(1, int(sides) + 1) if sides else [int(constant)]
-            dice += [[-face if sign == "-" else face for face in faces]] * int(count or 1)
-        given = map(sum, itertools.product(*dice))
-    return dict(sorted(Counter(map(_number, given)).items()))
-
-
-def formula(text):
-    """A formula as a function of a spot. Its grammar is Python's, with exact numbers."""
-    code = compile(re.sub(r"[\d.]+", r"Fraction('\g<0>')", text), text, "eval")
-    names = {"Fraction": cache(Fraction), "true": True, "false": False}
-    names["isqrt"] = lambda number: Fraction(math.isqrt(math.floor(number)))
-
-    @cache
-    def evaluate(score, draw, draws):
-        seen = {"score": Fraction(score), "draw": Fraction(draw), "draws": Fraction(draws)}
-        result = eval(code, names, seen)
-        assert not isinstance(result, float)
-        return _number(result)
-
-    return lambda spot: evaluate(spot.score, spot.draw, spot.draws)
-
-
-def settled_draws(text):
-    """The count from which every comparison of ``draws`` with a number keeps its outcome."""
-    compared = re.findall(r"draws ([<>=!]+) (\d+)", text)
-    return max((int(number) + (sign not in ("<", ">=")) for sign, number in compared), default=0)
-
-
-class FileGame:
-    """The plain rules of a game file, as docs/game-files.md gives them.
-
-    Two things keep it finite. Nobody may draw above ``ceiling``. And where nothing limits the
-    draws, they are counted only to one past ``settled_draws``.
-    """
-
-    minimize = False
-
-    def __init__(self, text, ceiling=math.inf):
-        self.keys = keys = tomllib.loads(text, parse_float=Fraction)
-        self.ceiling = ceiling
-        self.faces = faces_of(keys.get("draw") or keys["deck"])
-        self.players = keys.get("players", 1)
-        self.cost = _number(keys.get("cost", 0))
-        self._bust = formula(keys.get("bust", "false"))
-        self._must_stop = formula(keys.get("must_stop", "false"))
-        self._payoff = formula(keys.get("payoff", "score"))
-        self._full_deck = tuple(map(int, self.faces.values())) if "deck" in keys else None
-        is_limited = "deck" in keys or "max_draws" in keys
-        self._most_counted = math.inf if is_limited else settled_draws(text) + 1
-        self.start = Spot(None, None, 0, self._full_deck, 1, None, ())
-        self.actions = cache(self._actions)
-
-    def turn(self, spot):
-        return spot.seat
-
-    def following_rule(self, condition):
-        """The policy that stops when the condition holds, wherever there is a choice."""
-        says_stop = formula(condition)
-
-        def choose(spot):
-            assert spot.score is None or spot.score <= self.ceiling
-            names = list(self.actions(spot))
-            return names[0] if len(names) == 1 else "stop" if says_stop(spot) else "draw"
-
-        return choose
-
-    def _actions(self, spot):
-        if spot.score is None:
-            return {"draw": self._draw(spot, cost=0)}
-        actions = {"stop": Action((Outcome(Fraction(1), *self._stand(spot)),), is_draw=False)}
-        if not (
-            self._must_stop(spot)
-            or spot.draws == self.keys.get("max_draws")
-            or (spot.deck is not None and not any(spot.deck))
-            or spot.score > self.ceiling
-        ):
-            actions["draw"] = self._draw(spot, self.cost)
-        return actions
-
-    def _draw(self, spot, cost):
-        weights = list(self.faces.values()) if spot.deck is None else spot.deck
-        outcomes, total = [], sum(weights)
-        for index, (face, weight) in enumerate(zip(self.faces, weights, strict=True)):
-            if not weight:
-                continue
-            after = spot._replace(
-                score=face + (spot.score or 0) if self.keys["score"] == "sum" else face,
-                draw=face,
-                draws=min(spot.draws + 1, self._most_counted),
-                deck=spot.deck and tuple(n - (at == index) for at, n in enumerate(spot.deck)),
-            )
-            if not self._bust(after):
-                rewards, to = (-cost,) * self.players, after
-            elif self.players == 1:
-                rewards, to = (-cost,), BUST
-            else:
-                rewards, to = self._pass_on(spot.seat, spot.best, spot.leaders)
-            outcomes.append(Outcome(Fraction(weight, total), rewards, to))
-        return Action(tuple(outcomes), is_draw=True)
-
-    def _stand(self, spot):
-        if self.players == 1:
-            return (self._payoff(spot),), END
-        if spot.best is None or spot.score > spot.best:
-            return self._pass_on(spot.seat, spot.score, (spot.seat,))
-        if spot.score < spot.best:
-            return self._pass_on(spot.seat, spot.best, spot.leaders)
-        leaders = {
-            "split": (*spot.leaders, spot.seat),
-            "earlier": spot.leaders,
-            "later": (spot.seat,),
-        }[self.keys.get("ties", "split")]
-        return self._pass_on(spot.seat, spot.best, leaders)
-
-    def _pass_on(self, seat, best, leaders):
-        if seat < self.players:
-            return (0,) * self.players, Spot(
-                None, None, 0, self._full_deck, seat + 1, best, leaders
-            )
-        seats = range(1, self.players + 1)
-        shares = tuple(Fraction(1, len(leaders)) if one in leaders else 0 for one in seats)
-        return shares, END if leaders else BUST
-
-
-def best_of_file(text, grows=False):
-    """Solve a game file. A sum that ``grows`` without end is cut off far above its last draw.
-
-    That is sound for the games of the tests, whose formulas have no surprise above a score of 16.
-    """
-    if not grows:
-        return Best(FileGame(text))
-    for ceiling in (32, 64, 128, 256, 512):
-        best = Best(FileGame(text, ceiling))
-        high = [spot for spot in best.states if (spot.score or 0) > ceiling // 2]
-        if all("stop" in best.best_actions(spot) for spot in high):
-            return best
-    raise Unbounded
