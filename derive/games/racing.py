@@ -1,0 +1,139 @@
+"""The plain rules of a race: one turn, repeated until somebody has banked the target."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from derive import inputs
+from derive.errors import InputError
+from derive.games.rules import Action, ActionName, Draw, Ending, Game, Number, Outcome, State
+from derive.inputs import describe, quote
+
+
+class RacePosition(NamedTuple):
+    """A state of a race, as the player whose turn it is sees it."""
+
+    banked: int
+    opponent: int  # what the other player has banked, and 0 for a lone player
+    turn: State  # the state of the one-turn game
+    seat: int = 1
+    collected: Number = 0  # the rewards of this turn so far, if it pays any before it ends
+
+    def __str__(self) -> str:
+        return f"{describe(self.turn)}, with {self.banked} banked against {self.opponent}"
+
+
+@dataclass(frozen=True)
+class RaceRules:
+    """Call it with a position for that position's actions."""
+
+    turn: Game
+    target: int
+    players: int
+    place: str  # what errors call the game
+
+    def __post_init__(self) -> None:
+        if self.players > 2:
+            problem = "a race for three or more has no one best play, as a player who cannot win"
+            raise InputError(
+                f"{self.place}: players", f"{problem} may choose who does. Use 1 or 2."
+            )
+
+    @property
+    def start(self) -> RacePosition:
+        return RacePosition(0, 0, self.turn.start)
+
+    def __call__(self, position: RacePosition) -> dict[ActionName, Action]:
+        offered = self.offered(position.turn, self.target - position.banked - position.collected)
+        return {
+            name: leading(action, lambda outcome: self._after(position, outcome))
+            for name, action in offered.items()
+        }
+
+    def offered(self, state: State, needed: Number) -> Mapping[ActionName, Action]:
+        """The turn's actions, except that a player who can end it with enough points does so."""
+        offered = self.turn.actions(state)
+        if not isinstance(offered, Mapping) or not offered:
+            problem = f'it offers {quote(offered)}. Return named actions, as in {{"stop": end()}}.'
+            raise InputError(self.place, f"at {quote(state)}, {problem}")
+        sure = {
+            name: self.reward(state, action)
+            for name, action in offered.items()
+            if isinstance(action, Outcome) and isinstance(action.state, Ending)
+        }
+        if not sure or max(sure.values()) < needed:
+            return offered
+        winning = max(sure, key=sure.__getitem__)
+        return {winning: offered[winning]}
+
+    def reward(self, state: State, outcome: Outcome) -> Number:
+        if isinstance(outcome.reward, tuple):
+            problem = f"the reward is {quote(outcome.reward)}. A turn's reward is one amount."
+            raise InputError(self.place, f"at {quote(state)}, {problem}")
+        return outcome.reward
+
+    def points(self, state: State, result: Number) -> int:
+        """The result of a turn that ends in ``state``, which must be fit to bank."""
+        ends = f"at {quote(state)}, a turn can end with {quote(result)} points"
+        if result < 0:
+            problem = "and turns that lose banked points are not supported. Pay 0 or more."
+            raise InputError(self.place, f"{ends}, {problem}")
+        if result.denominator > 1:
+            problem = "but a race needs whole points. Scale the points and the target up."
+            raise InputError(self.place, f"{ends}, {problem}")
+        return int(result)
+
+    def _after(self, position: RacePosition, outcome: Outcome) -> Outcome:
+        banked, opponent, state, seat, collected = position
+        collected += self.reward(state, outcome)
+        if not isinstance(outcome.state, Ending):
+            return Outcome(RacePosition(banked, opponent, outcome.state, seat, collected), 0)
+        banked += self.points(state, collected)
+        has_won = banked >= self.target
+        if self.players == 1:
+            return Outcome(Ending.END if has_won else RacePosition(banked, 0, self.turn.start), 1)
+        if has_won:
+            return Outcome(Ending.END, (1, 0) if seat == 1 else (0, 1))
+        return Outcome(RacePosition(opponent, banked, self.turn.start, 3 - seat), 0)
+
+
+def leading(action: Any, change: Callable[[Outcome], Outcome]) -> Any:
+    """The action with each outcome changed. What is ill-formed is left for a solver to name."""
+    if isinstance(action, Draw):
+        outcomes = tuple([leading(outcome, change) for outcome in action.outcomes])
+        return Draw(outcomes, action.weights, action.total)
+    return change(action) if isinstance(action, Outcome) else action
+
+
+def race(turn: Game, target: int = 100, *, players: int = 2) -> Game:
+    """The race in which each result of ``turn`` is banked, and the first to ``target`` wins.
+
+    Two players alternate, and each wants to win. A lone player wants the fewest turns.
+
+    >>> from derive import games
+    >>> def piglet(heads):
+    ...     flip = games.uniform([games.go(heads + 1), games.bust()])
+    ...     return {"hold": games.end(heads), "flip": flip} if heads else {"flip": flip}
+    >>> games.solve(games.race(games.Game(0, piglet), target=2)).value
+    Fraction(4, 7)
+    """
+    if not isinstance(turn, Game):
+        raise InputError("turn", f"{quote(turn)} is not a game. Use games.load or games.Game.")
+    if isinstance(turn.actions, RaceRules):
+        raise InputError("turn", "this game is a race already. Give the game of one turn.")
+    if turn.players > 1 or turn.minimize or turn.discount != 1:
+        problem = "must be a game for one player who wants a high result, with no discount."
+        raise InputError("turn", problem)
+    target = inputs.integer("target", target, least=1)
+    players = inputs.integer("players", players, least=1)
+    rules = RaceRules(turn, target, players, describe(turn.title))
+    return Game(
+        rules.start,
+        rules,
+        title=f"{turn.title}, to {describe(target)}",
+        minimize=players == 1,
+        players=players,
+        turn=attrgetter("seat"),
+        description=turn.description,
+    )
