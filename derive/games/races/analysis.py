@@ -1,0 +1,142 @@
+"""A race solved once, with everything that a report says about it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derive.certified import Enclosure
+from derive.games.finite.allowance import FractionsTooLong
+from derive.games.races import layout, limits, solving
+from derive.games.races.answer import FEWEST_BITS, Answer, Value
+from derive.games.races.decisions import Decisions, Verdict
+from derive.games.races.following import Following, following
+from derive.games.races.policies import reached
+from derive.games.races.solution import RaceSolution
+from derive.games.racing import RaceRules
+from derive.games.rules import Number
+from derive.games.solution import Solution
+from derive.games.strategy import Strategy
+
+
+class HeadStart(NamedTuple):
+    points: int  # for the second seat
+    chance: Value  # that the first seat then wins
+
+
+class Analysis:
+    """It is exact where the fractions are within the limits, and else certified to ``digits``."""
+
+    def __init__(self, rules: RaceRules, digits: int, *, no_limits: bool = False) -> None:
+        self._rules = rules
+        self._answer = answer = solving.answer(rules, digits, no_limits=no_limits)
+        self._decisions, self._race, self._turn = Decisions(answer), answer.race, answer.race.turn
+        self.solution: Solution[Value] = RaceSolution(rules, self._decisions)
+        self.is_exact, self.has_bounds = answer.is_exact, answer.bounds is not None
+        self.starts, self.turn_states = self._race.size, sum(map(bool, self._turn.states))
+
+    @cached_property
+    def advantage(self) -> Value:
+        """The first seat's chance less the second's."""
+        return self._answer.value(0, times=2, plus=-1)
+
+    @cached_property
+    def head_start(self) -> HeadStart:
+        """Points never hurt, so the first seat's chance falls as the head start grows."""
+        leads, is_above = range(self._race.target), self._is_above
+        fairest = bisect_left(leads[:-1], True, key=lambda lead: not is_above(1, lead, 1, lead))
+        if fairest and not is_above(1, fairest - 1, 1, fairest):
+            fairest -= 1
+        fewest = bisect_left(leads[:fairest], True, key=lambda h: not is_above(0, h, -1, fairest))
+        return HeadStart(fewest, self._answer.value(fewest))
+
+    def chances(self) -> list[float]:
+        """For a figure: the first seat's chance against each head start."""
+        return [float(self._answer.rough(lead)[0]) for lead in range(self._race.target)]
+
+    @cached_property
+    def opening(self) -> Strategy:
+        """The best play while nothing is banked."""
+        return layout.strategy(self._turn, self._decisions.verdict(0), self._race.target)
+
+    @cached_property
+    def stop_at(self) -> Number | None:
+        """The opening's threshold, if it plays on below one score and ends the turn from there."""
+        opening, turn = self.opening, self._turn
+        if [line.context for line in opening.lines] != [()]:
+            return None
+        spans = opening.lines[0].spans
+        choices = [move for move in turn.moves if len(turn.offered[move.node]) > 1]
+        playing_on = {move.name for move in choices if not move.is_sure_ending}
+        stops = [not playing_on.issuperset(span.actions) for span in spans]
+        is_proved = opening.is_exact or all(len(span.actions) == 1 for span in spans)
+        is_threshold = is_proved and stops[-1] and stops == sorted(stops)
+        return spans[stops.index(True)].low if is_threshold else None
+
+    def strategies(self) -> Iterator[tuple[int, int, Strategy]]:
+        """The best play at both banked scores. Equal plays are one and the same object."""
+        count, way_out = self.starts * self.turn_states, self._answer.allowance
+        limits.check(way_out, count, limits.STRATEGY, "positions in its whole strategy")
+        known: dict[Verdict, Strategy] = {}
+        for start in range(self.starts):
+            banked, opponent = self._race.banks(start)
+            if not opponent:
+                known.clear()
+            if (verdict := self._decisions.verdict(start, at_once=True)) not in known:
+                known[verdict] = layout.strategy(self._turn, verdict, self._race.target - banked)
+            yield banked, opponent, known[verdict]
+
+    @cached_property
+    def holds(self) -> NDArray[np.float64]:
+        """By both banked scores, the fewest points that the best play chooses to bank, or NaN."""
+        shortlist, turn = self._answer.shortlist, self._turn
+        holds = np.empty(self.starts)
+        known: dict[tuple[bytes, int], float] = {}
+        for start in range(self.starts):
+            live, needed = key = shortlist.live(start), self._race.onward[start][1]
+            if key in known:
+                holds[start] = known[key]
+                continue
+            moves = tuple(shortlist.moves(live))
+            if len({turn.moves[move].node for move in moves}) == len(moves):
+                holds[start] = known[key] = self._first_hold(moves, needed)
+            else:
+                policy = self._decisions.policy(self._decisions.verdict(start, at_once=True))
+                holds[start] = self._first_hold(reached(turn, policy), needed)
+        return holds.reshape(self._race.shape[1:])
+
+    @cached_property
+    def following(self) -> Following:
+        """The race under a game file's own rule."""
+        return following(self._rules, None, self._answer.allowance)
+
+    def score_rule(self) -> tuple[Value, Value]:
+        """The value and the loss of that rule."""
+        best = self._answer
+        return solving.compare(Answer(self.following.race, best.allowance, best.digits), best)
+
+    def _first_hold(self, policy: tuple[int, ...], needed: int) -> float:
+        turn = self._turn
+        chosen = (m for m in map(turn.moves.__getitem__, policy) if len(turn.offered[m.node]) > 1)
+        points = (~move.outcomes[0][1] for move in chosen if move.is_sure_ending)
+        return min((each for each in points if each < needed), default=np.nan)
+
+    def _is_above(self, level: int, first: int, sign: int, second: int) -> bool:
+        """Whether one start's value, plus ``sign`` times another's, is proved above ``level``."""
+        answer, starts = self._answer, (first, second)
+
+        def enclosures() -> Iterator[list[Enclosure]]:
+            yield list(map(answer.rough, starts))
+            with suppress(FractionsTooLong):
+                for bits in [FEWEST_BITS, None] if self.is_exact else [FEWEST_BITS]:
+                    yield [answer.ends(answer.values(starts, bits), start) for start in starts]
+
+        for ones, others in enclosures():
+            sums = [one + sign * other for one in ones for other in others]
+            if min(sums) > level or max(sums) <= level:
+                return min(sums) > level
+        return False

@@ -1,0 +1,77 @@
+"""A race in which the first seat follows a rule, and the other makes the best reply to it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.games import language
+from derive.games.finite.allowance import Allowance
+from derive.games.language import DRAW, STOP, FileGame, Play
+from derive.games.language.evaluation import evaluator
+from derive.games.races import limits
+from derive.games.races.model import Race
+from derive.games.races.turn import unfold
+from derive.games.racing import RacePosition, RaceRules
+from derive.games.rules import Rule, chosen_by
+
+_BANKS = ("banked", "opponent")
+
+
+class Following(NamedTuple):
+    race: Race
+    rules: RaceRules  # whose positions remember all that the rule reads
+    rule: Rule
+
+
+def following(rules: RaceRules, rule: Rule | str | None, allowance: Allowance) -> Following:
+    if callable(rule):
+        return language.remembering_race(rules, rule, partial(_tabulated, _BANKS, allowance))
+    if not isinstance(file := rules.turn, FileGame):
+        raise InputError("rule", "must be a function from a state to the name of an action.")
+    spec = replace(file.spec, target=rules.target)  # which the file of one turn does not have
+    if isinstance(rule, str):
+        condition = language.read_rule(replace(file, spec=spec), rule)
+    elif rule is None and spec.rule:
+        condition = spec.rule
+    else:
+        raise InputError("rule", 'give a condition for stopping, such as "score >= 20".')
+    memory = language.memory(spec, condition)
+    holds, scope = evaluator(condition), Play(spec, memory).scope
+
+    def stopping(position: RacePosition) -> str:
+        return STOP if holds(scope(position.turn, position.banked, position.opponent)) else DRAW
+
+    fuller = language.with_memory(rules, spec, memory)
+    return _tabulated(condition.names, allowance, fuller, stopping)
+
+
+def _tabulated(
+    reads: Collection[str], allowance: Allowance, rules: RaceRules, rule: Rule
+) -> Following:
+    """The rule is asked only where it leads, and only at the banked scores that it ``reads``."""
+    turn = unfold(rules, allowance)
+    whole = len(turn.offered), rules.target, rules.target if rules.players == 2 else 1
+    banks = [size if name in reads else 1 for name, size in zip(_BANKS, whole[1:], strict=True)]
+    calls = len(turn.offered) * banks[0] * banks[1]
+    limits.check(allowance, calls, limits.RULE_CALLS, "positions at which to ask the rule")
+    names = [[turn.moves[move].name for move in moves] for moves in turn.offered]
+    onward = [[to for _, to in move.outcomes if to >= 0] for move in turn.moves]
+    places = np.zeros((whole[0], *banks), np.min_scalar_type(max(map(len, names))))
+    for banked, opponent in product(*map(range, banks)):
+        reached = {0}
+        for node, stage in enumerate(turn.states):
+            if node not in reached or banked + turn.in_hand[node] >= rules.target:
+                continue
+            place = 0
+            if stage and len(names[node]) > 1:
+                position = RacePosition(banked, opponent, stage[0], collected=stage[1])
+                place = names[node].index(chosen_by(rule, position, names[node]))
+                places[node, banked, opponent] = place
+            reached.update(onward[turn.offered[node][place]])
+    race = Race(turn, rules.target, rules.players, np.broadcast_to(places, whole))
+    return Following(race, rules, rule)

@@ -1,0 +1,62 @@
+"""Solving a race exactly or to proved digits, and scoring a rule against the best reply to it."""
+
+from fractions import Fraction
+from typing import Any, cast
+
+from derive.certified import Enclosure, certify
+from derive.errors import ProofError
+from derive.exact import to_fraction
+from derive.games.finite.allowance import Allowance
+from derive.games.races.answer import Answer, Value
+from derive.games.races.decisions import Decisions
+from derive.games.races.following import following
+from derive.games.races.model import Race
+from derive.games.races.solution import RaceSolution
+from derive.games.races.turn import unfold
+from derive.games.racing import RaceRules
+from derive.games.rules import Rule
+from derive.games.solution import Score, Solution
+
+
+def solve(rules: RaceRules, digits: int | None, *, no_limits: bool) -> "Solution[Any]":
+    """Exactly, or to ``digits`` places if they are given."""
+    best = answer(rules, digits, no_limits=no_limits, try_exact=digits is None)
+    solution: RaceSolution[Any] = RaceSolution(rules, Decisions(best))
+    _ = solution.value  # so that any refusal comes now
+    return solution
+
+
+def score(rules: RaceRules, rule: Rule | str | None, *, no_limits: bool) -> Score:
+    allowance = _allowance(rules, no_limits)
+    ruled = Answer(following(rules, rule, allowance).race, allowance, None)
+    value, loss = compare(ruled, answer(rules, None, no_limits=no_limits))
+    return Score(cast(Fraction, value), cast(Fraction, loss))
+
+
+def answer(
+    rules: RaceRules, digits: int | None, *, no_limits: bool, try_exact: bool = True
+) -> Answer:
+    allowance = _allowance(rules, no_limits)
+    race = Race(unfold(rules, allowance), rules.target, rules.players)
+    return Answer(race, allowance, digits, try_exact=try_exact)
+
+
+def compare(ruled: Answer, best: Answer) -> tuple[Value, Value]:
+    """A rule's value and its loss. A rule that gains would show that the best play is wrong."""
+
+    def loss(bits: int | None) -> list[Enclosure]:
+        (best_low, best_high), (low, high) = (
+            each.ends(each.values([0], bits), 0) for each in (best, ruled)
+        )
+        if best_high < low:
+            raise ProofError("a rule does better than what was found as the best play")
+        return [(best_low - high, best_high - low)]
+
+    value = ruled.value(0, times=1 if ruled.race.players == 2 else -1)
+    if best.digits is None or (best.is_exact and ruled.is_exact):
+        return value, to_fraction(loss(None)[0][0])
+    return value, certify(loss, best.digits)[0]
+
+
+def _allowance(rules: RaceRules, no_limits: bool) -> Allowance:
+    return Allowance(rules.place, no_limits=no_limits, way_out="Lower the target.")

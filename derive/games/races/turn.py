@@ -1,0 +1,92 @@
+"""Unfolding the one turn of a race, as far as a player with nothing banked could take it."""
+
+from collections import Counter
+from math import gcd
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.games.finite import order, unfolding
+from derive.games.finite.allowance import Allowance
+from derive.games.finite.graph import NO_STATE, UNPAID, Graph
+from derive.games.language import FileGame
+from derive.games.language.race import refuse_continuous
+from derive.games.races import limits
+from derive.games.races.model import Move, Turn
+from derive.games.racing import RaceRules, leading
+from derive.games.rules import Action, ActionName, Draw, Ending, Game, Number, Outcome, State
+from derive.inputs import describe, quote
+
+
+class _Stage(NamedTuple):
+    state: State
+    collected: Number
+
+    def __str__(self) -> str:
+        return describe(self.state)
+
+    def __repr__(self) -> str:
+        return quote(self.state)
+
+
+def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
+    if isinstance(rules.turn, FileGame):
+        refuse_continuous(rules.turn.spec)
+    starts = rules.target**rules.players
+    limits.check(allowance, starts, limits.STARTS, "combinations of banked scores")
+    allowance, outcomes = allowance.advising("Lower the target, or end the turn sooner."), 0
+
+    def actions(stage: _Stage) -> dict[ActionName, Action]:
+        """The turn's own, with all of its rewards put off until it ends."""
+        nonlocal outcomes
+
+        def after(outcome: Outcome) -> Outcome:
+            collected = stage.collected + rules.reward(stage.state, outcome)
+            if isinstance(outcome.state, Ending):
+                return Outcome(Ending.END, min(rules.points(stage.state, collected), rules.target))
+            return Outcome(_Stage(outcome.state, collected), 0)
+
+        offered = rules.offered(stage.state, rules.target - stage.collected)
+        outcomes += sum(len(a.outcomes) if isinstance(a, Draw) else 1 for a in offered.values())
+        limits.check(allowance, outcomes, limits.TURN_OUTCOMES, "outcomes in one turn")
+        limits.check(allowance, outcomes * starts, limits.OUTCOMES, "outcomes in all")
+        return {name: leading(action, after) for name, action in offered.items()}
+
+    graph = order.searched(unfolding.unfold(Game(_Stage(rules.turn.start, 0), actions), allowance))
+    _refuse_cycles(graph)
+    turn = _listed(graph)
+    if turn.results == [0]:
+        raise InputError(rules.place, "no turn can bank a point, so the race would never end.")
+    return turn
+
+
+def _refuse_cycles(graph: Graph) -> None:
+    returns = graph.targets <= graph.sources
+    if returns.any():
+        state = graph.name_one_of(np.union1d(graph.sources[returns], graph.targets[returns]))
+        problem = f"a turn can return to {state}, and within a race's turn no state may repeat."
+        raise InputError(graph.title, f"{problem} Limit the number of draws.")
+
+
+def _listed(graph: Graph) -> Turn:
+    points = {UNPAID: 0} | dict(enumerate(map(int, graph.amounts.tops[:, 0])))
+    targets = [
+        to if to < graph.size else ~points[row]
+        for to, row in zip(graph.targets.tolist(), graph.rewards.tolist(), strict=True)
+    ]
+    weights, first = graph.weights.tolist(), graph.first_outcome.tolist()
+    offered = list(map(graph.actions, range(graph.size)))
+    moves, in_hand, banking = [], [0] * graph.size, [each[0] for each in offered]
+    for move, node in enumerate(graph.action_nodes.tolist()):
+        merged: Counter[int] = Counter()
+        for outcome in range(first[move], first[move + 1]):
+            merged[targets[outcome]] += weights[outcome]
+        common = gcd(*merged.values())
+        outcomes = tuple((weight // common, to) for to, weight in merged.items())
+        moves.append(Move(node, graph.names[move], outcomes, merged.total() // common))
+        if not graph.is_draw[move] and ~outcomes[0][1] > in_hand[node]:
+            in_hand[node], banking[node] = ~outcomes[0][1], move
+    origins = graph.origins.tolist()
+    states = [None if origin == NO_STATE else graph.states.state(origin) for origin in origins]
+    return Turn(states, moves, offered, in_hand, banking)

@@ -1,0 +1,184 @@
+"""The values of a race in long integers, to any precision or exactly, among shortlisted moves.
+
+Under fixed policies a start and its partner satisfy two linear equations, whose other terms are
+later starts. Where the shortlist leaves a choice, the pair is solved by strategy iteration (Hoffman
+and Karp): one player improves until nothing is better, then the other improves once. Only strict
+gains count, so this cannot cycle, and it never brings both players to a standstill.
+
+Exact values use the same integers, over a denominator that is found beforehand. Solving a pair
+divides by one determinant, so it needs each determinant as often as one game can meet it.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from flint import fmpz
+
+from derive.errors import InputError, ProofError
+from derive.games.checkers.races import Shortlist
+from derive.games.finite.allowance import Allowance, FractionsTooLong
+from derive.games.races import limits
+from derive.games.races.model import Race, Values
+from derive.games.races.policies import Plan, Planner, Policy
+
+_ROUNDING = 4  # units; a pair's two values are each off by less than half of this
+_OUTCOMES_PER_VALUE = 8  # comparing this many costs about as much as finding one value
+
+
+class Region:
+    """The starts that shortlisted moves can lead to from some ``roots``."""
+
+    def __init__(
+        self, race: Race, shortlist: Shortlist, roots: Iterable[int], allowance: Allowance
+    ) -> None:
+        self.race, self.allowance, self.planner = race, allowance, Planner(race.turn)
+        self.plans: dict[int, Plan] = {}
+        self.close_outcomes = 0
+        known: dict[bytes, Plan] = {}
+        waiting = set(roots)
+        while waiting:
+            start = waiting.pop()
+            if (key := shortlist.live(start)) not in known:
+                known[key] = self.planner.plan(shortlist.moves(key))
+            plan = self.plans[start] = known[key]
+            partner, needed = race.onward[start]
+            for points in plan.results:
+                if points < needed and partner + points not in self.plans:
+                    waiting.add(partner + points)
+            if plan.close_outcomes:
+                self.close_outcomes += plan.close_outcomes
+                limits.check(allowance, self.close_outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
+        onward = race.onward
+        self.pairs = [
+            (start, onward[start][0]) for start in self.plans if start <= onward[start][0]
+        ]
+        self.pairs.sort(key=lambda pair: onward[pair[0]][1] + onward[pair[1]][1])  # the last first
+        self.policies = {start: plan.opening for start, plan in self.plans.items()}
+
+    def approximate(self, bits: int) -> Values:
+        """Values within 2^-bits. This also settles the policies, as far as that precision can."""
+        turn = self.race.turn
+        longest = 4 * self.race.target * turn.denominator  # turns, on average, in a game that ends
+        radius = 1 << ((len(turn.states) + 2 * _ROUNDING) * longest**2).bit_length()
+        way_out = self.allowance.advising("Ask for fewer digits, or lower the target.")
+        digits = len(self.plans) * (bits + radius.bit_length()) * math.log10(2)
+        limits.check(way_out, digits, limits.VALUE_DIGITS, "digits in all its values")
+        values = Values({}, radius << bits, radius, {})
+        for start, partner in self.pairs:
+            if self.plans[start].close_outcomes or self.plans[partner].close_outcomes:
+                self._iterate(values, start, partner)
+            self._evaluate(values, start, partner)
+        return values
+
+    def exact(self) -> Values:
+        """Raises ``FractionsTooLong`` before it has done any long arithmetic."""
+        bits = 64
+        while True:
+            if self.close_outcomes:
+                self.approximate(bits)
+            values = Values({}, self._denominator() * self.race.turn.denominator, 0, {})
+            for start, partner in self.pairs:
+                self._evaluate(values, start, partner)
+            if not any(self._is_beaten(values, start) for start in self.plans):
+                return values
+            if bits > 4 * values.scale.bit_length() + 64:
+                raise ProofError("more precision does not settle the best play of the race")
+            bits *= 4  # some gain was too small to be seen
+
+    def _iterate(self, values: Values, start: int, partner: int) -> None:
+        policies = self.policies
+        for each in start, partner:  # against one more point, the best play is often the same
+            like = policies.get(each + 1)
+            if like and like.banks and set(like.moves).issubset(self.plans[each].moves):
+                policies[each] = like
+        pair = [policies[start], policies[partner]]
+        while True:
+            first, second = self._solve(values, start, partner, *pair)
+            if better := self._better(values, partner, second + _ROUNDING, first):
+                pair[1] = better
+            elif better := self._better(values, start, first + _ROUNDING, second):
+                pair[0] = better
+            else:
+                break
+        for each, policy in (partner, pair[1]), (start, pair[0]):
+            # Between free players points never hurt, so if banking none is best, all play is.
+            is_needless_stall = not policy.banks and self.race.rule is None
+            policies[each] = self.plans[each].opening if is_needless_stall else policy
+
+    def _is_beaten(self, values: Values, start: int) -> bool:
+        partner, _ = self.race.onward[start]
+        return self._better(values, start, values.tops[start], values.tops[partner]) is not None
+
+    def _better(self, values: Values, start: int, to_beat: Any, if_idle: Any) -> Policy | None:
+        """The best policy if it is above ``to_beat``, when the partner's value is ``if_idle``."""
+        race, plan = self.race, self.plans[start]
+        if not plan.close_outcomes:
+            return None
+        (partner, needed), won = race.onward[start], race.offset * values.scale
+        worths = {
+            ~points: won + race.sign * values.tops[partner + points] if points < needed else won
+            for points in plan.results[1:]
+        }
+        worths[~0] = won + race.sign * if_idle
+        choices = self.planner.best(plan, worths)
+        return self.planner.policy(choices) if worths[0] > to_beat else None
+
+    def _evaluate(self, values: Values, start: int, partner: int) -> None:
+        first, second = self.policies[start], self.policies[partner]
+        values.tops[start], values.tops[partner] = self._solve(
+            values, start, partner, first, second
+        )
+        values.policies[start], values.policies[partner] = first.moves, second.moves
+
+    def _solve(
+        self, values: Values, start: int, partner: int, first: Policy, second: Policy
+    ) -> tuple[Any, Any]:
+        """Both values, from ``total * value = known + sign * idle * partner's value``."""
+        sign = self.race.sign
+        known, other = self._known(values, start, first), self._known(values, partner, second)
+        top = known * second.total + other * (sign * first.idle)
+        top //= self._determinant(start, first, second)
+        return top, (other + top * (sign * second.idle)) // second.total
+
+    def _known(self, values: Values, start: int, policy: Policy) -> Any:
+        tops, (partner, needed) = values.tops, self.race.onward[start]
+        sign, known = self.race.sign, self.race.offset * policy.total * values.scale
+        for points, weight in policy.banks:
+            if points < needed:
+                known += sign * weight * tops[partner + points]
+        return known
+
+    def _determinant(self, start: int, first: Policy, second: Policy) -> int:
+        if not (first.banks or second.banks):
+            problem = f"with {self.race.banks(start)[0]} banked it never banks another point"
+            raise InputError("rule", f"{problem}, so the race would never end.")
+        return first.total * second.total - first.idle * second.idle
+
+    def _denominator(self) -> fmpz:
+        """Each determinant has a field of bits, filled from its low end, so ``|`` is a maximum."""
+        policies = self.policies
+        determinants = [self._determinant(a, policies[a], policies[b]) for a, b in self.pairs]
+        fields, width = {}, 0
+        for determinant, count in Counter(determinants).items():
+            fields[determinant], width = (1 << width, (1 << count) - 1 << width), width + count
+        needs: dict[int, int] = {}
+        everywhere = 0
+        for pair, determinant in zip(self.pairs, determinants, strict=True):
+            need = 0
+            for start in pair:
+                partner, needed = self.race.onward[start]
+                for points, _ in policies[start].banks:
+                    if points < needed:
+                        need |= needs[partner + points]
+            lowest, field = fields[determinant]
+            needs[pair[0]] = needs[pair[1]] = need = need | (need & field) + lowest
+            everywhere |= need
+        powers = {each: (everywhere & field).bit_count() for each, (_, field) in fields.items()}
+        digits = sum(power * math.log10(each) for each, power in powers.items())
+        way_out = self.allowance.advising("games.certify gives proved digits instead.")
+        numbers = len(self.plans) + self.close_outcomes / _OUTCOMES_PER_VALUE
+        what = "digits in all its exact fractions"
+        limits.check(way_out, numbers * digits, limits.FRACTION_DIGITS, what, FractionsTooLong)
+        return math.prod((fmpz(each) ** power for each, power in powers.items()), start=fmpz(1))
