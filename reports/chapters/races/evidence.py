@@ -1,0 +1,32 @@
+"""A race's answers held against floats and a simulation, both of which play the plain rules."""
+
+from typing import Any
+
+from derive.errors import LimitError
+from derive.games import Solution
+from derive.games.racing import RaceRules
+from derive.games.rules import Rule
+from numeric import races as floats
+from numeric.estimate import estimate
+from reports.chapters import checks
+from reports.chapters.checks import Check
+from reports.store.results import Value
+
+_TRIALS = 50_000
+
+
+def iterated(route: str, rules: RaceRules, rule: Rule | None, truth: Value) -> Check:
+    try:
+        found = floats.value_iteration(rules, rule)
+    except LimitError as error:
+        return Check(route, skipped=error.problem)
+    return checks.approximate(route, found, truth, 1e-9 * max(float(truth), 1))
+
+
+def simulated(rules: RaceRules, best: "Solution[Any]", seed: int) -> Check:
+    try:
+        results = floats.play(rules, best.action, _TRIALS, seed)
+    except LimitError as error:
+        return Check("Simulation", skipped=error.problem)
+    spread = max(float(results.max() - results.min()), 1)
+    return checks.simulated("Simulation", estimate(results, seed), best.value, spread)

@@ -1,0 +1,39 @@
+"""The whole strategy of a race in words: the best play of a turn, for all the banked scores."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import compress
+
+from derive.games.language import Spec
+from derive.games.strategy import Strategy
+from reports.chapters.games import phrases
+
+
+def table(
+    strategies: Iterable[tuple[int, int, Strategy]], spec: Spec | None, *, is_alone: bool
+) -> list[list[str]]:
+    """A heading and rows. A turn that offers no choice has none."""
+    rows = [
+        (str(banked), str(opponent), where, words)
+        for banked, opponent, strategy in strategies
+        for where, words in _plays(strategy, spec)
+    ]
+    shown = True, not is_alone, any(row[2] for row in rows), True
+    return [
+        list(compress(row, shown))
+        for row in [("Banked", "Opponent", "In the turn", "Best play"), *rows]
+    ]
+
+
+def _plays(strategy: Strategy, spec: Spec | None) -> Iterable[tuple[str, str]]:
+    """Each part is worded alone, so that no row is left out, as it might be from a summary."""
+    parts = [replace(strategy, lines=[line]) for line in strategy.lines]
+    parts += [replace(strategy, scattered={s: best}) for s, best in strategy.scattered.items()]
+    for part in parts:
+        advice = phrases.advise(part, spec if part.lines and not part.scattered else None)
+        if not advice.rows:
+            words = advice.sentence.removeprefix("In terms of the state: ").removesuffix(".")
+            yield "", words[0].lower() + words[1:] if spec else words
+        for *labels, words in advice.rows:
+            named = zip(advice.columns, labels, strict=False)
+            yield "; ".join(f"{heading.lower()} {label}" for heading, label in named), words

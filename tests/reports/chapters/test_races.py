@@ -1,0 +1,195 @@
+"""What the chapter on a race says and draws, held against the solution and the plain rules."""
+
+import json
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import reports
+from derive import LimitError, games
+from derive.games.races import limits
+from numeric import races as floats
+from reports import chapters, request
+from tests import races
+from tests.charts import prose
+from tests.races import PIG, PIGLET, TO_TEN, file
+
+LATEST = 'draw = "d6"\nscore = "latest"\nmax_draws = 3'
+
+
+def chapter_of(race):
+    (chapter,) = chapters.of(request.make([race]))
+    return chapter
+
+
+def drawn(chapter, name):
+    axes = Figure().add_subplot()
+    chapter.figures[f"race-{name}"](axes)
+    return axes
+
+
+def write(*arguments, **options):
+    Path("race.toml").write_text(races.text(*arguments, **options))
+    return "race.toml"
+
+
+def is_among(score, ranges):
+    """Read ranges such as "3 or less, 5-7 and 9 or more"."""
+    return any(
+        (way == " or less" or int(low) <= score)
+        and (way == " or more" or score <= int(high or low))
+        for low, high, way in re.findall(r"(\d+)(?:-(\d+))?( or more| or less)?", ranges)
+    )
+
+
+def told(words, score):
+    """The actions that a row's words allow."""
+    plan, _, ties = words.partition("; ")
+    if plan == "it makes no difference" or is_among(score, ties):
+        return "stop", "draw"
+    return ("stop",) if plan == "always stop" or is_among(score, plan) else ("draw",)
+
+
+def test_the_example(report):
+    status, out, _ = report("solve", "pig-race")
+    assert status == 0
+    assert "While nothing is banked, stop at 21 or more." in out
+    assert "Fairest head start for seat 2: 4 (exact)" in out
+    assert "about 0.530592725273746911326735562578" in out
+    assert "about 0.47761802760881606730" in out
+
+
+@pytest.mark.parametrize(
+    ("turn", "target", "players"),
+    [(PIG.replace("d6", "d4"), 20, 2), (TO_TEN, 14, 2), (PIG, 50, 1), (LATEST, 9, 2)],
+)
+def test_the_strategy_table_says_what_the_solution_does(turn, target, players):
+    race = file(turn, target, players=players)
+    heading, *rows = chapter_of(race).strategy_table()
+    said = {}
+    for row in (dict(zip(heading, row, strict=True)) for row in rows):
+        draws = re.findall(r"draws made (\d+)", row.get("In the turn", ""))
+        key = int(row["Banked"]), int(row.get("Opponent", 0)), int(draws[0]) if draws else None
+        said[key] = row["Best play"]
+    best = games.solve(race)
+    for state in (state for state in best.states if len(race.actions(state)) > 1):
+        words = said.get((*state[:2], state.turn.draws)) or said[*state[:2], None]
+        assert told(words, state.turn.score) == best.best_actions(state)
+
+
+@pytest.mark.parametrize(
+    ("turn", "target"), [(PIG.replace("d6", "d4"), 22), (TO_TEN, 14), (PIGLET, 12)]
+)
+def test_the_map_shows_where_play_first_holds(turn, target):
+    race = file(turn, target)
+    best, image = games.solve(race), drawn(chapter_of(race), "holds").images[0]
+    assert image.origin == "lower"
+
+    def first_hold(banked, opponent):
+        waiting, holds = {race.start._replace(banked=banked, opponent=opponent)}, []
+        while waiting:
+            position = min(waiting, key=lambda p: p.turn.score or 0)
+            waiting.remove(position)
+            offered, action = race.actions(position), best.action(position)
+            if action == "draw":
+                waiting |= {s for _, s, _ in races.outcomes(offered[action]) if s.seat == 1}
+            elif len(offered) > 1:
+                holds.append(position.turn.score)
+        return min(holds, default=np.nan)
+
+    expected = [[first_hold(own, other) for own in range(target)] for other in range(target)]
+    np.testing.assert_array_equal(image.get_array().filled(np.nan), expected)
+
+
+@pytest.mark.parametrize(
+    ("turn", "target"),
+    [
+        (PIG, 30),
+        (PIG, 2),
+        (PIGLET, 9),
+        (TO_TEN, 25),
+        ('draw = [1]\nscore = "sum"\nmax_draws = 1', 4),
+    ],
+)
+def test_the_head_start_is_the_fairest(turn, target):
+    race = file(turn, target)
+    chapter, best = chapter_of(race), games.solve(race)
+    chances = [best.action_values((0, lead, None))["draw"] for lead in range(target)]
+    fairest = min(range(target), key=lambda lead: abs(chances[lead] - Fraction(1, 2)))
+    assert chapter.values["race.head_start"] == fairest
+    assert chapter.values["race.head_start_value"] == chances[fairest]
+    assert chapter.values["race.advantage"] == best.seat_values[0] - best.seat_values[1]
+    curve, _, ring = drawn(chapter, "head-start").lines
+    assert list(curve.get_ydata()) == pytest.approx(list(map(float, chances)))
+    assert list(ring.get_xdata()) == [fairest]
+
+
+@pytest.mark.parametrize(("turn", "target"), [(PIG, 10), (PIG, 45), (PIG, 80), (TO_TEN, 30)])
+def test_a_threshold_is_named_only_if_the_opening_is_one(turn, target):
+    race = file(turn, target)
+    best, scores = games.certify(race), range(2, min(target, 11 if turn == TO_TEN else target))
+    stops = [best.action((0, 0, score)) == "stop" for score in scores]
+    expected = scores[stops.index(True)] if stops[-1] and stops == sorted(stops) else None
+    assert chapter_of(race).analysis.stop_at == expected
+
+
+def test_a_report(report):
+    text = prose(report, write(TO_TEN, 14, 'rule = "score >= 7 or opponent > 9"'))
+    assert "the first to bank 14 points wins" in text
+    assert "against the best reply to it" in text
+    assert "V is exact" in text
+    assert text.count("| agrees |") == 3
+    names = json.loads(Path("out/results.json").read_text())["values"]
+    assert {"race.value", "race.win.2", "race.rule_value", "race.rule_loss"} <= set(names)
+    assert report("verify")[0] == 0
+
+
+def test_a_lone_player_and_a_rule_that_never_ends(report):
+    text = prose(report, write(TO_TEN, 25, 'rule = "score > 10"', players=1))
+    assert "in as few turns as possible" in text
+    assert "could not be scored: with" in text
+    assert text.count("| agrees |") == 2
+
+
+def test_long_fractions_give_way_to_certified_digits(report, monkeypatch):
+    name = write(PIGLET, 20, 'rule = "score >= 2"')
+    exact = json.loads(report("solve", name, "--json").out)["values"]
+    monkeypatch.setattr(limits, "FRACTION_DIGITS", 100)
+    proved = json.loads(report("solve", name, "--json").out)["values"]
+    assert (exact["race.value"]["kind"], proved["race.value"]["kind"]) == ("exact", "certified")
+    assert {n: v["decimal"] for n, v in proved.items()} == {
+        n: v["decimal"] for n, v in exact.items()
+    }
+    assert "The exact fractions would be too long." in report("solve", name).out
+
+
+def test_a_strategy_table_past_its_limit(monkeypatch):
+    monkeypatch.setattr(limits, "STRATEGY", 100)
+    with pytest.raises(LimitError, match="100 positions in its whole strategy"):
+        chapter_of(file(PIG, 10)).strategy_table()
+
+
+def test_a_python_race(tmp_path):
+    def actions(total):
+        roll = games.uniform([games.bust(), games.go(total + 1), games.go(total + 2)])
+        return {"hold": games.end(total), "roll": roll} if total else {"roll": roll}
+
+    race = games.race(games.Game(0, actions, title="Race"), 14)
+    reports.build(race, out=tmp_path, formats=["md"])
+    assert "A turn is defined in Python" in (tmp_path / "report.md").read_text()
+    best = games.solve(race)
+    for banked, opponent, words in chapter_of(race).strategy_table()[1:]:
+        for total in range(1, 14 - int(banked)):
+            (action,) = best.best_actions((int(banked), int(opponent), total))
+            (part,) = (part for part in words.split("; ") if action in part)
+            assert part == f"always {action}" or is_among(total, part)
+
+
+def test_the_checks_can_fail(monkeypatch):
+    monkeypatch.setattr(floats, "value_iteration", lambda rules, rule: 0.5)
+    monkeypatch.setattr(floats, "play", lambda rules, rule, trials, seed: np.arange(trials) % 2.0)
+    assert [check.verdict for check in chapter_of(file(PIG, 10)).checks] == ["disagrees"] * 2
