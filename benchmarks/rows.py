@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
-from benchmarks import references
+from benchmarks import races, references
 from benchmarks.measure import Job
 from numeric import blackjack as floats
 
@@ -39,6 +39,7 @@ def rows() -> Iterator[Row]:
     yield from _sweeps()
     work, ours = "Formula of the d100 re-roll game in its cost", Job("formulas.whole")
     yield Row(work, ours, "solving at 1,000 costs", Job("formulas.one_by_one"), 1, operator.eq)
+    yield from _races()
 
 
 def _threshold(players, digits):
@@ -218,3 +219,19 @@ def _sweeps():
         work = f"Sweep of the d100 re-roll game at 1,000 costs, on {cores}"
         ours, alone = Job("sweeps.sweep", (on_one_core,)), Job("sweeps.solves")
         yield Row(work, ours, "its solves alone", alone, 1.2, operator.eq)
+
+
+def _races():
+    def certified(turn, target, digits):
+        return Job("races.certified", (turn, target, digits))
+
+    iterated = Job("races.iterated_pig", (100,))
+    for work, ours, most in (
+        ("12 digits", certified(races.PIG, 100, 12), 1 / 2),
+        ("50 digits", certified(races.PIG, 100, 50), 1 / 1.5),
+        ("exact", Job("races.exact", (races.PIG, 100)), 1.5),
+    ):
+        yield Row(f"Race of Pig to 100, {work}", ours, "NumPy iteration", iterated, most, close)
+    piglet, pig = (certified(turn, 100, 30) for turn in (races.PIGLET, races.PIG))
+    yield Row("Race of Piglet to 100, 30 digits", piglet, "ours, Pig", pig, 10)
+    yield Row("Race of Pig to 500, 12 digits", certified(races.PIG, 500, 12), megabytes=1024)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from derive.errors import LimitError
 from derive.games.language import FileGame
+from derive.games.racing import RaceRules
 from derive.games.rules import Game, Rule
 from numeric import tables
 from numeric.estimate import TRIALS, Estimate, estimate, generator
@@ -31,6 +32,7 @@ def value_iteration(game: Game) -> tuple[float, ...]:
     A file's sum that can grow for ever, as in Pig, is made to stop after a million outcomes.
     """
     is_sum = isinstance(game, FileGame) and game.spec.grows and game.players == 1
+    is_sum = is_sum and not isinstance(game.actions, RaceRules)
     return value_within(game, tables.MOST_OUTCOMES if is_sum else None)
 
 

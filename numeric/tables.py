@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import LimitError
-from derive.games.language import FileGame, Memory, Play, remembering
+from derive.games.language import FileGame, Memory, Play, remembering, remembering_race
+from derive.games.racing import RaceRules
 from derive.games.rules import Action, Draw, Ending, Game, Outcome, Rule, chosen_by
 
 Floats = NDArray[np.float64]
@@ -31,6 +32,12 @@ class Table:
 
 def following(game: Game, rule: Rule) -> Table:
     """The table in which each state has only the action that ``rule`` names."""
+    if isinstance(game.actions, RaceRules):
+        return remembering_race(
+            game.actions,
+            rule,
+            lambda r, seen: tabulate(replace(game, start=r.start, actions=r), seen),
+        )
     if not isinstance(game, FileGame):
         return tabulate(game, rule)
     spec = game.spec

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from derive.games.analysis import Analysis as Analysis
 from derive.games.language import Position, load
 from derive.games.language.dice import chances as dice
+from derive.games.racing import RacePosition, race
 from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
 from derive.games.solving import Scored as Scored
@@ -29,6 +30,7 @@ else:
 __all__ = [
     "Game",
     "Position",
+    "RacePosition",
     "Score",
     "Solution",
     "bust",
@@ -39,6 +41,7 @@ __all__ = [
     "formula",
     "go",
     "load",
+    "race",
     "score",
     "solve",
     "uniform",

@@ -8,9 +8,11 @@ from derive.certified import Certified, Enclosure
 from derive.certified import certify as certify_enclosures
 from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
+from derive.games import races
 from derive.games.finite.answer import Answer
 from derive.games.finite.preparing import Prepared, prepare
 from derive.games.language import FileGame, Formula, read_rule
+from derive.games.racing import RaceRules
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
 from derive.inputs import quote
@@ -35,13 +37,17 @@ def solve(game: Game, *, no_limits: bool = False) -> Solution:
     >>> games.solve(games.Game(None, actions)).value
     Fraction(91, 6)
     """
-    return Solution(answer(prepare(_checked(game), no_limits=no_limits)))
+    if isinstance(rules := _checked(game).actions, RaceRules):
+        return races.solve(rules, None, no_limits=no_limits)
+    return Solution(answer(prepare(game, no_limits=no_limits)))
 
 
 def certify(game: Game, digits: int = 30, *, no_limits: bool = False) -> "Solution[Certified]":
     """Like ``solve``, for one player, with numbers that are proved to ``digits`` places."""
     digits = inputs.decimal_places(digits)
-    if _checked(game).players > 1:
+    if isinstance(rules := _checked(game).actions, RaceRules):
+        return races.solve(rules, digits, no_limits=no_limits)
+    if game.players > 1:
         problem = "one player's close call could change another's value, so it takes one player."
         raise InputError("certify", f"{problem} Use games.solve.")
     ready = prepare(game, no_limits=no_limits)
@@ -54,7 +60,9 @@ def score(game: Game, rule: Rule | str | None = None, *, no_limits: bool = False
     A rule maps a state to the name of an action. For a game file it may be a condition for
     stopping, such as ``"score >= 25"``, and it defaults to the file's own.
     """
-    ruled = following(_checked(game), rule, None, no_limits=no_limits)
+    if isinstance(rules := _checked(game).actions, RaceRules):
+        return races.score(rules, rule, no_limits=no_limits)
+    ruled = following(game, rule, None, no_limits=no_limits)
     value, loss = compare(ruled, answer(prepare(game, no_limits=no_limits)))
     return Score(cast(Fraction, value), cast(Fraction, loss))
 

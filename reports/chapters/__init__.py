@@ -5,11 +5,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, note
+from derive.games.racing import RaceRules
 from reports.chapters.base import Chapter, Section
 from reports.chapters.blackjack import Blackjack
 from reports.chapters.d20 import D20
 from reports.chapters.games.chapter import OwnGame
 from reports.chapters.new21 import New21
+from reports.chapters.races.chapter import Race
 from reports.progress import announce
 from reports.request import Request
 from reports.request.programs import errors_at_their_line
@@ -30,7 +32,9 @@ def of(request: Request) -> list[Chapter]:
 
 def plain(source: Source, request: Request) -> Chapter:
     """The chapter of one game at one setting, without extra sections."""
-    return (OwnGame if source.game else _BUILT_IN[source.name])(source, request)
+    if not source.game:
+        return _BUILT_IN[source.name](source, request)
+    return (Race if isinstance(source.game.actions, RaceRules) else OwnGame)(source, request)
 
 
 def sweep(source: Source, request: Request, grid: Grid) -> "Sweep":

@@ -3,6 +3,7 @@
 from derive.games.language.loading import FileGame, from_text, load, read_rule, with_parameters
 from derive.games.language.play import Play
 from derive.games.language.position import DRAW, STOP, Memory, Position, memory, remembering
+from derive.games.language.race import remembering_race, with_memory
 from derive.games.language.spec import Law, Spec
 from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
 
@@ -26,5 +27,7 @@ __all__ = [
     "memory",
     "read_rule",
     "remembering",
+    "remembering_race",
+    "with_memory",
     "with_parameters",
 ]

@@ -13,6 +13,7 @@ from derive.games.language import keys, syntax
 from derive.games.language.numbers import key_of
 from derive.games.language.play import Play
 from derive.games.language.position import memory
+from derive.games.language.race import raced
 from derive.games.language.spec import Spec
 from derive.games.language.tree import Formula
 from derive.games.rules import Game
@@ -75,7 +76,7 @@ def _settings(parameters: Mapping[str, Any] | None) -> dict[str, Any]:
 def _game(text: str, table: dict[str, Any], file_name: str, settings: dict[str, Any]) -> FileGame:
     spec = keys.read(table, file_name, settings)
     play = Play(spec, memory(spec))
-    return FileGame(
+    game = FileGame(
         play.start,
         play,
         title=spec.title,
@@ -88,3 +89,4 @@ def _game(text: str, table: dict[str, Any], file_name: str, settings: dict[str, 
         table=table,
         settings=settings,
     )
+    return raced(game, spec)

@@ -93,7 +93,7 @@ class OwnGame(Chapter):
     @property
     def value_rows(self) -> list[list[Cell]]:
         return [
-            [label, _exact_cell(value), typeset.cell(value, self.table_places)]
+            [label, exact_cell(value), typeset.cell(value, self.table_places)]
             for _, label, value in self._labelled
         ]
 
@@ -210,7 +210,7 @@ class OwnGame(Chapter):
             yield "distribution", partial(drawings.distribution, shares, best.value, measure)
 
 
-def _exact_cell(value: Value) -> Cell:
+def exact_cell(value: Value) -> Cell:
     if isinstance(value, Certified):
         return "not found"
     is_short = max(abs(value.numerator), value.denominator) < _LONGEST_IN_A_TABLE
