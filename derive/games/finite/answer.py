@@ -15,7 +15,7 @@ from derive.games import checkers
 from derive.games.finite import counting, discounting, engine, order
 from derive.games.finite.allowance import Allowance, FractionsTooLong
 from derive.games.finite.arrays import Flags, Indices
-from derive.games.finite.endings import ways_out
+from derive.games.finite.endings import first_that_ends
 from derive.games.finite.graph import UNPAID, Graph, Ratios
 
 # Short integers all cost about the same, and spare bits settle close calls and roundings at once.
@@ -84,7 +84,7 @@ class Answer:
     @cached_property
     def policy(self) -> Indices:
         """For each node, the first action that may be best, unless play would then never end."""
-        policy = ways_out(self._ending, self.may_be_best)
+        policy = first_that_ends(self._ending, self.may_be_best)
         checkers.confirm_ending(self._ending, self._flags(policy))
         return policy
 

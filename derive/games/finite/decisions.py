@@ -37,7 +37,7 @@ class Decisions:
             "leaders": ranks(standings[:, 1]),
             "best": ranks(standings[:, 0]),
             "draws": ranks(parts.phase // 2),
-            "draw": ranks(parts.face),
+            "draw": ranks(np.where((parts.phase == 0) & packing.memory.keeps_draw, -1, parts.face)),
             "deck": ranks(parts.drawn),
         }
         self.varying = [name for name, (values, _) in self.fields.items() if len(values) > 1]
@@ -132,7 +132,7 @@ class Decisions:
             case "best":
                 return [None if r == NOBODY else self.positions.table.scores[r] for r in chosen]
             case "draw":
-                return packing.face_values(chosen)
+                return [None if place < 0 else packing.faces[place] for place in chosen]
             case "deck":
                 return list(map(tuple, packing.decks(chosen).tolist()))
         return list(chosen.tolist())

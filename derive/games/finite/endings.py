@@ -1,6 +1,6 @@
 """Making sure that play ends: the actions that lead out, and the dead ends to keep away from."""
 
-import heapq
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -37,44 +37,51 @@ class DeadEnds(NamedTuple):
     safe_actions: Flags  # those of live nodes that risk no dead one
 
 
-def ways_out(network: Network, allowed: Flags, preferred: Indices | None = None) -> Indices:
+def ways_out(
+    network: Network,
+    allowed: Flags,
+    preferred: Indices | None = None,
+    places: Indices | None = None,
+) -> Indices:
     """An ``allowed`` action for each node under which play can get out, or else ``STUCK``.
 
-    Nodes keep their ``preferred`` action, by default the first allowed, as far as they can. Those
-    nearest to the end give way first.
+    A node keeps its ``preferred`` action, by default the first allowed, if those get it out. The
+    others take the shortest way to such a node, and are served in the order of their ``places``.
     """
-    size, targets = network.size, network.targets
     nodes, actions = owners(network.first_action), owners(network.first_outcome)
     is_preferred = np.zeros(len(allowed), bool)
     is_preferred[_first_of_each(allowed, nodes) if preferred is None else preferred] = True
-    goes_forward = np.logical_or.reduceat(targets > nodes[actions], network.first_outcome[:-1])
-    if np.count_nonzero(goes_forward & is_preferred) == size:
+    is_forward = network.targets > nodes[actions]
+    goes_forward = np.logical_or.reduceat(is_forward, network.first_outcome[:-1])
+    if np.count_nonzero(goes_forward & is_preferred) == network.size:
         return np.flatnonzero(is_preferred)
+    chosen = np.full(network.size, STUCK)
+    turns = nodes if places is None else places[nodes]
+    for usable in is_preferred, allowed:
+        outcomes = np.flatnonzero((usable & (chosen[nodes] == STUCK))[actions])
+        into = np.minimum(network.targets[outcomes], network.size)
+        into[np.append(chosen != STUCK, True)[into]] = network.size
+        arriving = actions[outcomes[np.lexsort((turns[actions[outcomes]], into))]].tolist()
+        first = offsets(np.bincount(into, minlength=network.size + 1)).tolist()
+        node_of, taken, ready = nodes.tolist(), chosen.tolist(), arriving[first[-2] :]
+        for action in ready:
+            if taken[node := node_of[action]] == STUCK:
+                taken[node] = action
+                ready += arriving[first[node] : first[node + 1]]
+        chosen = np.array(taken)
+    return chosen
 
-    usable = np.flatnonzero(allowed[actions])
-    into = np.minimum(targets[usable], size)
-    arriving = actions[usable[np.argsort(into, kind="stable")]].tolist()
-    first = offsets(np.bincount(into, minlength=size + 1)).tolist()
-    node_of, wanted, chosen = nodes.tolist(), is_preferred.tolist(), [STUCK] * size
-    reached: list[int] = [size]
-    others: list[tuple[int, int]] = []
-    while reached or others:
-        if not reached:
-            _, action = heapq.heappop(others)
-            if chosen[node_of[action]] == STUCK:
-                chosen[node_of[action]] = action
-                reached.append(node_of[action])
-            continue
-        target = reached.pop()
-        for action in arriving[first[target] : first[target + 1]]:
-            if chosen[node := node_of[action]] != STUCK:
-                continue
-            if wanted[action]:
-                chosen[node] = action
-                reached.append(node)
-            else:
-                heapq.heappush(others, (-node, action))
-    return np.array(chosen)
+
+def first_that_ends(graph: Graph, allowed: Flags) -> Indices:
+    """Each node's first ``allowed`` action, except where that would keep play in its component."""
+    first = _first_of_each(allowed, graph.action_nodes)
+    if np.array_equal(ways_out(graph, allowed), first):
+        return first
+    labels = np.full(graph.size + 2, -1)
+    for label, nodes in enumerate(components(Successors(graph), graph.start)):
+        labels[nodes] = label
+    within = np.where(labels[graph.targets] == labels[graph.sources], graph.targets, graph.size)
+    return ways_out(replace(graph, targets=within), allowed, places=graph.origins)
 
 
 def dead_ends(graph: Graph) -> DeadEnds | None:

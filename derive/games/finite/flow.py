@@ -8,6 +8,7 @@ from flint import fmpq
 from derive import limits
 from derive.games.finite import linear
 from derive.games.finite.allowance import Allowance
+from derive.games.finite.answer import Answer
 from derive.games.finite.graph import UNPAID, Graph
 from derive.games.finite.order import Successors, components
 from derive.games.rules import Number, number
@@ -23,14 +24,20 @@ _Masses = defaultdict[int, dict[_Progress, fmpq]]
 def results(played: Graph, allowance: Allowance) -> dict[Number, fmpq] | None:
     """The first seat's results with their chances, or None if there are infinitely many."""
     flow, successors = _Flow(played, allowance), Successors(played)
-    order = list(components(successors, played.start))[::-1]
-    cycles = [
-        flow.offsets(nodes) if nodes[1:] or nodes[0] in successors(nodes[0]) else {}
-        for nodes in order
+    order = [
+        (nodes, bool(nodes[1:]) or nodes[0] in successors(nodes[0]))
+        for nodes in components(successors, played.start)
     ]
-    if None in cycles or (played.discount < 1 and any(cycles)):
+    if played.discount < 1 and any(repeats for _, repeats in order):
+        flow.settle([nodes for nodes, _ in order])
+        # Each further lap of any other cycle discounts its results again.
+        if any(repeats and nodes[0] not in flow.settled for nodes, repeats in order):
+            return None
+        order = [([node], False) for nodes, _ in order for node in nodes]
+    cycles = [flow.offsets(nodes) if repeats else {} for nodes, repeats in order]
+    if None in cycles:
         return None
-    for nodes, cycle in zip(order, cycles, strict=True):
+    for (nodes, _), cycle in zip(order[::-1], cycles[::-1], strict=True):
         if cycle:
             flow.circulate(cycle)
         for node in nodes:
@@ -48,9 +55,31 @@ class _Flow:
     def __init__(self, played: Graph, allowance: Allowance) -> None:
         self.graph, self.allowance = played, allowance
         self.masses: _Masses = defaultdict(dict, {played.start: {(0, 0, 1): fmpq(1)}})
+        self.settled: dict[int, Number] = {}  # nodes from which the result is certain
+
+    def settle(self, components: list[list[int]]) -> None:
+        """Find the nodes from which every play has the same result, which is then their value."""
+        graph, checked = self.graph, Answer(self.graph, self.allowance, None).finest
+        known: dict[int, Number] = {graph.size: 0, graph.size + 1: 0}
+        for nodes in components:
+            values = {node: number(checked.value(node)[0]) for node in nodes}
+            if all(
+                (later := values.get(target, known.get(target))) is not None
+                and reward + self.fade(node) * later == values[node]
+                for node in nodes
+                for target, _, reward in self.branches(node)
+            ):
+                known |= values
+        self.settled = known
+
+    def fade(self, node: int) -> Number:
+        return self.graph.discount if self.graph.is_discounted[node] else 1
 
     def branches(self, node: int, column: int = 0) -> Iterator[tuple[int, fmpq, Number]]:
         graph = self.graph
+        if node in self.settled:
+            yield graph.size, fmpq(1), self.settled[node]
+            return
         for target, chance, row in graph.outcomes(node):
             is_paid = row != UNPAID and column >= 0
             yield (
@@ -62,9 +91,9 @@ class _Flow:
     def push(self, node: int, cycle: dict[int, Number]) -> None:
         """Pass on all that leaves ``node``, and its ``cycle`` if it is on one."""
         columns: defaultdict[int, list[tuple[Number, Number, fmpq]]] = defaultdict(list)
-        for (total, column, factor), mass in self.masses.pop(node).items():
+        for (total, column, factor), mass in self.masses.pop(node, {}).items():
             columns[self.graph.source_column(node, column)].append((total, factor, mass))
-        fade = self.graph.discount if self.graph.is_discounted[node] else 1
+        fade = self.fade(node)
         for column, visits in columns.items():
             branches = [branch for branch in self.branches(node, column) if branch[0] not in cycle]
             bits = max(mass.height_bits() for _, _, mass in visits)

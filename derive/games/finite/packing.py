@@ -30,8 +30,7 @@ class Fields(NamedTuple):
 class Packing:
     def __init__(self, spec: Spec, memory: Memory) -> None:
         self.spec, self.memory, self.faces = spec, memory, list(spec.faces)
-        cards = sum(spec.weights) if spec.is_deck else math.inf
-        self.longest = min(spec.max_draws or math.inf, cards)  # draws in a turn
+        self.longest = spec.most_draws
         self.most_draws = _MOST_DRAWS if self.longest == math.inf else int(self.longest)
         self.draws_cap = int(min(memory.draws_cap, self.most_draws + 1))
         self.counts_draws = memory.draws_cap > 1
@@ -101,6 +100,8 @@ class Packing:
         draw = draw if self.memory.keeps_draw else None
         try:
             count = min(draws, self.draws_cap) if self.counts_draws else int(score is not None)
+            if deck and not self.spec.is_deck:
+                deck = tuple(min(count, self.memory.seen_cap) for count in deck)
             seen = deck or ()
             if self.spec.is_deck:
                 seen = [full - left for full, left in zip(self.spec.weights, deck, strict=True)]

@@ -124,7 +124,7 @@ class _Search:
     def is_open_ended(self) -> bool:
         """Whether nothing in the rules is known to bound the number of positions."""
         spec, turn = self.spec, self.rules.turn
-        if spec.max_draws or spec.is_deck:
+        if spec.most_draws < math.inf:
             return False
         if not spec.grows:
             return turn.memory.draws_cap == math.inf

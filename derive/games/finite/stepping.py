@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from derive import limits
 from derive.games.finite.allowance import Allowance
 from derive.games.finite.arrays import Flags, Indices, Integers, ranks
 from derive.games.finite.formulas import Formulas
@@ -89,7 +90,11 @@ class Stepping:
         if spec.new_score:
             assert isinstance(packing.levels, ListedLevels)
             scores, places = self.formulas.evaluate(spec.new_score, draws, is_repeat)
-            return packing.levels.add(scores)[places].astype(packing.dtype)
+            levels = packing.levels.add(scores)
+            if len(packing.levels.listed) > self.allowance.most(limits.SCORES):
+                cause = f"the score is past the limit of {limits.SCORES:,} different values."
+                raise self.allowance.refusal(cause)
+            return levels[places].astype(packing.dtype)
         steps: Integers = packing.steps[draws.face]
         if spec.is_latest:
             return steps

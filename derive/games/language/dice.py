@@ -4,6 +4,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import cast
 
@@ -119,14 +120,10 @@ class _Reader:
         if count < 1:
             raise self.empty()
         keep = found["keep"] or (f"d{found['less']}" if found["less"] else "")
-        if found["relation"] and keep:
-            problem = (
-                "it is unclear whether the dice or their total is compared. Use one of the two."
-            )
-            raise InputError(self.place, f"in {quote(self.typed)}, {problem}")
+        if found["less"] and self.is_parameter(found["less"]):
+            raise self.unclear(f"-{found['less']} drops a die or is the parameter. Rename that")
         if found["relation"]:
-            holds, mark = RELATIONS.get(found["relation"], operator.eq), self.whole(found["mark"])
-            die = self.counting.combine(die, {mark: 1}, lambda face, mark: int(holds(face, mark)))
+            die = self.successes(die, found)
         if not keep:
             return self.counting.roll(count, die)
         named = self.whole(found["kept"] or "1")
@@ -135,6 +132,30 @@ class _Reader:
             problem = f"keeps {quote(kept)} of {quote(count)} dice. Keep from one to all of them."
             raise InputError(self.place, f"{quote(self.typed)} {problem}")
         return self.counting.keep(count, die, kept, highest=keep in ("k", "kh", "d", "dl"))
+
+    def successes(self, die: Ways, found: re.Match[str]) -> Ways:
+        """1 for each face that meets the mark, and 0 for any other."""
+        before, after = self.text[: found.start()].strip(), self.text[found.end() :].strip()
+        stands_alone = before[-1:] in ("", "(") and after[:1] in ("", ")")
+        holds, mark = RELATIONS.get(found["relation"], operator.eq), self.whole(found["mark"])
+        ways = self.counting.combine(die, {mark: 1}, lambda face, mark: int(holds(face, mark)))
+        if (
+            found["keep"]
+            or found["less"]
+            or not stands_alone
+            or (len(ways) == 1 and found["mark"].isdigit())
+        ):
+            way_out = "Successes are counted die by die, as in 3d10>=5 or 2*(3d10>=5)"
+            raise self.unclear(f"each die or a total is compared. {way_out}")
+        return ways
+
+    def is_parameter(self, name: str) -> bool:
+        with suppress(InputError):
+            return self.number is not None and self.number(name) is not None
+        return False
+
+    def unclear(self, doubt: str) -> InputError:
+        return InputError(self.place, f"in {quote(self.typed)}, it is unclear whether {doubt}.")
 
     def die(self, sides: range | list[int]) -> Ways:
         if not sides:

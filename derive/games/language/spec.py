@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from derive.games.language.tree import Formula, Tree
+from derive.games.language.tree import Call, Formula, Name, Tree
 from derive.games.rules import Number
 
 NUMERIC_KEYS = ("cost", "max_draws", "players", "discount", "start", "target")
@@ -76,6 +76,18 @@ class Spec:
     def grows(self) -> bool:
         """Whether the score could grow without end, but for the conditions."""
         return (self.is_sum or self.new_score is not None) and not self.is_deck
+
+    @property
+    def most_draws(self) -> float:
+        """A bound on the draws in a turn that shows in the keys. It may be infinite."""
+        conditions = [formula.tree for formula in (self.bust, self.must_stop) if formula]
+        for tree in conditions:
+            conditions += tree.operands if isinstance(tree, Call) and tree.operator == "or" else ()
+        return min(
+            self.max_draws or math.inf,
+            sum(self.weights) if self.is_deck else math.inf,
+            len(self.faces) + 1 if Name("seen") in conditions else math.inf,
+        )
 
     @cached_property
     def weights(self) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """Certified solutions are held against exact ones, for containment and for width."""
 
+import math
 from fractions import Fraction
 
 import pytest
@@ -23,6 +24,9 @@ ALONE = {
 
 
 def assert_encloses(number, truth, digits):
+    if truth == math.inf:
+        assert number == truth
+        return
     assert isinstance(number, Certified)
     assert number.lower <= truth <= number.upper
     assert number.upper - number.lower < Fraction(1, 10**digits)

@@ -128,6 +128,16 @@ def test_a_tie_that_would_never_end_is_listed_but_not_played():
     assert best.distribution() == {20: 1}
 
 
+def test_where_first_choices_would_circle_each_state_takes_its_shortest_way_out():
+    tree = {
+        "in": {"a": go(0), "b": end()},
+        0: {"a": go(1), "b": bust()},
+        1: {"a": go(0), "b": end()},
+    }
+    best = games.solve(Game("in", tree.get))
+    assert ([best.action(state) for state in tree], best.bust_chance) == (["a", "b", "b"], 1)
+
+
 def two_tables(sides, cost):
     """Re-rolls that go to either of two dealers, so that no one node closes every cycle."""
     rolls = uniform(map(go, range(1, sides + 1)))

@@ -91,6 +91,15 @@ def test_parameters_count_the_dice_and_their_sides():
         from_text(text, "game.toml", {"n": 2.5})
 
 
+def test_a_parameter_that_could_be_a_dropped_die():
+    with pytest.raises(InputError, match="drops a die or is the parameter"):
+        from_text('draw = "3d6-h"\nscore = "sum"\n[parameters]\nh = 2', "game.toml")
+
+
+def test_successes_in_brackets_can_be_added_to():
+    assert dice.faces("2*(d6>=5)+1", "draw") == {1: 4, 3: 2}
+
+
 def test_d66_gets_a_note():
     with pytest.warns(InputWarning, match=r"d6\*10\+d6"):
         assert len(games.dice("d66")) == 66
@@ -106,7 +115,7 @@ def test_the_chances_of_dice():
         *((text, "exploding") for text in ("d6!", "3d6!!", "3d6!>5", "4d6x", "4d6e6")),
         ("4d6kh5", "keeps 5 of 4"),
         ("4d6dl4", "keeps 0 of 4"),
-        ("4d6kh3>=5", "unclear"),
+        *((t, "unclear") for t in ("4d6kh3>=5", "d6+d6>=7", "2*d6>=5", "2d6>=7", "3d6>4+1")),
         ("0d6", "at least one die"),
         ("6..1", "at least one side"),
         ("d{}", "at least one side"),

@@ -70,7 +70,7 @@ def test_a_discount_does_not_change_the_count_of_draws():
 
 def test_an_income_can_make_it_best_never_to_stop():
     best = games.solve(load(LATEST + "discount = 0.9\ncost = -1"))
-    assert (best.value, best.expected_draws, best.distribution()) == (10, math.inf, None)
+    assert (best.value, best.expected_draws, best.distribution()) == (10, math.inf, {10: 1})
 
 
 def test_the_look_ahead_takes_the_discount_into_account():
@@ -203,3 +203,23 @@ class TestParameters:
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+def test_a_look_up_may_count_the_faces_seen_in_full():
+    text = 'draw = "d2"\nscore = "max"\nmax_draws = 4\nbust = "draw in seen and draws == 4"'
+    best = games.solve(load(text))
+    assert best.action_values(Position(1, None, 2, (2, 0))) == {"stop": 1, "draw": Fraction(3, 2)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('draw = "d40"\nscore = "sum"\nbust = "draw in seen"', "5,000 states"),
+        ('draw = "d6"\nscore = "score / 2 + draw"\nmax_draws = 50', "500 different values"),
+    ],
+)
+def test_a_turn_that_ends_is_not_called_endless(monkeypatch, text, message):
+    monkeypatch.setattr(limits, "STATES", 5000)
+    monkeypatch.setattr(limits, "SCORES", 500)
+    with pytest.raises(LimitError, match=message):
+        value(text)
