@@ -6,6 +6,7 @@ from derive.errors import InputError
 from derive.games.checkers import formula as checker
 from derive.games.language import DRAW, STOP, FileGame, with_parameters
 from derive.games.language.numbers import key_of
+from derive.games.racing import RaceRules
 from derive.games.rules import Game
 from derive.games.symbolic import horizon, plays, walk
 from derive.games.symbolic.layout import Layout, lay_out
@@ -42,6 +43,9 @@ def formula(
 
 def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = False) -> Question:
     """Refuse, before any work, what no formula can be found for."""
+    if isinstance(getattr(game, "actions", None), RaceRules):
+        problem = "a formula needs a finite game for one player, and this has a target."
+        raise InputError(game.title, f"{problem} Try values with --set {name}=... instead.")
     if not isinstance(game, FileGame) or game.minimize:
         problem = "a formula needs a game file, as games.load gives it. Python code could do "
         raise InputError("game", f"{problem}anything with a parameter, so no proof covers a range.")
@@ -52,8 +56,8 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
         raise InputError(spec.place, f"it has no parameter {quote(name)}. {advice}")
     name = spellings[key_of(name)]
     instead = f"Try values with --set {name}=... instead."
-    if spec.players > 1 or spec.target or spec.law:
-        kind = "a continuous draw" if spec.law else "a target" if spec.target else "several players"
+    if spec.players > 1 or spec.law:
+        kind = "a continuous draw" if spec.law else "several players"
         problem = f"a formula needs a finite game for one player, and this has {kind}."
         raise InputError(spec.place, f"{problem} {instead}")
     # Setting it makes it an unknown of its own, even if the file works it out from others.

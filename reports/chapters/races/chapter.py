@@ -90,6 +90,11 @@ class Race(Chapter):
             for _, label, value in self._labelled
         ]
 
+    def main_values(self) -> dict[str, Value]:
+        """The advantage comes first, so that a sweep plots it."""
+        found = super().main_values()
+        return found if self.is_alone else {"advantage": self.analysis.advantage, **found}
+
     def strategy_table(self) -> list[list[str]]:
         return plays.table(self.analysis.strategies(), self.spec, is_alone=self.is_alone)
 

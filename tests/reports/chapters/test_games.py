@@ -78,14 +78,14 @@ def test_thresholds_are_values(report):
 
 
 class TestWhereFractionsAreTooLong:
-    TEXT = 'draw = "d7"\nscore = "sum"\nbust = "draw == 1 and score > 999 or score > 1100"\n'
+    TEXT = 'draw = "d7"\nscore = "sum"\nbust = "draw == 1 and score > 199 or score > 230"\n'
 
     @pytest.fixture(autouse=True)
     def _low_limit(self, monkeypatch):
-        monkeypatch.setattr(limits, "VALUE_DIGITS", 500_000)
+        monkeypatch.setattr(limits, "VALUE_DIGITS", 70_000)
 
     def test_the_command_certifies_and_says_so(self, report, pdflatex):
-        file = write(self.TEXT + 'rule = "score >= 990"')
+        file = write(self.TEXT + 'rule = "score >= 195"')
         assert "(certified)" in report("solve", file).out
         assert report("build", file).status == 0
         assert report("verify").status == 0

@@ -2,7 +2,6 @@ import html
 import json
 import os
 import re
-import runpy
 import subprocess
 from pathlib import Path
 
@@ -15,7 +14,6 @@ import reports
 from derive.inputs import one_line
 from reports.typesetting import markup
 from reports.typesetting.html import fragment
-from tests import oracles
 
 TITLE = "$ % & _ # \\ <b> [red] {x} *y* $z$ `q` -- Café"
 GAME = 'draw = "d4"\nscore = "latest"\ncost = 1\n'
@@ -43,9 +41,8 @@ def test_the_latex_compiles_without_overfull_lines(report, pdflatex, arguments):
 
 
 def test_python_games_compile(report, pdflatex):
-    examples = [oracles.ROOT / "examples" / f"{name}.py" for name in ("secretary", "four_dice")]
-    reports.build(*(runpy.run_path(str(path))["game"] for path in examples), formats="md,tex")
-    assert "pass at 3 or less; hire at 4 or more" in Path("out/report.md").read_text()
+    reports.build("secretary", "four-dice", formats="md,tex")
+    assert "pass at 7 or less; hire at 8 or more" in Path("out/report.md").read_text()
     assert_clean(pdflatex(Path("out/report.tex")))
 
 
