@@ -1,0 +1,155 @@
+"""One more draw: the mean of a function at the next score, and the fixed points of such steps.
+
+A mean never enlarges an error. So it is taken of the polynomials, and the error is added back.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import count
+
+from flint import fmpq, fmpq_poly
+
+from derive.certified import Unbounded
+from derive.games.continuous.laws import Law
+from derive.games.continuous.limits import PIECES, Allowance
+from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, constant, interval, intervals
+from derive.games.continuous.polynomials import X, shorten, unit
+from derive.games.continuous.signs import NOISE_BITS
+
+Update = Callable[[Piecewise], Piecewise]
+
+_STEPS_BETWEEN_TESTS = 3
+
+
+class Latest:
+    """The next score is the draw, so the mean is one number."""
+
+    def __init__(self, law: Law, bits: int) -> None:
+        self.law, self.bits = law, bits
+
+    def mean(self, function: Piecewise, allowed: Piecewise, region: Piecewise) -> Piecewise:
+        return self.law.mean(function, self.bits)
+
+    def mean_at(self, function: Piecewise, allowed: Piecewise, score: fmpq) -> Piecewise:
+        return self.law.mean(function, self.bits)
+
+    def fixed_point(self, update: Update, guess: Piecewise) -> Piecewise:
+        """update(c) - c never rises, so a change of its sign encloses its only root.
+
+        It is also convex, so the secant method climbs to the root from a ``guess`` below it.
+        """
+
+        def excess(point: fmpq) -> Piecewise:
+            return update(constant(point)) - constant(point)
+
+        noise, zero = unit(self.bits - NOISE_BITS), fmpq(0)
+        point, last = guess(zero), None
+        for _ in range(8 * self.bits):
+            gap = excess(point)
+            if abs(gap(zero)) <= gap.error + unit(self.bits) or (last and last[1] == gap(zero)):
+                break
+            move = gap(zero) * ((point - last[0]) / (last[1] - gap(zero)) if last else 1)
+            point, last = shorten(point + move, self.bits)[0], (point, gap(zero))
+            if point == last[0]:
+                break
+        for power in range(0, self.bits, 4):
+            reach = noise * 2**power
+            if excess(point - reach).enclosure[0] > 0 > excess(point + reach).enclosure[1]:
+                return constant(point, 0 if excess(point) == ZERO else reach)
+        raise Unbounded("the worth of drawing again could not be enclosed")
+
+
+class Sum:
+    """The next score is this one plus the draw. Play goes on only between ``low`` and ``high``.
+
+    The density is exp(-rate x) / scale, where the uniform law has the rate 0. So the mean at s is
+    exp(rate s) / scale times a difference of two values of the integral of exp(-rate y) f(y).
+    """
+
+    def __init__(self, law: Law, low: fmpq, high: fmpq, bits: int, allowance: Allowance) -> None:
+        self.law, self.low, self.high, self.bits, self.allowance = law, low, high, bits, allowance
+        self.rate = fmpq(0) if law.high is not None else 1 / law.scale
+        self.support = interval(law.low, law.high)
+        self._exponentials: dict[fmpq, tuple[Piecewise, Piecewise, int]] = {}
+
+    @cached_property
+    def most_draws(self) -> fmpq:
+        """By Wald's identity, a bound on the mean number of draws that pass ``high``."""
+        law, width = self.law, self.high - self.low
+        if law.low is None or law.high is None:
+            return 1 + width / law.scale
+        return 2 * (width + law.high) / (law.low + law.high)
+
+    def mean(self, function: Piecewise, allowed: Piecewise, region: Piecewise) -> Piecewise:
+        """The mean from each score in the region, over the allowed draws."""
+        self.allowance.check(len(function.polys), PIECES, "pieces", "Use rounder numbers")
+        draws = allowed * self.support
+        if not (draws and region):
+            return ZERO
+        far = self.high + draws.cuts[-1]
+        middle = function.middle
+        decay, growth, bits = self._weights(far)
+        area = (middle.between(region.cuts[0], far) * decay).integral(self.low, far, bits)
+        if self.rate:
+            area = area.rounded(bits)
+        total = ZERO
+        for least, most in intervals(draws):
+            assert least is not None
+            total -= _shifted(area, least, region)
+            if most is not None:
+                total += _shifted(area, most, region)
+            else:
+                tail = middle.on(interval(far, None)).shifted(self.low)
+                total += area.at(far) + self.law.mean(tail, bits) * constant(self.law.scale)
+        return (total.on(region) * growth).rounded(self.bits).widened(function.error)
+
+    def mean_at(self, function: Piecewise, allowed: Piecewise, score: fmpq) -> Piecewise:
+        return self.law.mean(function.shifted(score).on(allowed), self.bits)
+
+    def density(self, allowed: Piecewise) -> Piecewise:
+        """The density of the score after one allowed draw from ``low``, as far as ``high``."""
+        decay = _exponential(-self.rate, self.low, self.high, self.bits)
+        region = (allowed * self.support).shifted(-self.low) * interval(self.low, self.high)
+        return decay.on(region) * constant(1 / self.law.scale)
+
+    def fixed_point(self, update: Update, guess: Piecewise) -> Piecewise:
+        """Iterate until little changes. Only the last step is part of the proof.
+
+        If it moves the guess by at most r, the distance d to the fixed point is at most r plus the
+        mean of d one draw later. Unrolled, that is r for each draw that it takes to pass ``high``.
+        """
+        enough = 4 * self.most_draws + self.bits
+        for step in count(1):
+            before, guess = guess.middle, update(guess.middle)
+            if step % _STEPS_BETWEEN_TESTS == 0:
+                moved = (guess.middle - before).size
+                if moved <= unit(self.bits - NOISE_BITS) or step > enough:
+                    break
+        return before.widened((moved + guess.error) * self.most_draws.ceil())
+
+    def _weights(self, far: fmpq) -> tuple[Piecewise, Piecewise, int]:
+        """exp(-rate y), exp(rate s) / scale, and a precision that their product cannot spoil."""
+        if far not in self._exponentials:
+            bits = self.bits + int((3 * self.rate * (far - self.low) / 2).ceil())
+            decay = _exponential(-self.rate, self.low, far, bits)
+            growth = _exponential(self.rate, self.low, self.high, bits)
+            self._exponentials[far] = decay, growth * constant(1 / self.law.scale), bits
+        return self._exponentials[far]
+
+
+def _shifted(function: Piecewise, step: fmpq, region: Piecewise) -> Piecewise:
+    return function.between(region.cuts[0] + step, region.cuts[-1] + step).shifted(step)
+
+
+def _exponential(rate: fmpq, low: fmpq, high: fmpq, bits: int) -> Piecewise:
+    """exp(rate (x - low)) from ``low`` to ``high``. Once terms halve, one bounds all after it."""
+    if not rate:
+        return ONE
+    reach = abs(rate) * (high - low)
+    terms: list[fmpq] = []
+    term = bound = fmpq(1)
+    while bound > unit(bits) or len(terms) < 2 * reach:
+        terms.append(term)
+        term, bound = term * rate / len(terms), bound * reach / len(terms)
+    series = Piecewise((), (fmpq_poly(terms)(X - low),), 2 * bound)
+    return series.on(interval(low, high)).rounded(bits)
