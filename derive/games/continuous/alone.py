@@ -1,0 +1,86 @@
+"""One player's results: the value, and the draws and busts of the play that attains it."""
+
+from dataclasses import dataclass
+
+from derive.exact import to_fmpq
+from derive.games.continuous import choices, formulas
+from derive.games.continuous.choices import Choices
+from derive.games.continuous.induction import Turn, Worth
+from derive.games.continuous.model import Model
+from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, constant, maximum
+from derive.games.language import DRAW, STOP, Formula
+
+
+@dataclass(frozen=True)
+class Results:
+    """A game solved at one precision. The lists have an entry for each seat."""
+
+    values: list[Piecewise]
+    draws: Piecewise | None  # None if the play never ends, or if its doubts are too wide
+    busts: Piecewise | None
+    worths: list[Worth]
+    choices: list[Choices]
+    opening: tuple[str, ...] = ()  # the best actions on the starting score, if it has a choice
+    is_endless: bool = False  # whether the best play may draw for ever
+
+
+def solve(model: Model) -> Results:
+    turn = Turn(model, model.stages, model.discount, model.cost)
+    worth = turn.solve()
+    best = choices.best(worth)
+    value, opening = worth.first, {}
+    if model.spec.start is not None:
+        opening = options_at_start(worth, None)
+        value = maximum(opening[STOP], opening.get(DRAW, opening[STOP]), model.bits)
+    actions = best_of(opening)
+    draws, busts = (ZERO, ZERO) if STOP in actions else _draws_and_busts(turn, best)
+    regions = best.draws_on
+    is_endless = STOP not in actions and all(regions) and model.can_last(regions[-1])
+    actions = actions if DRAW in opening else ()
+    return Results([value], draws, busts, [worth], [best], actions, is_endless)
+
+
+def rule_value(model: Model, rule: Formula) -> Piecewise:
+    """``model`` has to be made with the rule."""
+    spec = model.spec
+    worth = Turn(model, model.stages, model.discount, model.cost, chooses=False).solve()
+    if spec.start is None:
+        return worth.first
+    options = options_at_start(worth, rule)
+    return options.get(DRAW, options[STOP])
+
+
+def options_at_start(worth: Worth, rule: Formula | None) -> dict[str, Piecewise]:
+    spec = worth.turn.model.spec
+    options = {STOP: constant(to_fmpq(formulas.exactly(spec.payoff, spec.start, 0)))}
+    if not any(formulas.holds(each, spec.start, 0) for each in (spec.must_stop, rule)):
+        options[DRAW] = worth.turn.net(worth.first)
+    return options
+
+
+def best_of(options: dict[str, Piecewise]) -> tuple[str, ...]:
+    """The actions that no other is proved to beat."""
+    ends = {name: worth.enclosure for name, worth in options.items()}
+    return tuple(name for name in ends if all(ends[name][1] >= low for low, _ in ends.values()))
+
+
+def _draws_and_busts(turn: Turn, best: Choices) -> tuple[Piecewise | None, Piecewise | None]:
+    """Those of our play, widened by the chance that the best play ever parts from it.
+
+    If our play makes at most n more draws on average, that chance p is at most n times the doubt.
+    The best play then makes at most n + p n + p^2 n + ... draws, of which all but n are the error.
+    """
+    *earlier, last = best.draws_on
+    # Drawing for ever risks no bust, and the draws are counted only where it cannot come to that.
+    can_last = turn.model.can_last(last)
+    played = turn.following([*earlier, ZERO if can_last else last])
+    counting = played.paying(ZERO, cost=-1).solve()
+    most = 1 + max(onward.size for onward in counting.onward)
+    parting = best.doubt * most
+    if 2 * parting > 1:
+        return None, None
+    draws = (ONE + counting.first).widened(2 * parting * most)
+    busts = ZERO
+    if any(stage.alive != ONE or stage.allowed != ONE for stage in turn.model.rules):
+        busts = (ONE - played.paying(ONE).solve().first).widened(parting)
+    return None if can_last and (all(earlier) or parting) else draws, busts

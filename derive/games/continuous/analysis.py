@@ -1,0 +1,142 @@
+"""A continuous game solved once, with everything that a report says about it."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq, fmpz
+
+from derive.certified import Certified
+from derive.exact import to_fmpq, to_fraction
+from derive.games.continuous.answer import Answer
+from derive.games.continuous.kernels import Sum
+from derive.games.continuous.laws import Normal
+from derive.games.continuous.piecewise import Piecewise, aligned
+from derive.games.continuous.solution import Solution
+from derive.games.continuous.strategy import Line, Strategy
+from derive.games.language import DRAW, STOP, Formula, Spec
+
+if TYPE_CHECKING:
+    from derive.games.symbolic.equation import Equation
+
+_POINTS = 200
+
+
+class Curve(NamedTuple):
+    """The worth of each action along scores at which neither jumps. It is only for drawing."""
+
+    scores: list[float]
+    stop: list[float]
+    draw: list[float]
+
+
+class Analysis:
+    def __init__(self, spec: Spec, digits: int, *, no_limits: bool = False) -> None:
+        self._spec, self._answer = spec, Answer(spec, digits, no_limits=no_limits)
+        self.solution = Solution(self._answer)
+        model, results = self._answer.model, self._answer.results
+        self.repeats, self.is_endless = model.repeats, results.is_endless
+        self.horizon = None if model.horizon is None else to_fraction(model.horizon)
+        # In a sum, nobody draws above this, and of several players nobody stands above it.
+        self.top = to_fraction(model.kernel.high) if isinstance(model.kernel, Sum) else None
+        self.scale = to_fraction(model.law.scale)
+        self.counts_draws = len(model.stages) > 1 or not model.repeats
+        self.error = to_fraction(max(value.error for value in results.values))
+
+    @property
+    def strategy(self) -> Strategy:
+        return self._answer.strategy
+
+    @property
+    def error_exponent(self) -> int:
+        """The error of the values, which is not zero, is at most this power of ten."""
+        return -(len(str(fmpz(self.error.denominator // self.error.numerator))) - 1)
+
+    @cached_property
+    def largest_amount(self) -> Fraction:
+        """The size of the value, or of the worth of a score next to a cut, if that is larger."""
+        results = self._answer.results
+        sizes = [abs(value(fmpq(0))) for value in results.values] + [abs(self._answer.model.cost)]
+        for function in results.worths[0].values:
+            sizes += [abs(poly(end)) for *ends, poly in function for end in ends if end is not None]
+        return to_fraction(max(sizes))
+
+    def score_rule(self, rule: Formula) -> tuple[Certified, Certified]:
+        """The value and the loss of stopping when ``rule`` holds."""
+        return self._answer.score(rule)
+
+    def curves(self, line: Line) -> list[Curve]:
+        """Stopping and drawing after the line's last draw, wherever there is a choice."""
+        worth, index = self._answer.results.worths[line.seat - 1], line.draws[-1] - 1
+        stage, curves, (low, high) = worth.turn.stages[index], [], self._shown(line)
+        for start, end, payoff, is_free in aligned(stage.payoff, stage.free):
+            left = low if start is None else max(low, to_fraction(start))
+            right = high if end is None else min(high, to_fraction(end))
+            if is_free and left < right:
+                count = 1 + int(_POINTS * (right - left) / (high - low))
+                scores = [left + (right - left) * Fraction(k, count) for k in range(count + 1)]
+                onward = _closed(worth.onward[index], scores)
+                stop = [float(payoff(to_fmpq(score))) for score in scores]
+                curves.append(Curve(list(map(float, scores)), stop, onward))
+        return curves
+
+    def _shown(self, line: Line) -> tuple[Fraction, Fraction]:
+        """The line's own ends. Where it has none, the bulk of the law and each threshold."""
+        law = self._answer.model.law
+        centre = to_fraction(law.centre) if isinstance(law, Normal) else 2 * self.scale
+        ends = [end for span in line.spans for end in span[:2] if end is not None]
+        marks = [end.lower if isinstance(end, Certified) else end for end in ends]
+        low = min([centre - 2 * self.scale, *marks]) - self.scale
+        high = (
+            self.top
+            if self.top is not None
+            else max([centre + 2 * self.scale, *marks]) + self.scale
+        )
+        first, last = line.spans[0].low, line.spans[-1].high
+        return low if first is None else marks[0], high if last is None else marks[-1]
+
+    @cached_property
+    def balanced(self) -> Line | None:
+        """The line that the others are worked back from, if its highest threshold stands alone.
+
+        That is the last line of the last seat that has anything to weigh. A sum never comes back
+        to its lower thresholds, but a search does.
+        """
+        seat = max(self._spec.players - 1, 1)
+        line = next((line for line in self.strategy.lines[::-1] if line.seat == seat), None)
+        if line is None or [span.actions for span in line.spans[-2:]] != [(DRAW,), (STOP,)]:
+            return None
+        *lower, below, above = line.spans
+        comes_back = lower and line.is_open and not self._spec.is_sum
+        return line if below.high == above.low and not comes_back else None
+
+    @cached_property
+    def equation(self) -> "Equation | None":
+        """The equation of that threshold. A seat has one only if its prize is known exactly."""
+        line, prize = self.balanced, None
+        if line is None or (end := line.spans[-1].low) is None:
+            return None
+        if self._spec.players > 1:
+            chance = self._answer.results.worths[line.seat - 1].turn.stages[0].payoff
+            if chance.error:
+                return None
+            prize = _exact_pieces(chance)
+        from derive.games.symbolic import equation
+
+        ends = (end.lower, end.upper) if isinstance(end, Certified) else (end, end)
+        return equation.derive(self._spec, line.draws[-1], ends, repeats=line.is_open, prize=prize)
+
+
+def _closed(function: Piecewise, scores: list[Fraction]) -> list[float]:
+    """The function at scores in order, and at the last its limit from below."""
+    *inner, last = map(to_fmpq, scores)
+    return [*(float(function(score)) for score in inner), float(function.mirrored()(-last))]
+
+
+def _exact_pieces(function: Piecewise) -> list[tuple[Fraction, list[Fraction]]]:
+    """Where each piece starts, and its coefficients. The function is 0 before the first."""
+    return [
+        (to_fraction(low), list(map(to_fraction, poly.coeffs())))
+        for low, _, poly in function
+        if low is not None
+    ]

@@ -1,0 +1,96 @@
+"""A continuous game solved at a precision that proves the digits asked for."""
+
+from functools import cached_property
+
+from derive.certified import Certified, Enclosure, Unbounded, bits_for, certify
+from derive.errors import LimitError, ProofError
+from derive.games.continuous import alone, seats, strategy
+from derive.games.continuous.alone import Results
+from derive.games.continuous.limits import DIGITS, Allowance
+from derive.games.continuous.model import Model
+from derive.games.continuous.piecewise import Piecewise
+from derive.games.continuous.polynomials import unit
+from derive.games.continuous.signs import NOISE_BITS
+from derive.games.continuous.strategy import Strategy
+from derive.games.language import Constant, Formula, Spec
+from derive.games.language.tree import walk
+
+_FEWEST_DIGITS = 15  # the strategy and the equation are worked out to these at least
+_SPARE_BITS = 24
+_BITS_FOR_A_SEAT = 6
+_ATTEMPTS = 3  # each at twice the precision of the last
+
+
+class Answer:
+    """The results at the first precision that makes them narrow enough."""
+
+    def __init__(self, spec: Spec, digits: int, *, no_limits: bool) -> None:
+        self.spec, self.digits, self.allowance = spec, digits, Allowance(spec.place, no_limits)
+        self.allowance.check(digits, DIGITS, "digits", "Ask for fewer")
+        needed = bits_for(max(digits, _FEWEST_DIGITS))
+        self.narrow = unit(needed)
+        spare = NOISE_BITS + _SPARE_BITS + _BITS_FOR_A_SEAT * spec.players
+        self.results = self._refined(needed + spare + 2 * _longest_number(spec))
+        self.model = self.results.worths[0].turn.model
+
+    def _refined(self, bits: int) -> Results:
+        """A close call gets a second look. A tangency needs as many times the bits as its order."""
+        found = None
+        for attempt in range(_ATTEMPTS):
+            try:
+                found = results_at(self.spec, bits << attempt, self.allowance)
+            except Unbounded:
+                continue
+            except LimitError:
+                if found is None:
+                    raise
+                break
+            numbers = [n for n in (*found.values, found.draws, found.busts) if n is not None]
+            widths = [n.error for n in numbers] + [w for c in found.choices for w in c.slivers]
+            is_close = any(play.has_close_call for play in found.choices)
+            if max(widths) <= self.narrow and (attempt or not is_close):
+                break
+        if found is None or any(value.error > self.narrow for value in found.values):
+            problem = (
+                "stopping and drawing stay too close for the digits of the value to be proved."
+            )
+            raise LimitError(self.spec.place, f"{problem} Ask for fewer digits.")
+        return found
+
+    def number(self, ends: Enclosure) -> Certified:
+        return certify(lambda bits: [ends], self.digits)[0]
+
+    def measure(self, number: Piecewise | None, what: str) -> Certified:
+        if number is None or number.error > self.narrow:
+            cause = "stopping and drawing stay too close near some score"
+            raise LimitError(self.spec.place, f"{what} cannot be proved: {cause}.")
+        return self.number(number.enclosure)
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        plays = enumerate(self.results.choices, start=1)
+        lines = [
+            line for at, c in plays for line in strategy.lines(at, c, self.narrow, self.number)
+        ]
+        return Strategy(lines, self.spec.players, self.results.opening)
+
+    def score(self, rule: Formula) -> tuple[Certified, Certified]:
+        """A rule's value and its loss. A rule that gains would show that the best play is wrong."""
+        value = alone.rule_value(Model(self.spec, self.model.bits, self.allowance, rule), rule)
+        loss = self.results.values[0] - value
+        if loss.enclosure[1] < 0:
+            raise ProofError("a rule does better than what was found as the best play")
+        return self.measure(value, "the rule's value"), self.number(loss.enclosure)
+
+
+def results_at(spec: Spec, bits: int, allowance: Allowance) -> Results:
+    model = Model(spec, bits, allowance)
+    return seats.Table(model).solve() if spec.players > 1 else alone.solve(model)
+
+
+def _longest_number(spec: Spec) -> int:
+    """The bits of the longest number in the rules. Very large and very small ones cost as many."""
+    assert spec.law
+    numbers = [*spec.law.arguments, spec.cost, spec.discount]
+    numbers += [part.value for part in walk(spec.payoff.tree) if isinstance(part, Constant)]
+    return max(max(abs(n.numerator), n.denominator).bit_length() for n in numbers)

@@ -1,0 +1,144 @@
+"""Several seats in turn, with functions of one variable only.
+
+No draw is negative, so a player who is ahead stays ahead or goes bust. A seat therefore draws until
+it is ahead, and then plays alone for W(s), the chance that every later seat fails to stand above s.
+Ties have no chance.
+
+Backwards, W gives the seat's play, and that gives its own chance F(b) of failing against b. Let Q_d
+be its chance of standing when it is ahead after d draws, and u_d the density of d draws without a
+stop. Raising b past s makes those who come to s draw again, so F rises at the rate
+sum over d of u_d (Q_d - K Q_(d+1)).
+
+Forwards, the density of the best score so far says how much of u_d is still behind. That gives the
+density of the seat's own standing score, and so its wins, its draws and the next best score.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from flint import fmpq
+
+from derive.errors import InputError
+from derive.games.continuous import choices, formulas
+from derive.games.continuous.alone import Results, best_of
+from derive.games.continuous.induction import Turn, Worth
+from derive.games.continuous.kernels import Sum
+from derive.games.continuous.model import Model
+from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, interval
+from derive.games.language import DRAW, STOP
+
+
+class Table:
+    def __init__(self, model: Model) -> None:
+        assert isinstance(model.kernel, Sum)
+        self.model, self.kernel = model, model.kernel
+        self.stages, self.bits = model.stages, model.bits
+        self.low, self.high = self.kernel.low, self.kernel.high
+        self.window = interval(self.low, self.high)
+        self.backwards = Sum(model.law, -self.high, -self.low, self.bits, model.allowance)
+        self.most_draws = self.kernel.most_draws if model.repeats else fmpq(len(self.stages))
+        self.unstopped = self._densities(lambda index, found: found.on(self.stages[index].free))
+
+    def solve(self) -> Results:
+        model, prize = self.model, self.window
+        worths: list[Worth] = []
+        plays: list[choices.Choices] = []
+        failing: list[Piecewise] = []
+        for later in range(model.spec.players):
+            turn = Turn(model, self.stages, fmpq(1), fmpq(0)).paying(prize)
+            # Nothing beats a certain win, so the last seat stops as soon as it is ahead.
+            play = None if later else choices.always_stopping(model)
+            worth = (turn.following(play.draws_on) if play else turn).solve()
+            play = play or choices.best(worth)
+            fails = self._failing(turn.following(play.draws_on), play.doubt * self.most_draws)
+            worths, plays, failing = [worth, *worths], [play, *plays], [fails, *failing]
+            prize = (prize * fails).rounded(self.bits)
+        self._refuse_standing_at_the_start(worths[:-1])
+        return self._forwards(worths, plays, failing)
+
+    def _failing(self, played: Turn, parting: fmpq) -> Piecewise:
+        """F for the best play, which parts from this one with at most the chance ``parting``."""
+        standing, rate = played.paying(ONE).solve(), ZERO
+        for index, (stage, ours) in enumerate(zip(self.stages, played.stages, strict=True)):
+            after = min(index + 1, len(self.stages) - 1)
+            again = played.step(stage.free - ours.free, self.stages[after], standing.values[after])
+            rate += self.unstopped[index] * (ONE - again).on(stage.alive - ours.free)
+        rise = rate.rounded(self.bits).integral(self.low, self.high, self.bits)
+        return (ONE - standing.first + rise).on(self.window).widened(parting)
+
+    def _forwards(
+        self, worths: list[Worth], plays: list[choices.Choices], failing: list[Piecewise]
+    ) -> Results:
+        nobody, leader, draws, wins = ONE, ZERO, ZERO, []
+        for worth, play, fails in zip(worths, plays, failing, strict=True):
+            # With a start, a last seat that faces nobody wins without a draw.
+            is_spared = self.model.spec.start is not None and worth is worths[-1]
+            spared, nobody = (nobody, ZERO) if is_spared else (ZERO, nobody)
+            beaten = ONE - spared - nobody - leader.integral(self.low, self.high, self.bits)
+            behind = [(u * beaten).rounded(self.bits) for u in self.unstopped]
+            moving = partial(self._moving, play.draws_on, behind)
+            found, stands = self._densities(moving, ONE - spared), ZERO
+            for index, density in enumerate(found):
+                stands += (density - behind[index]).on(ONE - play.draws_on[index])
+                draws += self._total(moving(index, density))
+            draws += ONE - spared
+            wins.append(self._total(stands * worth.turn.stages[0].payoff) + spared)
+            leader = (leader * fails + stands).rounded(self.bits)
+            nobody = (nobody * fails.at(self.low)).rounded(self.bits)
+        parting = sum((play.doubt for play in plays), fmpq(0)) * self.most_draws
+        wins = [win.widened(parting) for win in wins]
+        draws = draws.widened(parting * self.most_draws * len(plays))
+        return Results(wins, draws, nobody.widened(parting), worths, plays)
+
+    def _moving(
+        self, draws_on: list[Piecewise], behind: list[Piecewise], index: int, density: Piecewise
+    ) -> Piecewise:
+        """The part of a density that draws again: by choice, or because it is behind."""
+        return density.on(draws_on[index], behind[index].on(self.stages[index].free))
+
+    def _densities(
+        self, moving: Callable[[int, Piecewise], Piecewise], entering: Piecewise = ONE
+    ) -> list[Piecewise]:
+        """The density of the score at each stage, over all visits to a stage that repeats."""
+
+        def carried(source: int, target: int, density: Piecewise) -> Piecewise:
+            stage, moved = self.stages[target], moving(source, density).mirrored()
+            region = (stage.alive * self.window).mirrored()
+            return self.backwards.mean(moved, stage.allowed, region).mirrored()
+
+        first, last = self.stages[0], len(self.stages) - 1
+        found = [(self.kernel.density(first.allowed) * entering).on(first.alive)]
+        for index in range(last):
+            found.append(carried(index, index + 1, found[-1]))
+        if self.model.repeats:
+            inflow = found.pop()
+            found.append(self.kernel.fixed_point(lambda f: inflow + carried(last, last, f), inflow))
+        return found
+
+    def _total(self, density: Piecewise) -> Piecewise:
+        return density.total(self.low, self.high, self.bits)
+
+    def _refuse_standing_at_the_start(self, worths: list[Worth]) -> None:
+        spec = self.model.spec
+        if spec.start is None:
+            return
+        must_stop = formulas.holds(spec.must_stop, spec.start, 0)
+        for worth in worths:
+            options = {STOP: standing(worth, self.low), DRAW: worth.first}
+            if must_stop or STOP in best_of(options):
+                problem = "a player might stand on it, and ties of continuous sums are not solved."
+                raise InputError(f"{spec.place}: start", f"{problem} Lower it.")
+
+
+def standing(worth: Worth, score: fmpq) -> Piecewise:
+    """The chance of winning by standing on a score. At the top it is the limit from below."""
+    prize = worth.turn.stages[0].payoff
+    return prize.mirrored().at(-score) if prize.cuts[-1:] == (score,) else prize.at(score)
+
+
+def facing(worth: Worth, best: fmpq) -> Worth:
+    """A seat's chances at every score, behind or ahead, when it has ``best`` to beat."""
+    model, ahead = worth.turn.model, interval(best, None)
+    stages = [replace(s, payoff=worth.turn.stages[0].payoff.on(ahead)) for s in model.stages]
+    return Turn(model, stages, fmpq(1), fmpq(0)).solve()

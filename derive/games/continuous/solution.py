@@ -1,0 +1,142 @@
+"""What callers can ask about a solved game with continuous draws."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, cast
+
+from derive import inputs
+from derive.certified import Certified
+from derive.errors import InputError
+from derive.exact import to_fmpq, to_fraction
+from derive.games.continuous import alone, formulas, seats
+from derive.games.continuous.answer import Answer
+from derive.games.continuous.induction import Worth
+from derive.games.continuous.piecewise import Piecewise, constant
+from derive.games.language import DRAW, STOP, Position
+from derive.inputs import quote
+
+
+class Solution:
+    """The best play of a game with continuous draws. Its numbers are ``Certified``.
+
+    A state is a ``Position`` with any score, and with ``draws`` if the rules count them.
+    """
+
+    def __init__(self, answer: Answer) -> None:
+        self._answer, self._spec = answer, answer.spec
+        self._facing: dict[tuple[int, Fraction], Worth] = {}
+
+    @property
+    def value(self) -> Certified:
+        """The expected result. With several players it is the first seat's chance of winning."""
+        return self.seat_values[0]
+
+    @cached_property
+    def seat_values(self) -> tuple[Certified, ...]:
+        return tuple(self._answer.number(value.enclosure) for value in self._answer.results.values)
+
+    @property
+    def expected_draws(self) -> Certified:
+        """The expected number of draws, the first included. Endless play can make it math.inf."""
+        if self._answer.results.is_endless:
+            return cast(Certified, math.inf)
+        return self._answer.measure(self._answer.results.draws, "the expected draws")
+
+    @property
+    def bust_chance(self) -> Certified:
+        """The chance that the game ends in a bust."""
+        return self._answer.measure(self._answer.results.busts, "the chance of bust")
+
+    def action(self, state: Position) -> str:
+        """The first of the best actions, except that a player who is behind draws if allowed."""
+        actions = self.best_actions(state)
+        is_contest = state.best is not None and state.score is not None
+        return actions[-1 if is_contest and _exact(state.score) < _exact(state.best) else 0]
+
+    def best_actions(self, state: Position) -> tuple[str, ...]:
+        """Every best action in ``state``. Two are a tie or a close call."""
+        return alone.best_of(self._options(state))
+
+    def action_values(self, state: Position) -> dict[str, Certified]:
+        """What each action in ``state`` is worth from here on, to the player who chooses."""
+        options = self._options(state).items()
+        return {name: self._answer.measure(worth, "this worth") for name, worth in options}
+
+    def table(self) -> list[dict[str, Any]]:
+        """A row for each range of scores, ready for ``pandas.DataFrame``. A seat in it is ahead."""
+        return [
+            {"seat": line.seat, "draws": draws, "low": span.low, "high": span.high}
+            | {"action": span.actions[0], "best_actions": span.actions}
+            for line in self._answer.strategy.lines
+            for draws in line.draws
+            for span in line.spans
+        ]
+
+    def __repr__(self) -> str:
+        return f"Solution({quote(self._spec.title)}, value={self.value!r})"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\text{{Value }} {self.value._repr_latex_().strip('$')}$"
+
+    def _options(self, state: Position) -> dict[str, Piecewise]:
+        if not isinstance(state, Position):
+            raise InputError("state", f"must be a games.Position, not {quote(state)}.")
+        spec, worth = self._spec, self._worth(state)
+        if state.score is None:
+            if spec.start is not None or state.draws:
+                raise _impossible(state, "it needs a score")
+            return {DRAW: worth.first}
+        score, draws = _exact(state.score), self._draws(state)
+        if not self._can_occur(score, draws):
+            raise _impossible(state, "its score is bust or out of reach")
+        if spec.players == 1:
+            options = {STOP: constant(to_fmpq(formulas.exactly(spec.payoff, score, draws)))}
+        elif state.best is not None and score == _exact(state.best):
+            raise _impossible(state, "level scores have no chance")
+        else:
+            options = {STOP: seats.standing(worth, to_fmpq(score))}
+        if draws != spec.max_draws and not formulas.holds(spec.must_stop, score, draws):
+            options[DRAW] = worth.drawing(to_fmpq(score), draws)
+        return options
+
+    def _worth(self, state: Position) -> Worth:
+        seat = inputs.integer("seat", state.seat, least=1)
+        if seat > self._spec.players or (seat == 1 and state.best is not None):
+            raise _impossible(state, "there is no such seat, or nobody before it")
+        worth = self._answer.results.worths[seat - 1]
+        if state.best is None:
+            return worth
+        key = seat, _exact(state.best)
+        if key not in self._facing:
+            self._facing[key] = seats.facing(worth, to_fmpq(key[1]))
+        return self._facing[key]
+
+    def _draws(self, state: Position) -> int:
+        spec = self._spec
+        if state.draws is not None:
+            return inputs.integer("draws", state.draws, least=1 if spec.start is None else 0)
+        if spec.max_draws or spec.draws_cap() > 1:
+            raise _impossible(state, "the rules count the draws, so it needs draws")
+        is_start = spec.start is not None and _exact(state.score) == spec.start
+        return 0 if is_start else 1
+
+    def _can_occur(self, score: Fraction, draws: int) -> bool:
+        model, place = self._answer.model, to_fmpq(score)
+        if not draws:
+            return score == self._spec.start
+        if draws > len(model.rules) and not model.repeats:
+            return False
+        busts = formulas.alternatives(self._spec.bust) if self._spec.bust else []
+        on_score = [part for part in busts if not (self._spec.is_sum and "draw" in part.names)]
+        low, high = model.reach(min(draws, len(model.rules)), None)
+        is_within = (low is None or low <= place) and (high is None or place <= high)
+        return is_within and not any(formulas.holds(part, score, draws) for part in on_score)
+
+
+def _exact(score: Any) -> Fraction:
+    return to_fraction(inputs.amount("score", score))
+
+
+def _impossible(state: Position, reason: str) -> InputError:
+    return InputError("state", f"{quote(state)} is not a state of this game: {reason}.")
