@@ -1,0 +1,179 @@
+"""The interpreter that reads a formula as SymPy terms, and their integrals against a law.
+
+At one value of the draw every condition is true or false, so a formula is one polynomial there. It
+stays that polynomial until one of the differences that were compared changes sign. Splitting the
+draw's range at those roots gives cells whose ends are still formulas in t and the parameters.
+"""
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Rational, Symbol, oo
+
+from derive.games.language import Call, Comparison, Constant, Name, Tree
+from derive.games.language.evaluation import ARITHMETIC, FUNCTIONS, RELATIONS
+from derive.games.rules import Number
+from derive.identities import require_zero
+
+t, x = sympy.symbols("t x")
+
+# The standard normal density and distribution function, under the names that TeX gives them.
+density: Any = type(r"\varphi", (sympy.Function,), {"fdiff": lambda f, _=1: -f.args[0] * f})
+cumulative: Any = type(r"\Phi", (sympy.Function,), {"fdiff": lambda f, _=1: density(f.args[0])})
+
+
+class NeedsNumbers(Exception):
+    """The terms would be wrong for parameters near these, so the parameters cannot stay symbols."""
+
+
+class Irrational(Exception):
+    """A cell would end at the root of a polynomial that does not factor."""
+
+
+class Cell(NamedTuple):
+    low: Expr
+    high: Expr
+    term: Expr
+
+
+def rational(number: Number) -> Rational:
+    return Rational(number.numerator, number.denominator)
+
+
+class Terms:
+    """Formulas near one value of t. ``numbers`` holds the value of each symbol that was met."""
+
+    def __init__(self, near: Fraction, symbols: Collection[str]) -> None:
+        self.symbols = symbols  # the parameters that stay symbols
+        self.numbers: dict[Symbol, Rational] = {t: rational(near)}
+        self._compared: list[Expr] = []
+
+    def read(self, tree: Tree, **names: Expr | int) -> Expr:
+        def each(*trees: Tree) -> list[Expr]:
+            return [self.read(part, **names) for part in trees]
+
+        match tree:
+            case Constant(value):
+                return self._constant(+value, tree.name)
+            case Name(name):
+                return sympy.S.One * names[name]
+            case Comparison(relations, operands):
+                signs = [self.sign(left - right) for left, right in pairwise(each(*operands))]
+                tests = zip(relations, signs, strict=True)
+                return sympy.Integer(all(RELATIONS[relation](sign, 0) for relation, sign in tests))
+            case Call("if", (test, then, otherwise)):
+                return self.read(then if self.sign(*each(test)) else otherwise, **names)
+            case Call("and" | "or" as word, operands):
+                join = all if word == "and" else any
+                return sympy.Integer(join(self.sign(*each(part)) for part in operands))
+        return self._call(tree.operator, each(*tree.operands))
+
+    def sign(self, term: Expr) -> int:
+        self._compared.append(term)
+        return int(sympy.sign(self.value(term)))
+
+    def value(self, term: Expr) -> Expr:
+        return term.xreplace(self.numbers)
+
+    def cells(self, term: Callable[[], Expr], low: Expr, high: Expr) -> list[Cell]:
+        """``term`` reads formulas in the draw x. Neighbours that read alike are one cell."""
+        left, right = self.value(low), self.value(high)
+        inside = (
+            (0 if right == oo else right - 1) if left == -oo else min(left + 1, (left + right) / 2)
+        )
+        self.numbers[x], self._compared = sympy.S.One * inside, []
+        whole = Cell(low, high, sympy.expand(term()))
+        for root in [root for gap in self._compared for root in self._roots(gap, left, right)]:
+            if left < self.value(root) < right:
+                before, after = self.cells(term, low, root), self.cells(term, root, high)
+                if before[-1].term == after[0].term:
+                    after[0] = after[0]._replace(low=before.pop().low)
+                return before + after
+            for end in (low, high):
+                if self.value(root) == self.value(end) and sympy.cancel(root - end) != 0:
+                    raise NeedsNumbers
+        return [whole]
+
+    def _roots(self, gap: Expr, left: Expr, right: Expr) -> list[Expr]:
+        roots = []
+        for factor, _ in (
+            sympy.factor_list(sympy.numer(sympy.together(gap)))[1] if gap.has(x) else ()
+        ):
+            poly = sympy.Poly(factor, x)
+            if poly.degree() == 1 and self.value(poly.LC()):
+                roots.append(sympy.expand(-poly.TC() / poly.LC()))
+            elif poly.degree() > 0:
+                plain = sympy.Poly([self.value(c) for c in poly.all_coeffs()], x)
+                if plain.count_roots(*(end if end.is_finite else None for end in (left, right))):
+                    raise NeedsNumbers if self.symbols else Irrational
+        return roots
+
+    def _constant(self, value: Number, name: str | None) -> Expr:
+        if name is None or name not in self.symbols:
+            return rational(value)
+        spelt = name.replace("_", r"\textunderscore ")
+        symbol = Symbol(name if len(name) == 1 else rf"\mathit{{{spelt}}}")
+        if symbol in (t, x) or name == "e":
+            raise NeedsNumbers
+        self.numbers[symbol] = rational(value)
+        return symbol
+
+    def _call(self, operator: str, parts: list[Expr]) -> Expr:
+        match operator, parts:
+            case (("+" | "-" | "*" | "/"), [left, right]):
+                return ARITHMETIC[operator](left, right)
+            case "**", [base, exponent] if exponent.is_Integer:
+                return base**exponent
+            case "neg", [part]:
+                return -part
+            case "not", [part]:
+                return sympy.Integer(not self.sign(part))
+            case "abs", [part]:
+                return part * self.sign(part)
+            case (("max" | "min"), [best, *others]):
+                for other in others:
+                    best = other if self.sign(other - best) == (-1) ** (operator == "min") else best
+                return best
+        if not all(part.is_Rational for part in parts):
+            raise NeedsNumbers
+        numbers = (Fraction(part.p, part.q) for part in parts)
+        return rational((ARITHMETIC | FUNCTIONS)[operator](*numbers))
+
+
+class Law:
+    """A law's range and density, with its arguments as terms."""
+
+    def __init__(self, name: str, *arguments: Expr) -> None:
+        self.name, self.arguments = name, arguments
+        first, second = arguments[0], arguments[-1]
+        if name == "uniform":
+            self.low, self.high, self.density = first, second, 1 / (second - first)
+        elif name == "exponential":
+            self.low, self.high, self.density = sympy.S.Zero, oo, first * sympy.exp(-first * x)
+        else:
+            self.low, self.high, self.density = -oo, oo, density((x - first) / second) / second
+
+    def integral(self, cell: Cell) -> Expr:
+        """By parts, and checked by differentiating."""
+        area, at_infinity = self._antiderivative(cell.term)
+        require_zero(area.diff(x) - cell.term * self.density)
+        upper = at_infinity if cell.high == oo else area.subs(x, cell.high)
+        return upper - (0 if cell.low == -oo else area.subs(x, cell.low))
+
+    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr]:
+        """One that is 0 at minus infinity, and its limit at infinity, where the law gets there."""
+        first, second, poly = self.arguments[0], self.arguments[-1], sympy.Poly(term, x)
+        if self.name == "uniform":
+            return poly.integrate().as_expr() * self.density, sympy.nan
+        if self.name == "exponential":
+            parts = (term.diff(x, k) / first**k for k in range(max(poly.degree(), 0) + 1))
+            return -sum(parts) * sympy.exp(-first * x), sympy.S.Zero
+        rest, q = sympy.Poly(term.subs(x, first + second * x), x), sympy.S.Zero
+        while rest.degree() > 0:
+            part = rest.LC() * x ** (rest.degree() - 1)
+            rest, q = sympy.Poly(rest.as_expr() - x * part + part.diff(x), x), q + part
+        z, mean = (x - first) / second, rest.as_expr()
+        return mean * cumulative(z) - q.subs(x, z) * density(z), mean
