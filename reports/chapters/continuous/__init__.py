@@ -1,0 +1,1 @@
+"""The chapter on a game file whose draws are continuous."""

@@ -1,0 +1,174 @@
+"""The answers and tables of a game with continuous draws."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any
+
+from derive.certified import Certified
+from derive.errors import InputError, LimitError
+from derive.games.continuous import Analysis, Line, Solution
+from derive.games.language import FileGame
+from derive.inputs import listing
+from reports.chapters.base import Chapter
+from reports.chapters.checks import Check
+from reports.chapters.continuous import drawings, phrases
+from reports.chapters.continuous.evidence import Evidence
+from reports.chapters.games import wording
+from reports.chapters.games.drawings import seats
+from reports.chapters.games.phrases import Advice
+from reports.request import Request
+from reports.request.sources import Source
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.figures import Drawing
+from reports.typesetting.markup import Cell, Math, signed
+
+_LONGEST_ADVICE = 50
+_LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
+
+
+class ContinuousGame(Chapter):
+    template = "chapters/continuous.j2"
+    table_places = 12
+    words = wording
+
+    def __init__(self, source: Source, request: Request) -> None:
+        super().__init__(source, request)
+        assert isinstance(source.game, FileGame)
+        self.game, self.spec = source.game, source.game.spec
+        self.title = self.spec.title
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self.spec, self.digits, no_limits=self.request.no_limits)
+
+    @property
+    def best(self) -> Solution:
+        return self.analysis.solution
+
+    @cached_property
+    def scoring(self) -> tuple[Certified, Certified] | str | None:
+        """The value and the loss of the file's rule, or why it has none."""
+        analysis = self.analysis
+        try:
+            return analysis.score_rule(self.spec.rule) if self.spec.rule else None
+        except InputError as error:
+            return error.problem
+
+    @cached_property
+    def play(self) -> Advice:
+        return phrases.advise(self.analysis.strategy, min(self.digits, self.table_places))
+
+    def main_values_under(self, variant: Source) -> dict[str, Value]:
+        other = ContinuousGame(variant, self.request)
+        other.analysis = self.analysis
+        return other.main_values()
+
+    def strategy_table(self) -> list[list[str]]:
+        """Every range of scores. An end that is left empty is infinite."""
+
+        def written(entry: Any) -> str:
+            if isinstance(entry, Certified | Fraction):
+                return str(entry)
+            return listing(entry, "or") if isinstance(entry, tuple) else str(entry or "")
+
+        columns = ["seat", "draws", "low", "high", "action", "best_actions"]
+        return [columns, *([written(row[key]) for key in columns] for row in self.best.table())]
+
+    @property
+    def play_rows(self) -> list[list[Cell]]:
+        return [list(map(signed, row)) for row in self.play.rows]
+
+    @property
+    def play_alignment(self) -> str:
+        """The advice may wrap if it is long."""
+        is_long = any(len(row[-1]) > _LONGEST_ADVICE for row in self.play.rows)
+        return "r" * (len(self.play.columns) - 1) + ("p" if is_long else "l")
+
+    @property
+    def value_rows(self) -> list[list[Cell]]:
+        return [[label, typeset.cell(n, self.table_places)] for _, label, n in self._labelled]
+
+    @property
+    def has_close_call(self) -> bool:
+        return not all(
+            span.is_proved for line in self.analysis.strategy.lines for span in line.spans
+        )
+
+    @cached_property
+    def plotted(self) -> Line | None:
+        """The first seat's first line in which the best action changes, or else its first."""
+        lines = [line for line in self.analysis.strategy.lines if line.seat == 1]
+        return max(lines, key=lambda line: len(line.spans) > 1, default=None)
+
+    @staticmethod
+    def formula(*sides: Any) -> Math | None:
+        """An equation between SymPy's terms, unless it is too long to show."""
+        text = " = ".join(map(typeset.tex, sides)).replace(r"\log", r"\ln")
+        shown = text.replace(r"\left", "").replace(r"\right", "").replace(" ", "")
+        return Math(text) if len(shown) <= _LONGEST_FORMULA else None
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self.spec, self.analysis, self.request.seed)
+
+    @cached_property
+    def _labelled(self) -> list[tuple[str, str, Certified]]:
+        best, several = self.best, self.spec.players > 1
+        found = [("value", "Value of the best play", best.value)]
+        if several:
+            wins = enumerate(best.seat_values, start=1)
+            found = [(f"win.{seat}", f"Seat {seat}'s chance of winning", n) for seat, n in wins]
+        if isinstance(self.scoring, tuple):
+            found.append(("rule_value", "Value of the rule", self.scoring[0]))
+            found.append(("rule_loss", "Loss from the rule", self.scoring[1]))
+        with suppress(LimitError):  # the value stands even if these cannot be proved
+            label = "Expected draws in all" if several else "Expected draws"
+            if not self.analysis.is_endless:
+                found.append(("expected_draws", label, best.expected_draws))
+            label = "Chance that all go bust" if several else "Chance of bust"
+            found.append(("bust_chance", label, best.bust_chance))
+        return found
+
+    def _values(self) -> Iterator[tuple[str, Value]]:
+        if self.spec.players > 1:
+            yield "value", self.best.value
+        yield from ((key, value) for key, _, value in self._labelled)
+        yield from self.analysis.strategy.thresholds.items()
+
+    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+        play = phrases.advise(self.analysis.strategy, places)
+        yield self.title
+        yield play.sentence
+        if play.rows and not headline:
+            yield from terminal.table([play.columns, *play.rows])
+            if play.rows_left_out:
+                yield f"and {play.rows_left_out:,} more rows"
+        rule = f' "{self.spec.rule.text}"' if self.spec.rule else ""
+        for key, label, value in self._labelled:
+            if not headline or key not in ("expected_draws", "bust_chance"):
+                shown = label + rule if key == "rule_value" else label
+                yield f"{shown}: {terminal.amount(value, places)}"
+        if self.analysis.is_endless and not headline:
+            yield "Expected draws: infinite, as the best play may draw for ever."
+        if isinstance(self.scoring, str):
+            yield f"The rule{rule} could not be scored: {self.scoring}"
+
+    def _checks(self) -> Iterator[Check]:
+        return self._evidence.checks()
+
+    def _figures(self) -> Iterator[tuple[str, Drawing]]:
+        if not self._evidence.fits_floats:
+            return
+        several = self.spec.players > 1
+        if line := self.plotted:
+            curves, ends = self.analysis.curves(line), list(map(float, line.changes))
+            measure = "chance of winning" if several else "worth"
+            yield "actions", partial(drawings.actions, curves, ends, measure)
+        if several:
+            yield "seats", partial(seats, self.best.seat_values, "chance of winning")
+        elif played := self._evidence.played:
+            shown = played.results[:, 0], float(self.best.value)
+            yield "distribution", partial(drawings.distribution, *shown)

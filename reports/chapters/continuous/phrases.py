@@ -1,0 +1,92 @@
+"""A continuous strategy as a person would say it. Nothing is said that it does not hold."""
+
+from fractions import Fraction
+from itertools import groupby
+
+from derive.games.continuous import End, Line, Span, Strategy
+from derive.games.language import DRAW, STOP
+from derive.inputs import listing
+from reports.chapters.games.phrases import Advice, plain
+from reports.typesetting import terminal
+
+_MOST_ROWS = 100
+_LARGEST_DENOMINATOR = 10_000  # of an end that is written as a fraction
+_OPENINGS = {
+    (): "",
+    (STOP,): "Stop at once, before any draw. ",
+    (DRAW,): "Do not stop before the first draw. ",
+    (STOP, DRAW): "Before the first draw, stopping and drawing cannot be told apart. ",
+}
+
+
+def advise(strategy: Strategy, places: int) -> Advice:
+    """Ends that are not short fractions are rounded to ``places``."""
+    lines, opening = strategy.lines, _OPENINGS[strategy.opening]
+    if not lines:
+        return Advice(opening.strip() or "There is never a choice to make.")
+    if len(lines) == 1 and strategy.players == 1:
+        play = phrase(lines[0], places).replace("always draw", "draw again whenever allowed")
+        return Advice(f"{opening}After a draw, {play}." if opening else f"{play.capitalize()}.")
+    table = {
+        "Seat": [str(line.seat) for line in lines],
+        "Draws made": list(map(_counts, lines)),
+        "Best play when ahead" if strategy.players > 1 else "Best play": [
+            phrase(line, places) for line in lines
+        ],
+    }
+    sentence = "A player who is behind draws again, and one who is ahead goes by the score."
+    if strategy.players == 1:
+        sentence = f"{opening}The best play depends on the score and on the draws made."
+        del table["Seat"]
+    elif table["Seat"] == [str(seat + 1) for seat in range(strategy.players)]:
+        if lines[0].threshold is not None and len(lines[0].spans) == 2:
+            sentence += f" The first seat should {phrase(lines[0], places)}."
+        del table["Draws made"]
+    rows = list(zip(*table.values(), strict=True))
+    return Advice(sentence, tuple(table), rows[:_MOST_ROWS], len(rows[_MOST_ROWS:]))
+
+
+def phrase(line: Line, places: int) -> str:
+    def written(end: End | None) -> str:
+        assert end is not None
+        if isinstance(end, Fraction) and end.denominator <= _LARGEST_DENOMINATOR:
+            return plain(end)
+        return terminal.decimal(end, places)
+
+    def where(run: list[Span]) -> str:
+        low, high = run[0].low, run[-1].high
+        is_first, is_last = run[0] is line.spans[0], run[-1] is line.spans[-1]
+        if is_first != is_last:
+            return f"at {written(low)} or more" if is_last else f"at {written(high)} or less"
+        return f"at {written(low)}" if low == high else f"from {written(low)} to {written(high)}"
+
+    def doubt(span: Span) -> str:
+        return "it makes no difference" if span.is_proved else "it is too close to call"
+
+    ties = [span for span in line.spans if len(span.actions) > 1]
+    if len(line.spans) == len(ties) == 1:
+        return doubt(ties[0])
+    runs = [list(run) for stops, run in groupby(line.spans, _stops) if stops]
+    runs = [run for run in runs if run[0].low is None or run[0].low != run[-1].high]
+    if not runs:
+        plan = "always draw"
+    elif runs == [line.spans]:
+        plan = "always stop"
+    else:
+        plan = f"stop {listing(map(where, runs))}"
+    notes = [
+        f"{listing(where([span]) for span in group)} {words}"
+        for words, group in groupby(sorted(ties, key=doubt), doubt)
+    ]
+    return "; ".join([plan, *notes])
+
+
+def _stops(span: Span) -> bool:
+    return STOP in span.actions
+
+
+def _counts(line: Line) -> str:
+    first, last = line.draws[0], line.draws[-1]
+    return (
+        f"{first} or more" if line.is_open else f"{first} to {last}" if last > first else f"{last}"
+    )

@@ -1,0 +1,177 @@
+"""What the chapter on a continuous game says and draws, held against the rules."""
+
+import csv
+import json
+import math
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from matplotlib.figure import Figure
+
+from derive.games import Position
+from derive.games.continuous import Strategy
+from numeric import continuous
+from reports import chapters, request
+from tests.charts import curves, drawn, prose
+from tests.continuous_games import ALONE, EXPONENTIAL, NORMAL, TABLES, UNIFORM, game, text
+
+BONUS = {"bust": "score > 2", "payoff": "2 if 0.5 <= score < 0.7 else score"}
+
+
+def chapter(digits=4, **keys):
+    return chapters.of(request.make([game(**keys)], digits=digits))[0]
+
+
+@pytest.mark.parametrize(
+    ("keys", "sentence"),
+    [
+        ({"bust": "score > 1"}, "Stop at 0.4142 or more."),
+        (BONUS, "Stop from 0.5 to 0.7 and at 1.2361 or more."),
+        ({"must_stop": "score > 1"}, "Draw again whenever allowed."),
+        ({"cost": 1}, "Always stop."),
+        ({"max_draws": 1}, "There is never a choice to make."),
+        (
+            {"bust": "score > 1", "start": 0.5},
+            "Stop at once, before any draw. After a draw, always stop.",
+        ),
+        (
+            {"draw": NORMAL, "score": "latest", "cost": 0.1, "payoff": "score**2"},
+            "Stop at -1.8974 or less and at 1.8974 or more.",
+        ),
+        (
+            {"score": "latest", "payoff": "min(score, 0.8)"},
+            "Stop at 0.8 or more; at 0.8 or more it makes no difference.",
+        ),
+        (
+            {"bust": "score > 3", "payoff": "min(score, 1)"},
+            "Stop at 1.0000 or more; from 1.0000 to 2.0000 it is too close to call.",
+        ),
+        (
+            {"score": "latest", "max_draws": 2, "cost": "1/12", "payoff": "(score - 1/2)**2"},
+            "Always stop; at 0.5 it makes no difference.",
+        ),
+    ],
+)
+def test_sentences(keys, sentence):
+    assert chapter(**keys).play.sentence == sentence
+
+
+def says_stop(phrase, score):
+    plan = phrase.lower().partition(";")[0].rpartition("after a draw, ")[2]
+    number = r"(-?[\d./]*\d)"
+
+    def read(pattern):
+        found = re.findall(pattern.replace("#", number), plan)
+        return [[Fraction(str(n)) for n in np.atleast_1d(parts)] for parts in found]
+
+    return (
+        plan.startswith("always stop")
+        or any(score >= low for (low,) in read("at # or more"))
+        or any(score <= high for (high,) in read("at # or less"))
+        or any(low <= score <= high for low, high in read("from # to #"))
+    )
+
+
+@settings(max_examples=20)
+@given(ALONE)
+def test_the_words_agree_with_the_worth_of_each_action(keys):
+    made = chapter(digits=8, **keys)
+    lines = made.analysis.strategy.lines
+    phrases = [row[-1] for row in made.play.rows] or [made.play.sentence] * len(lines)
+    for line, phrase in zip(lines, phrases, strict=True):
+        for curve in made.analysis.curves(line):
+            for score, stop, draw in list(zip(*curve, strict=True))[1:-1:17]:
+                worths = made.best.action_values(Position(score, draws=line.draws[-1]))
+                assert [stop, draw] == pytest.approx(list(map(float, worths.values())), abs=1e-7)
+                if abs(stop - draw) > 1e-6:
+                    assert says_stop(phrase, score) == (stop > draw)
+
+
+@settings(max_examples=10)
+@given(ALONE | TABLES)
+def test_random_games_pass_their_checks(keys):
+    assert {check.verdict for check in chapter(**keys).checks} == {"agrees"}
+
+
+def test_the_checks_catch_a_wrong_value_and_a_wrong_strategy():
+    made, other = chapter(bust="score > 1"), chapter(bust="score > 1.02")
+    made.analysis.solution = other.best
+    assert [check.verdict for check in made.checks[:2]] == ["disagrees", "disagrees"]
+    made = chapter(bust="score > 1", max_draws=2, players=2)
+    first, last = made.analysis.strategy.lines
+    timid = Strategy([last._replace(seat=1), last], 2, ())
+    made.analysis._answer.strategy = timid
+    assert first.threshold != last.threshold
+    assert "disagrees" in [check.verdict for check in made.checks]
+
+
+def test_checks_that_floats_cannot_make_are_skipped():
+    patient = chapter(draw=EXPONENTIAL, score="latest", cost="1e-20")
+    distant = chapter(draw="normal(1e20, 1)", score="latest", cost=0.1)
+    assert {check.verdict for check in patient.checks + distant.checks} == {"skipped"}
+
+
+def test_a_simulation_follows_any_strategy():
+    spec = game(UNIFORM, "latest", max_draws=3, cost=0.1, discount=0.5).spec
+    played = continuous.play(spec, lambda seat, draws, scores: scores > 2, 40_000, 1)
+    assert played.results.mean() == pytest.approx(-0.1 - 0.05 + 0.25 * 0.5, abs=2e-3)
+    assert (set(played.draws), played.busts.any()) == ({3}, False)
+
+
+def test_the_curves_are_the_rules():
+    found = curves(drawn("showcase-showdown", "actions"))
+    for (score, stop), (_, draw) in zip(found["stop"], found["draw again"], strict=True):
+        assert math.isnan(score) or (stop < draw) == (score < 0.648654952549)
+    assert found["threshold"][0][0] == pytest.approx(0.648654952549)
+    found = curves(drawn("house-selling", "actions"))
+    assert all(score == pytest.approx(worth) for score, worth in found["stop"])
+    assert [worth for _, worth in found["draw again"]] == pytest.approx(
+        [100 - 10 * math.sqrt(2)] * len(found["stop"])
+    )
+
+
+def test_the_law_of_the_result_has_its_atom_and_its_density():
+    figure = Figure()
+    chapter(bust="score > 1").figures["game-distribution"](figure.add_subplot())
+    density, stems = figure.axes
+    height = math.exp(math.sqrt(2) - 1)
+    assert density.patches[0].get_data().values == pytest.approx(height, rel=0.12)
+    bust = 1 - (2 - math.sqrt(2)) * height
+    assert stems.lines[0].get_xydata().tolist() == [[0, pytest.approx(bust, abs=0.005)]]
+
+
+def test_the_report_shows_why(report):
+    words = prose(report, "house-selling --digits 10")
+    assert r"\mathrm{E}(X - t)^+" in words
+    assert r"t = b - \sqrt{2 c (b - a)}" in words
+    assert r"t = 100 - 10 \sqrt{2} \approx 85.8578643763" in words
+    assert report("verify").status == 0
+
+
+def test_the_command_solves_and_checks(report):
+    Path("mine.toml").write_text(text(bust="score > 1", rule="score > 0.5"))
+    values = json.loads(report("solve", "mine.toml", "--json", "--digits", "6").out)["values"]
+    names = "value", "rule_value", "rule_loss", "expected_draws", "bust_chance", "stop_at"
+    assert list(values) == [f"mine.{name}" for name in names]
+    assert values["mine.stop_at"] == {"kind": "certified", "decimal": "0.414214"}
+    assert report("check", "showcase-showdown.win.2=0.3295").status == 0
+    assert report("check", "showcase-showdown.stop_at.seat.1=0.6486548").status == 1
+
+
+def test_a_rule_can_be_swept(report):
+    Path("mine.toml").write_text(text(bust="score > 1", rule="score > k", parameters={"k": 0}))
+    out = report("solve", "mine.toml", "--set", "k=0.25,0.5", "--csv", "--digits", "9").out
+    found = [float(row["rule_value"]) for row in csv.DictReader(out.splitlines())]
+    assert found == pytest.approx([math.exp(k) * (1 - k * k) / 2 for k in (0.25, 0.5)], abs=1e-9)
+
+
+def test_the_examples_typeset(report, pdflatex):
+    names = "house-selling", "showcase-showdown", "continuous-blackjack"
+    assert report("build", *names, "--format", "tex").status == 0
+    log = pdflatex(Path("out/report.tex"))
+    assert "Output written" in log
+    assert "Overfull" not in log
