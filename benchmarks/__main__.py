@@ -3,7 +3,7 @@
 import sys
 from functools import cache
 
-from benchmarks import table
+from benchmarks import continuous, table
 from benchmarks.measure import Job, Measurement, Refusal, measure
 from benchmarks.rows import rows
 
@@ -21,7 +21,7 @@ def best(job: Job) -> Measurement:
 def main(words: list[str]) -> int:
     print(table.HEADER)
     disagreements, refusals = 0, {}
-    for row in rows():
+    for row in (*rows(), *continuous.rows()):
         if not all(word in f"{row.work} {row.against}" for word in words):
             continue
         ours = best(row.ours)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.errors import LimitError
+from derive.errors import InputError, LimitError
 from derive.games.language import FileGame, Memory, Play, remembering, remembering_race
 from derive.games.racing import RaceRules
 from derive.games.rules import Action, Draw, Ending, Game, Outcome, Rule, chosen_by
@@ -51,6 +51,9 @@ def following(game: Game, rule: Rule) -> Table:
 
 def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Table:
     """The states in order of distance. After ``stop_after`` outcomes, the rest have to stop."""
+    if isinstance(game, FileGame) and game.spec.law:
+        problem = "continuous draws have no table of states. Use games.certify, or report build."
+        raise InputError(game.spec.place, problem)
     states: list[Any] = [game.start]
     index: dict[Any, int] = {Ending.END: -1, Ending.BUST: -1, game.start: 0}
     seats, owners, starts = [], [], [0]

@@ -43,8 +43,13 @@ def solve(game: Game, *, no_limits: bool = False) -> Solution:
 
 
 def certify(game: Game, digits: int = 30, *, no_limits: bool = False) -> "Solution[Certified]":
-    """Like ``solve``, for one player, with numbers that are proved to ``digits`` places."""
+    """Like ``solve``, with numbers that are proved to ``digits`` places."""
     digits = inputs.decimal_places(digits)
+    if isinstance(game, FileGame) and game.spec.law:
+        from derive.games import continuous
+
+        solved = continuous.Analysis(game.spec, digits, no_limits=no_limits)
+        return cast("Solution[Certified]", solved.solution)
     if isinstance(rules := _checked(game).actions, RaceRules):
         return races.solve(rules, digits, no_limits=no_limits)
     if game.players > 1:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, note
+from derive.games.language import FileGame
 from derive.games.racing import RaceRules
 from reports.chapters.base import Chapter, Section
 from reports.chapters.blackjack import Blackjack
@@ -34,6 +35,10 @@ def plain(source: Source, request: Request) -> Chapter:
     """The chapter of one game at one setting, without extra sections."""
     if not source.game:
         return _BUILT_IN[source.name](source, request)
+    if isinstance(source.game, FileGame) and source.game.spec.law:
+        from reports.chapters.continuous.chapter import ContinuousGame
+
+        return ContinuousGame(source, request)
     return (Race if isinstance(source.game.actions, RaceRules) else OwnGame)(source, request)
 
 

@@ -26,8 +26,11 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
     title = game.spec.place if isinstance(game, FileGame) else describe(game.title)
     allowance, ceiling = Allowance(title, no_limits=no_limits), None
     if isinstance(game, FileGame):
-        if game.spec.law or game.spec.target:
-            raise InputError(title, "a continuous draw or a race is not a finite game of one turn.")
+        if game.spec.law:
+            problem = "continuous draws have no exact solver. Use games.certify, or report solve."
+            raise InputError(title, problem)
+        if game.spec.target:
+            raise InputError(title, "a race is not a finite game of one turn.")
         if not (rule or game.minimize):
             ceiling = horizon.stopping_horizon(game.spec)
         graph = _unfold_file(game, ceiling, rule, allowance)
