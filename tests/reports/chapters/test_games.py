@@ -78,11 +78,11 @@ def test_thresholds_are_values(report):
 
 
 class TestWhereFractionsAreTooLong:
-    TEXT = 'draw = "d7"\nscore = "sum"\nbust = "draw == 1 and score > 199 or score > 230"\n'
+    TEXT = 'draw = {1 = 1000000007, 3 = 998244353}\nscore = "sum"\nbust = "score > 200"\n'
 
     @pytest.fixture(autouse=True)
     def _low_limit(self, monkeypatch):
-        monkeypatch.setattr(limits, "VALUE_DIGITS", 70_000)
+        monkeypatch.setattr(limits, "VALUE_DIGITS", 90_000)
 
     def test_the_command_certifies_and_says_so(self, report, pdflatex):
         file = write(self.TEXT + 'rule = "score >= 195"')
