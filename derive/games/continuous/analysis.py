@@ -17,7 +17,7 @@ from derive.games.continuous.strategy import Line, Strategy
 from derive.games.language import DRAW, STOP, Formula, Spec
 
 if TYPE_CHECKING:
-    from derive.games.symbolic.equation import Equation
+    from derive.games.equations.threshold import Equation
 
 _POINTS = 200
 
@@ -121,10 +121,10 @@ class Analysis:
             if chance.error:
                 return None
             prize = _exact_pieces(chance)
-        from derive.games.symbolic import equation
+        from derive.games.equations import threshold
 
         ends = (end.lower, end.upper) if isinstance(end, Certified) else (end, end)
-        return equation.derive(self._spec, line.draws[-1], ends, repeats=line.is_open, prize=prize)
+        return threshold.derive(self._spec, line.draws[-1], ends, repeats=line.is_open, prize=prize)
 
 
 def _closed(function: Piecewise, scores: list[Fraction]) -> list[float]:

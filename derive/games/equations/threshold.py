@@ -15,9 +15,8 @@ import sympy
 from sympy import Expr
 
 from derive.errors import ProofError
-from derive.games.language import Formula, Spec
-from derive.games.symbolic import equation_roots as roots
-from derive.games.symbolic.equation_terms import (
+from derive.games.equations import roots
+from derive.games.equations.terms import (
     Irrational,
     Law,
     NeedsNumbers,
@@ -26,6 +25,7 @@ from derive.games.symbolic.equation_terms import (
     t,
     x,
 )
+from derive.games.language import Formula, Spec
 
 # Where each piece starts, and its coefficients. It stands in for the payoff, and is 0 at first.
 Prize = list[tuple[Fraction, list[Fraction]]]

@@ -15,7 +15,7 @@ from sympy import Expr, Rational, Symbol
 
 from derive.certified import precision
 from derive.exact import to_fmpq
-from derive.games.symbolic.equation_terms import cumulative, density, t
+from derive.games.equations.terms import cumulative, density, t
 
 Ends = tuple[Fraction, Fraction]
 Numbers = dict[Symbol, Rational]

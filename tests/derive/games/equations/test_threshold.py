@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from sympy import LambertW, Rational, exp, log, sqrt
 
 from derive.errors import ProofError
-from derive.games.symbolic import equation, equation_roots
-from derive.games.symbolic.equation_terms import t
+from derive.games.equations import roots, threshold
+from derive.games.equations.terms import t
 from tests.continuous_games import ALONE, EXPONENTIAL, NORMAL, UNIFORM, analysis, game
 
 a, b, c, r = sympy.symbols("a b c r")
@@ -90,14 +90,14 @@ def test_a_doctored_threshold_is_rejected():
     end, shift = analysis(**keys).strategy.thresholds["stop_at"], Fraction(1, 10**35)
     for ends in (end.lower + shift, end.upper + shift), (Fraction(2, 5), Fraction(2, 5)):
         with pytest.raises(ProofError):
-            equation.derive(game(**keys).spec, 1, ends, repeats=True)
+            threshold.derive(game(**keys).spec, 1, ends, repeats=True)
 
 
 def test_a_closed_form_must_be_the_only_root_in_the_ball():
     near = Fraction(14142, 10**4), Fraction(14143, 10**4)
-    assert equation_roots.closed_form(t**2 - 2, {}, near) == sqrt(2)
-    assert equation_roots.closed_form(t**2 - 3, {}, near) is None
-    assert equation_roots.closed_form((t**2 - 2) * (t**3 - Rational("2.8285")), {}, near) is None
+    assert roots.closed_form(t**2 - 2, {}, near) == sqrt(2)
+    assert roots.closed_form(t**2 - 3, {}, near) is None
+    assert roots.closed_form((t**2 - 2) * (t**3 - Rational("2.8285")), {}, near) is None
 
 
 @settings(max_examples=20)
