@@ -64,7 +64,12 @@ def document(format_name: str, context: Mapping[str, Any]) -> str:
         "quality": typeset.quality,
     }
     jinja.tests["whole_within"] = terminal.ends
-    jinja.globals |= {"label": _Labels(), "typeset": typeset, "Math": markup.Math}
+    jinja.globals |= {
+        "label": _Labels(),
+        "first_use": _FirstUses(),
+        "typeset": typeset,
+        "Math": markup.Math,
+    }
     jinja.globals["doc"] = jinja.get_template(f"formats/{format_name}.j2").module
     text = jinja.get_template("report.j2").render(context)
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
@@ -78,6 +83,18 @@ class _Dollars(Extension):
             return source
         source = re.sub(r"(?s)\$\$(.+?)\$\$", r"<% call doc.formula() %>\1<% endcall %>", source)
         return re.sub(r"(?s)\$(.+?)\$", r"<%+ filter squeeze|math %>\1<% endfilter +%>", source)
+
+
+class _FirstUses:
+    """Which chapter has already given an argument, so that a report gives it only once."""
+
+    def __init__(self) -> None:
+        self.titles: dict[str, str] = {}
+
+    def __call__(self, argument: str, title: str) -> str | None:
+        earlier = self.titles.get(argument)
+        self.titles.setdefault(argument, title)
+        return earlier
 
 
 class _Labels:

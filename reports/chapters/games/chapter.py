@@ -14,6 +14,7 @@ from derive.inputs import one_line
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
 from reports.chapters.games import drawings, phrases, wording
+from reports.chapters.games.derivation import Derivation
 from reports.chapters.games.evidence import Evidence
 from reports.chapters.games.listing import listed
 from reports.chapters.games.phrases import Advice
@@ -57,6 +58,11 @@ class OwnGame(Chapter):
     def rule_problem(self) -> str | None:
         """Why the file's rule has no score."""
         return self._scoring[1]
+
+    @cached_property
+    def derivation(self) -> Derivation | None:
+        is_alone = self.game.players == 1 and not self.game.minimize
+        return Derivation(self.spec, self.analysis) if self.spec and is_alone else None
 
     @cached_property
     def play(self) -> Advice:

@@ -1,0 +1,99 @@
+"""What is particular to one game's solution: its own inequality, balance or recurrence."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from derive import digits
+from derive.certified import Certified
+from derive.games import Analysis, Position
+from derive.games.language import DRAW, STOP, Name, Spec, memory
+from reports.chapters.base import spaced
+
+if TYPE_CHECKING:
+    from derive.games.equations import Balance, LookAhead
+
+Value = Fraction | Certified
+
+_FIRST_VALUES = 4
+_MOST_STATES = 200_000  # to search for the last decisions
+_NEW_SCORES = {"sum": "s + x", "latest": "x", "max": r"\max(s, x)"}
+
+
+class Derivation:
+    """For a game file with one player."""
+
+    def __init__(self, spec: Spec, analysis: Analysis) -> None:
+        self.spec, self.analysis, self.best = spec, analysis, analysis.solution
+        self.memory = memory(spec)
+        self.counts_draws = self.memory.draws_cap > 1
+        self.is_fresh = spec.is_latest and not (spec.is_deck or self.memory.seen_cap)
+
+    @cached_property
+    def look_ahead(self) -> "LookAhead | None":
+        from derive.games import equations
+
+        horizon = self.analysis.horizon
+        return None if horizon is None else equations.look_ahead(self.spec, horizon)
+
+    @cached_property
+    def balance(self) -> "Balance | None":
+        from derive.games import equations
+
+        value = self.best.value
+        if not self.is_fresh or self.counts_draws or self.spec.start is not None:
+            return None
+        if not isinstance(value, Fraction):
+            return None
+        return equations.balance(
+            self.spec, lambda x: self.best.action(Position(x, x)) == STOP, value
+        )
+
+    @cached_property
+    def fresh_values(self) -> list[Value]:
+        """The value of a draw when 1, 2, ... are left, in a capped game that keeps the latest."""
+        if not (self.is_fresh and self.spec.max_draws) or self.spec.draws_cap() > 1:
+            return []
+        awaited = {p.draws: p for p in self._positions if p.score is None}
+        counts = [self.spec.max_draws - left for left in range(1, _FIRST_VALUES + 1)]
+        return [self.best.action_values(awaited[n])[DRAW] for n in counts if n in awaited]
+
+    @cached_property
+    def last_decisions(self) -> list[tuple[Position, Value, Value]]:
+        """Some of the latest positions with a choice, and what stopping and drawing are worth."""
+        if not (self.spec.max_draws or self.spec.is_deck):
+            return []
+        scored = [p for p in self._positions if p.score is not None]
+        for count in sorted({p.draws or 0 for p in scored}, reverse=True)[:2]:
+            by_score = {p.score or 0: p for p in scored if p.draws == count}
+            shown = [by_score[score] for score in spaced(sorted(by_score), _FIRST_VALUES)]
+            worths = [(p, self.best.action_values(p)) for p in shown]
+            if found := [(p, w[STOP], w[DRAW]) for p, w in worths if DRAW in w]:
+                return found
+        return []
+
+    @property
+    def payoff(self) -> str:
+        return "s" if self.spec.payoff.tree == Name("score") else "u(s)"
+
+    @property
+    def recurrence(self) -> str:
+        """The value of a score, in TeX."""
+        now, later = ("V_d", "V_{d+1}") if self.counts_draws else ("V", "V")
+        new_score = _NEW_SCORES.get(str(self.spec.scoring), "f(s, x)")
+        drawing = self.less_cost(rf"\sum_x p(x) \, {later}({new_score})")
+        return rf"{now}(s) = \max\Bigl({self.payoff},\ {drawing}\Bigr)"
+
+    def less_cost(self, term: str) -> str:
+        """What it is worth to draw, if what follows is worth ``term``."""
+        cost, discount = self.spec.cost, self.spec.discount
+        factor = "" if discount == 1 else rf"{digits.tex(discount)} \, "
+        return (
+            factor
+            + term
+            + (f" {'-' if cost > 0 else '+'} {digits.tex(max(cost, -cost))}" if cost else "")
+        )
+
+    @cached_property
+    def _positions(self) -> tuple[Position, ...]:
+        return self.best.states if self.analysis.states <= _MOST_STATES else ()
