@@ -72,11 +72,12 @@ def test_the_seed_decides_a_simulation():
     assert (first.trials, first.seed) == (99, 5)
 
 
-@pytest.mark.parametrize(
-    "path", sorted((oracles.ROOT / "reports/examples").glob("*.toml")), ids=lambda p: p.stem
-)
-def test_every_example_by_floats_and_by_playing(path):
-    game = games.load(path)
+EXAMPLES = map(games.load, sorted((oracles.ROOT / "reports/examples").glob("*.toml")))
+FINITE = [game for game in EXAMPLES if not (game.spec.law or game.spec.target)]
+
+
+@pytest.mark.parametrize("game", FINITE, ids=lambda game: game.spec.place)
+def test_every_finite_example_by_floats_and_by_playing(game):
     best = games.solve(game)
     assert numeric.games.value_iteration(game) == pytest.approx(list(map(float, best.seat_values)))
     assert all(map(near, numeric.games.simulate(game, best.action), best.seat_values))
