@@ -1,0 +1,73 @@
+"""Each kind of game meets each command and option. Every pair works, or is refused by name."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+PARAMETER = "\n[parameters]\nc = 1"
+PYTHON = """from derive import games
+
+def game(c=1):
+    roll = games.uniform(games.go(face) for face in range(1, 5))
+    again = {"pay": games.go(0, -c)}
+    return games.Game(0, lambda s: {"keep": games.end(s)} | again if s else {"roll": roll})
+"""
+KINDS = {
+    "finite.toml": 'draw = "d4"\nscore = "latest"\ncost = "c / 2"' + PARAMETER,
+    "discounted.toml": 'draw = "d3"\nscore = "max"\ndiscount = 0.9\ncost = "-c / 9"' + PARAMETER,
+    "seats.toml": 'deck = [1, 2, 2]\nscore = "sum"\nbust = "score > 2 + c"\nplayers = 2'
+    + PARAMETER,
+    "continuous.toml": 'draw = "uniform(0, 9)"\nscore = "latest"\ncost = "c"' + PARAMETER,
+    "race.toml": 'draw = "d3"\nscore = "sum"\nbust = "draw == 1"\ntarget = "6 * c"\nplayers = 2'
+    + PARAMETER,
+    "program.py": PYTHON,
+}
+NO_FORMULA = {
+    "seats.toml": "several players",
+    "continuous.toml": "a continuous draw",
+    "race.toml": "a target",
+    "program.py": "Python",
+}
+
+
+@pytest.fixture(params=KINDS)
+def file(request, report):
+    Path(request.param).write_text(KINDS[request.param])
+    return request.param
+
+
+def test_solve_and_check_agree_at_any_setting(report, file):
+    name = Path(file).stem
+    for options in [], ["--set", "c=2"], ["--no-limits"]:
+        found = json.loads(report("solve", file, "--json", "--digits", "9", *options).out)
+        claim = f"{name}.value={found['values'][f'{name}.value']['decimal']}"
+        assert report("check", file, claim, *options).status == 0
+
+
+@pytest.mark.parametrize(
+    "options", ["--strategy", "--strategy --csv", "--set c=1,2", "--set c=1..2 --csv"]
+)
+def test_tables(report, file, options):
+    status, out, err = report("solve", file, *options.split())
+    assert (status, err) == (0, "")
+    assert len(out.splitlines()) > 1
+
+
+def test_a_formula(report, file):
+    status, out, err = report("solve", file, "--formula", "c=1..2")
+    if file in NO_FORMULA:
+        assert (status, err.count("\n")) == (2, 1)
+        assert NO_FORMULA[file] in err
+    else:
+        assert (status, "exact formula in c" in out) == (0, True)
+
+
+def test_all_kinds_in_one_swept_report_that_compiles_and_verifies(report, pdflatex):
+    for name, text in KINDS.items():
+        Path(name).write_text(text)
+    assert report("build", *KINDS, "--set", "c=1,2", "--digits", "8").status == 0
+    assert report("verify", "out", "program.py").status == 0
+    log = pdflatex(Path("out/report.tex"))
+    assert "Output written" in log
+    assert "Overfull" not in log
