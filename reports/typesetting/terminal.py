@@ -9,6 +9,7 @@ from derive.certified import Certified, readable, shorter
 from reports.store.results import Value
 
 HEADLINE_PLACES = 30
+_LONGEST_LEADING = 20  # characters of a fraction that is read before its decimal
 
 
 def decimal(value: Value, places: int) -> str:
@@ -27,14 +28,17 @@ def ends(value: Value, places: int) -> bool:
 
 
 def amount(value: Value, places: int) -> str:
-    """A value with its kind, and with its digits unless it is an integer."""
+    """A value with its kind, and a fraction with its decimal. A long fraction comes last."""
     if isinstance(value, Certified):
         return f"{decimal(value, places)} (certified)"
     label = "exact; --json gives it whole" if digits.is_long(value) else "exact"
     if value.denominator == 1:
         return f"{digits.ratio(value)} (exact)"
-    link = "=" if ends(value, places) else "about"
-    return f"{digits.brief(value)} ({label}), {link} {decimal(value, places)}".replace(", =", " =")
+    short, rounded = digits.brief(value), decimal(value, places)
+    fraction, is_whole = f"{short} ({label})", ends(value, places)
+    if len(short) > _LONGEST_LEADING:
+        return f"{rounded} = {fraction}" if is_whole else f"about {rounded}, or {fraction}"
+    return f"{fraction} = {rounded}" if is_whole else f"{fraction}, about {rounded}"
 
 
 def table(rows: Sequence[Sequence[str]]) -> list[str]:
