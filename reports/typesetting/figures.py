@@ -1,6 +1,8 @@
 """Saving figures in one style, with the same bytes on every build."""
 
 import io
+import logging
+import re
 import threading
 import warnings
 from collections.abc import Callable
@@ -11,15 +13,24 @@ from reports.store.previous import MARK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 Drawing = Callable[["Axes"], None]
 RING: dict[str, Any] = {"markersize": 8, "markerfacecolor": "none", "zorder": 3}
 
 _LOCK = threading.Lock()  # Matplotlib's settings are global
+# Computer Modern keeps other glyphs in these places, such as an inverted ! in that of <.
+_MISPLACED = re.compile(r'[<>|\\{}"_^~`]|[^ -~]')
+_MATHEMATICS = re.compile(r"(?<!\\)\$.*?\$")
 _METADATA = {
     "svg": {"Creator": MARK, "Date": None},
     "pdf": {"Creator": MARK, "Producer": None, "CreationDate": None},
 }
+
+# Matplotlib's Computer Modern files carry an odd date, which fontTools would report on each save.
+logging.getLogger("fontTools.ttLib.tables._h_e_a_d").addFilter(
+    lambda record: "timestamp seems very low" not in record.getMessage()
+)
 
 
 def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
@@ -35,12 +46,25 @@ def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
         drawing(axes)
         if labels := axes.get_legend_handles_labels()[1]:
             figure.legend(loc="outside upper center", ncols=5 if sum(map(len, labels)) < 55 else 3)
+        _keep_every_character(figure)
         figure.draw_without_rendering()
         figure.set_layout_engine(None)  # or each save would lay it out again, a little differently
         for suffix in suffixes:
             figure.savefig(stream := io.BytesIO(), format=suffix, metadata=_METADATA[suffix])
             saved[suffix] = stream.getvalue()
     return saved
+
+
+def _keep_every_character(figure: "Figure") -> None:
+    """Set a label that Computer Modern would garble in the fonts that follow it."""
+    from matplotlib.text import Text
+
+    # Ticks get their text only when they are asked for.
+    ticks = [t for axes in figure.axes for t in axes.get_xticklabels() + axes.get_yticklabels()]
+    for label in [*ticks, *figure.findobj(Text)]:
+        label.set_text(label.get_text().replace("\N{NO-BREAK SPACE}", " "))
+        if _MISPLACED.search(_MATHEMATICS.sub("", label.get_text()).replace(r"\$", "")):
+            label.set_fontfamily([name for name in label.get_fontfamily() if name != "cmr10"])
 
 
 def plain(text: str, longest: int = 24) -> str:
