@@ -19,6 +19,19 @@ from reports.store import output, results
 from reports.store.results import Value
 from reports.typesetting import pdf
 
+_PAGE = "page.md"  # the Markdown that HTML is made from, whatever --math says. It is never written
+_TEX_FORMATS = {"tex", "pdf", "fragment"}
+_WANTED_BY = {  # a file's name, or a figure's suffix
+    "report.md": {"md"},
+    "report.html": {"html"},
+    "report.tex": {"tex", "pdf"},
+    "fragment.tex": {"fragment"},
+    "values.tex": _TEX_FORMATS,
+    ".svg": {"md"},
+    ".pdf": _TEX_FORMATS,
+    _PAGE: set(),
+}
+
 
 @dataclass(frozen=True, repr=False)
 class Report:
@@ -58,6 +71,9 @@ def build(
     no_limits: bool = False,
     parameters: Mapping[str, Values] | None = None,
     formula: str | Mapping[str, Values] | None = None,
+    title: str | None = None,
+    author: str | None = None,
+    date: str | None = None,
 ) -> Report:
     """Build a report as ``report build`` does, with the same defaults.
 
@@ -67,6 +83,7 @@ def build(
     file cannot be made.
     """
     options = {name: value for name, value in locals().items() if name in request.DECLARED}
+    options |= {"title": title, "author": author, "date": date}
     asked = request.make(
         games, no_limits=no_limits, parameters=parameters, formula=formula, **options
     )
@@ -99,9 +116,7 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     if no_engine:
         raise OutputError(pdf.NO_ENGINE)
     figures = {name: content for name, content in made.items() if name.endswith(".svg")}
-    return Report(
-        tuple(folder / name for name in files), values, made["report.md"].decode(), figures
-    )
+    return Report(tuple(folder / name for name in files), values, made[_PAGE].decode(), figures)
 
 
 def named_values(asked: Request, solved: list[Chapter]) -> dict[str, Value]:
@@ -118,12 +133,11 @@ def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) 
     """The Markdown with its figures, and whatever else the formats need, short of the PDF."""
     from reports.typesetting import figures, html, render, texvalues
 
-    with_tex = is_wanted("report.tex", asked)
     files: dict[str, bytes] = {}
     for section in chapters.sections(solved):
         for name, drawing in section.figures.items():
             announce(f"Drawing {name}")
-            saved = figures.save(drawing, ("svg", "pdf") if with_tex else ("svg",))
+            saved = figures.save(drawing, ("svg", "pdf") if has_tex(asked) else ("svg",))
             files |= {f"figures/{name}.{suffix}": content for suffix, content in saved.items()}
     announce("Typesetting")
     context = {
@@ -132,21 +146,23 @@ def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) 
         "command": asked.command(),
         "versions": versions,
     }
-    texts = {"report.md": render.document("markdown", context)}
-    if with_tex:
-        texts["report.tex"] = render.document("latex", context)
+    texts = dict.fromkeys([_PAGE, "report.md"], render.document("github", context))
+    if asked.document.math == "dollars":
+        texts["report.md"] = render.document("dollars", context)
+    for name, dialect in ("report.tex", "latex"), ("fragment.tex", "fragment"):
+        if is_wanted(name, asked):
+            texts[name] = render.document(dialect, context)
+    if has_tex(asked):
         texts["values.tex"] = texvalues.document(named_values(asked, solved), asked.digits)
     if "html" in asked.formats:
-        texts["report.html"] = html.page(texts["report.md"], files)
+        texts["report.html"] = html.page(texts[_PAGE], files)
     return {name: text.encode() for name, text in texts.items()} | files
 
 
+def has_tex(asked: Request) -> bool:
+    return not _TEX_FORMATS.isdisjoint(asked.formats)
+
+
 def is_wanted(name: str, asked: Request) -> bool:
-    needs = {
-        "md": {"md"},
-        "svg": {"md"},
-        "html": {"html"},
-        "tex": {"tex", "pdf"},
-        "pdf": {"tex", "pdf"},
-    }
-    return not needs[name.rpartition(".")[2]].isdisjoint(asked.formats)
+    formats = _WANTED_BY[name if name in _WANTED_BY else Path(name).suffix]
+    return not formats.isdisjoint(asked.formats)

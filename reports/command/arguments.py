@@ -36,6 +36,16 @@ Formula = Annotated[
     Texts,
     typer.Option(metavar="NAME=LOW..HIGH", help="The value as an exact formula in a parameter."),
 ]
+Title = Annotated[Texts, typer.Option(metavar="TEXT", help="The report's title.")]
+Author = Annotated[Texts, typer.Option(metavar="TEXT", help="Its author.")]
+Date = Annotated[Texts, typer.Option(metavar="TEXT", help="Its date, as typed.")]
+Math = Annotated[
+    Texts,
+    typer.Option(
+        metavar="github|dollars",
+        help="Markdown for GitHub, or for pandoc, Quarto and Jupyter.  [default: github]",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, like results.json.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV, with a row for each setting.")]
 Strategy = Annotated[bool, typer.Option("--strategy", help="Print the whole strategy table.")]
@@ -79,8 +89,9 @@ def _flag_for(name: str) -> inspect.Parameter:
 
 def options(given: Mapping[str, Texts]) -> dict[str, Any]:
     """The flags that were given. Of a repeated one, lists add up."""
+    lists = [name for name, declared in DECLARED.items() if declared.is_list]
     return {
-        name: _added_up(name, texts) if DECLARED[name].is_list else _last(name, texts)
+        name: _added_up(name, texts) if name in lists else _last(name, texts)
         for name, texts in given.items()
         if texts
     }

@@ -21,7 +21,7 @@ from reports.command import arguments as arg
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.request import Request, sources
 from reports.request.programs import errors_at_their_line
-from reports.typesetting import markup, terminal
+from reports.typesetting import terminal
 
 app = typer.Typer(
     add_completion=False,
@@ -58,12 +58,17 @@ def build(
     no_limits: arg.NoLimits = False,
     parameters: arg.Set = None,
     formula: arg.Formula = None,
+    title: arg.Title = None,
+    author: arg.Author = None,
+    date: arg.Date = None,
+    math: arg.Math = None,
     **given: arg.Texts,
 ) -> None:
     """Write a report that derives and checks the answers.
 
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
+    given |= {"title": title, "author": author, "date": date, "math": math}
     with _working():
         asked = _request(games or [], given, no_limits, parameters, formula)
         folder = arg.folder(out)
@@ -72,11 +77,7 @@ def build(
     _print(section.summary(headline=True) + "\n" for section in chapters.sections(solved))
     written = {folder / path.relative_to(folder).parts[0]: None for path in report.paths}
     _print(f"Wrote {one_line(str(path))}{os.sep * path.is_dir()}" for path in written)
-    titles = "".join(chapter.title for chapter in solved)
-    if building.is_wanted("report.tex", asked) and not markup.tex_can_set(titles):
-        notes.show(
-            "pdflatex cannot set some characters of a title, so the LaTeX shows their codes."
-        )
+    notes.on_document(asked, [chapter.title for chapter in solved])
 
 
 @app.command()

@@ -8,8 +8,10 @@ from typing import Any
 
 from derive.errors import InputWarning
 from derive.inputs import describe
-from reports.request import DECLARED, GAME_OF, flag
+from reports import building
+from reports.request import DECLARED, GAME_OF, Request, flag
 from reports.request.sources import Source
+from reports.typesetting import markup
 
 
 def as_typed(place: str) -> str:
@@ -30,6 +32,16 @@ def idle_options(options: Mapping[str, str], games: Collection[Source]) -> None:
             if name := next(filter(None, (source.spelling(key) for source in games)), None):
                 idle += f" Use --set {name}={describe(options[key]).replace(', ', ',')}."
             show(idle)
+
+
+def on_document(asked: Request, titles: Collection[str]) -> None:
+    """Say where the files will not show what was asked for."""
+    given = asked.document.given()
+    if "math" in given and "md" not in asked.formats:
+        show("--math belongs to --format md, so it changes nothing here.")
+    heading = "".join([*titles, *given.values()])
+    if building.has_tex(asked) and not markup.tex_can_set(heading):
+        show("pdflatex cannot set some characters of a heading, so the LaTeX shows their codes.")
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from derive.inputs import quote, suggest
 from derive.parameters import Parameter, whole
 from reports.request import players
 
-FORMATS = ("md", "tex", "html", "pdf")
+FORMATS = ("md", "tex", "html", "pdf", "fragment")
 _ALIASES = {"markdown": "md", "latex": "tex"}
 
 
@@ -75,7 +75,7 @@ OPTIONS = (
         _formats,
         ",".join,
         symbol="LIST",
-        meaning="Any of md, tex, html and pdf.",
+        meaning="Any of md, tex, html, pdf and fragment.",
         is_list=True,
     ),
 )

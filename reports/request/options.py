@@ -11,8 +11,9 @@ from derive import limits
 from derive.errors import InputError, note
 from derive.games.language import FileGame, from_text
 from derive.inputs import quote
-from reports.request import commas, settings, sources, values
+from reports.request import commas, document, settings, sources, values
 from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
+from reports.request.document import Document
 from reports.request.settings import Given, Grid, Interval
 from reports.request.sources import GameArgument, Source
 
@@ -27,6 +28,7 @@ class Request:
     no_limits: bool
     grid: Grid = field(default_factory=dict)  # all that --set gives
     formula: Interval | None = None
+    document: Document = field(default_factory=Document)
 
     def parameters_of(self, source: Source) -> list[Any]:
         """A built-in game's values, in the order in which it declares them."""
@@ -81,6 +83,7 @@ class Request:
             words.append(f"--set {shlex.quote(f'{name}={values.write(row)}')}")
         if self.formula:
             words.append(f"--formula {shlex.quote(str(self.formula))}")
+        words += [f"--{name} {shlex.quote(text)}" for name, text in self.document.given().items()]
         return ["report build", *words, *(["--no-limits"] if self.no_limits else [])]
 
     def overruled(self) -> list[str]:
@@ -97,6 +100,7 @@ class Request:
             "no_limits": self.no_limits,
             "set": [f"{name}={values.write(row)}" for name, row in self.grid.items()],
             "formula": self.formula and str(self.formula),
+            **self.document.given(),
         }
         given = {key: extra for key, extra in extras.items() if extra}
         return {"games": list(map(_game_to_json, self.games)), **self.options(), **given}
@@ -115,7 +119,7 @@ def make(
         name: parameter.default if options.get(name) is None else options[name]
         for name, parameter in DECLARED.items()
     }
-    plain = _read(games, given, no_limits)
+    plain = _read(games, options | given, no_limits)
     for name, read in plain.options().items():
         if isinstance(given[name], str):
             note_commas = commas.note_list if DECLARED[name].is_list else commas.note_number
@@ -142,7 +146,8 @@ def _read(
     read = {name: parameter.read(given[name]) for name, parameter in DECLARED.items()}
     parameters = {name: read.pop(name) for name in GAME_OF}
     found = [g if isinstance(g, Source) else sources.resolve(g) for g in games or list(BUILT_IN)]
-    return Request(_distinct(found), parameters, no_limits=bool(no_limits), **read)
+    own = document.read(**{name: given.get(name) for name in document.NAMES})
+    return Request(_distinct(found), parameters, no_limits=bool(no_limits), document=own, **read)
 
 
 def _is_fixed(source: Source, name: str, row: Sequence[object]) -> bool:

@@ -13,7 +13,9 @@ from reports.errors import OutputError
 from reports.store import results
 
 MARK = "Written by stopping-games"
-OWN_NAME = re.compile(r"report\.(md|tex|html|pdf)|values\.tex|figures/[\w-]+\.(svg|pdf)", re.ASCII)
+OWN_NAME = re.compile(
+    r"report\.(md|tex|html|pdf)|(values|fragment)\.tex|figures/[\w-]+\.(svg|pdf)", re.ASCII
+)
 
 
 class Edit(NamedTuple):

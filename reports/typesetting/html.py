@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping
+from itertools import count
 from typing import Any
 
 from latex2mathml.converter import convert
@@ -13,10 +14,12 @@ from markupsafe import Markup
 from reports.typesetting import render
 
 _INLINE = re.compile(r"\$`([^`]+)`\$|<span>\$</span>")
+_HEADING = re.compile(r"<h([23])>(.*?)</h\1>")
+_MOST_UNLISTED = 10  # headings in a report that needs no table of contents
 
 
 def page(markdown: str, figures: Mapping[str, bytes]) -> str:
-    body = fragment(markdown, figures)
+    body = _with_contents(fragment(markdown, figures))
     title = body.partition("<h1>")[2].partition("</h1>")[0]
     template = render.environment().get_template("formats/page.j2")
     return template.render(title=Markup(title), body=Markup(body)) + "\n"
@@ -45,11 +48,34 @@ def fragment(markdown: str, figures: Mapping[str, bytes]) -> str:
     return f'<style>\n{styles}</style>\n<article class="{classes}">\n{body}</article>'
 
 
+def _with_contents(body: str) -> str:
+    """A long report with links to its chapters and their sections, under its title."""
+    headings = _HEADING.findall(body)
+    if len(headings) <= _MOST_UNLISTED:
+        return body
+    chapters: list[list[tuple[str, Markup]]] = []
+    for number, (level, text) in enumerate(headings, start=1):
+        if level == "2":
+            chapters.append([])
+        chapters[-1].append((f"part-{number}", Markup(text)))
+    contents = render.environment().get_template("formats/contents.j2").render(chapters=chapters)
+    front, first, rest = body.partition("<h2>")
+    numbers = count(1)
+    rest = _HEADING.sub(
+        lambda h: f'<h{h[1]} id="part-{next(numbers)}">{h[2]}</h{h[1]}>', first + rest
+    )
+    return f"{front}{contents}\n{rest}"
+
+
 def _mathml(tex: str, display: str = "inline") -> str:
-    """Browsers put an operator's space around full stops, slashes and signs, so take it out."""
+    """Browsers put spaces around full stops, slashes, bars, signs and Pr, so take it out."""
     mathml = convert(tex.strip(), display=display)
     tight = '<mo lspace="0" rspace="0">'
     mathml = re.sub(r"<mo>(?=&#x0002[EF];)", tight, mathml)
+    mathml = re.sub(r'<mo(?= stretchy="false">&#x0007C;)', tight.removesuffix(">"), mathml)
+    # A font's prime is raised already.
+    mathml = re.sub(r"<msup>(<mi>\w</mi><mi>&#x02032;</mi>)</msup>", r"\1", mathml)
+    mathml = re.sub(r"<mo[^>]*>([A-Za-z]{2,})</mo>(?=<mo[^>]*>&#x00028;)", r"<mi>\1</mi>", mathml)
     return re.sub(r"(&#x00028;</mo>|&#x0003D;</mo>)<mo>(?=&#x02212;)", rf"\1{tight}", mathml)
 
 

@@ -1,7 +1,6 @@
 """Filling the templates. Each chapter's text is written once, and macros give it a format."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from importlib import resources
 from typing import Any
@@ -11,7 +10,14 @@ from jinja2.ext import Extension
 from markupsafe import Markup
 
 from reports.store.previous import MARK
-from reports.typesetting import markup, terminal, typeset
+from reports.typesetting import labels, markup, numerals, terminal, typeset
+
+_DIALECTS = {
+    "github": ("markdown", markup.markdown),
+    "dollars": ("markdown", markup.pandoc),
+    "latex": ("latex", markup.latex),
+    "fragment": ("latex", markup.latex),
+}
 
 
 def asset(name: str) -> str:
@@ -38,15 +44,19 @@ def environment(**options: Any) -> jinja2.Environment:
     return jinja
 
 
-def document(format_name: str, context: Mapping[str, Any]) -> str:
-    """The report in "markdown" or "latex"."""
-    escape = {"markdown": markup.markdown, "latex": markup.latex}[format_name]
+def document(dialect: str, context: Mapping[str, Any]) -> str:
+    """The report in Markdown ("github" or "dollars") or in LaTeX ("latex" or "fragment")."""
+    macros, escape = _DIALECTS[dialect]
+    prefix = r"\thisreport:" if dialect == "fragment" else ""
+    label = labels.Symbolic(prefix) if macros == "latex" else labels.Counted()
 
     def as_text(value: Any) -> Markup:
         if isinstance(value, tuple):
             return Markup("").join(map(as_text, value))
         if isinstance(value, Markup):
             return value
+        if isinstance(value, markup.Math):
+            value = markup.Math(numerals.grouped(value))
         return Markup(escape(value if isinstance(value, str) else f"{value:,}"))
 
     # Asking for the context stops Jinja from folding constants, which it would escape as HTML.
@@ -59,29 +69,36 @@ def document(format_name: str, context: Mapping[str, Any]) -> str:
         "math": lambda body: as_text(markup.Math(body)),
         "code": markup.Code,
         "squeeze": lambda body: Markup(" ".join(body.split())),
+        "grouped": lambda body: Markup(numerals.grouped(body)),
+        "uniform": numerals.uniform,
         "fence": markup.fence,
         "signed": markup.signed,
         "quality": typeset.quality,
     }
     jinja.tests["whole_within"] = terminal.ends
     jinja.globals |= {
-        "label": _Labels(),
+        "dialect": dialect,
+        "label": label,
         "first_use": _FirstUses(),
         "typeset": typeset,
         "Math": markup.Math,
     }
-    jinja.globals["doc"] = jinja.get_template(f"formats/{format_name}.j2").module
-    text = jinja.get_template("report.j2").render(context)
+    jinja.globals["doc"] = jinja.get_template(f"formats/{macros}.j2").module
+    text = label.resolve(jinja.get_template("report.j2").render(context))
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 
 class _Dollars(Extension):
-    """Let the text of a template hold $inline$ and $$displayed$$ mathematics."""
+    """Let the text of a template hold $inline$ and $$displayed$$ mathematics.
+
+    A display that ends in [#key] gets a number, which ``label("equation", key)`` refers to.
+    """
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         if name and name.startswith("formats/"):
             return source
-        source = re.sub(r"(?s)\$\$(.+?)\$\$", r"<% call doc.formula() %>\1<% endcall %>", source)
+        display = r"(?s)\$\$(.+?)(?:\[#([\w-]+)\]\s*)?\$\$"
+        source = re.sub(display, r'<% call doc.formula("\2") %>\1<% endcall %>', source)
         return re.sub(r"(?s)\$(.+?)\$", r"<%+ filter squeeze|math %>\1<% endfilter +%>", source)
 
 
@@ -95,14 +112,3 @@ class _FirstUses:
         earlier = self.titles.get(argument)
         self.titles.setdefault(argument, title)
         return earlier
-
-
-class _Labels:
-    """Numbers for figures and tables, in the order of first mention, alike in every format."""
-
-    def __init__(self) -> None:
-        self.numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-
-    def __call__(self, kind: str, key: str) -> str:
-        taken = self.numbers[kind]
-        return f"{kind}\N{NO-BREAK SPACE}{taken.setdefault(key, len(taken) + 1)}"

@@ -68,8 +68,7 @@ def cell(value: Value, places: int = 0) -> str:
 def inexact(value: float, figures: int) -> str:
     """A table's entry for a float, to significant figures."""
     text = f"{value:#.{figures}g}".replace(".e", "e").rstrip(".") if value else "0"
-    text = digits.tex_decimal(re.sub(r"e\+?(-?)0*", r"e\1", text))
-    return text if re.fullmatch(r"[\d.]+", text) else Math(text)
+    return Math(digits.tex_decimal(re.sub(r"e\+?(-?)0*", r"e\1", text)))
 
 
 def quality(value: Value) -> str:

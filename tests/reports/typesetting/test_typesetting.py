@@ -129,7 +129,7 @@ def test_the_html_in_a_browser_as_narrow_as_a_phone(report, chromium, tmp_path):
     report("build", "--format", "html", "--digits", "80")
     assert sorted(path.name for path in Path("out").iterdir()) == ["report.html", "results.json"]
     assert not re.search(
-        r'(src|href)="(?!data:)', Path("out/report.html").read_text(encoding="utf-8")
+        r'(src|link[^>]* href)="(?!data:)', Path("out/report.html").read_text(encoding="utf-8")
     )
     Path("measure.html").write_text(MEASURE)
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
