@@ -31,6 +31,7 @@ _MOST_FOR_FLOATS = 10**9  # players; floats can hardly tell a higher threshold f
 _MOST_CURVED = 20  # players at a table whose chance is drawn against the threshold
 _CHECKED_THRESHOLDS = tuple(Fraction(tenths, 10) for tenths in (0, 3, 6, 9))
 _LADDER = (2, 10, 100, 1_000, 10_000)
+_APPROXIMATION_PLACES = 10
 
 
 class Blackjack(Chapter):
@@ -118,11 +119,12 @@ class Blackjack(Chapter):
 
     @property
     def approximation_rows(self) -> list[list[Cell]]:
+        places = min(self.digits, _APPROXIMATION_PLACES)
         return [
             [
                 f"{players:,}",
-                typeset.cell(_rough(players), 10),
-                f"{_approximation(players):.10f}",
+                typeset.cell(_rough(players), places),
+                f"{_approximation(players):.{places}f}",
                 typeset.inexact(float(_rough(players)) - _approximation(players), 2),
             ]
             for players in _LADDER

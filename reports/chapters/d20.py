@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 ANNOUNCED = "15.67"  # what the article gives for 20 sides and a cost of 1
 _LARGEST_FLOAT_INPUT = 10**15
+_TABLE_PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,11 @@ class Reconciliation:
 
 class D20(Chapter):
     template = "chapters/d20.j2"
-    table_places = 6
     point_trials = 2_000
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
+        self.table_places = min(self.digits, _TABLE_PLACES)
         self.sides, self.cost = request.parameters_of(source)
         self.title = f"The d{self.sides} puzzle" if self.sides < 10**9 else "The re-roll puzzle"
         self.best = d20.solve(sides=self.sides, cost=self.cost)

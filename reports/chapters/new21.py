@@ -29,16 +29,17 @@ if TYPE_CHECKING:
 _MOST_VISITS = 3_000_000
 _MOST_SEARCHED = 1_000_000  # a visit costs the memoised search three times as much
 _MOST_ROWS = 30
+_TABLE_PLACES = 12
 
 
 class New21(Chapter):
     title = "New 21"
     template = "chapters/new21.j2"
-    table_places = 12
     most_bars = 50
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
+        self.table_places = min(self.digits, _TABLE_PLACES)
         self.n, self.k, self.points = request.parameters_of(source)
         self.highest = self.k + self.points - 1 if self.k else 0
         self.work_points = min(max(self.points, 2), 25)
@@ -132,12 +133,14 @@ class New21(Chapter):
     def _draw_distribution(self, axes: "Axes") -> None:
         good = self.n - self.k + 1
         if self.highest - self.k >= self.most_bars:
-            unit, origin, width = self.points, 0.0, 1.0
+            unit, shift, margin, width, name = self.points, self.k, 0.0, 1.0, "(n - k)/W"
             axes.set(xlabel="(final score $-$ $k$) / $W$", ylabel="density")
         else:
-            unit, origin, width = 1, (self.k if self.k < 10**5 else 0) - 0.5, 0.8
-            axes.set(xlabel="final score" + ("" if self.k < 10**5 else " $-$ $k$"), ylabel="chance")
+            unit, shift, margin, width = 1, 0 if self.k < 10**5 else self.k, 0.5, 0.8
+            name = "n - k" if shift else "n"
+            axes.set(xlabel="final score" + (" $-$ $k$" if shift else ""), ylabel="chance")
             axes.locator_params(axis="x", integer=True, min_n_ticks=1, nbins=14)
+        origin = self.k - shift - margin
         for counts, colour, label in (True, "C0", "at most $n$"), (False, "0.72", "above $n$"):
             first, last = (0, good) if counts else (good, self.points)
             # A band that holds n is drawn in two parts of one height.
@@ -152,8 +155,8 @@ class New21(Chapter):
                 heights = [height for _, _, height in bars]
                 axes.bar(centres, heights, widths, color=colour, label=label)
         if self.k <= self.n <= self.highest:
-            label = f"$n = {self.n}$" if self.n < 10**9 else "$n$"
-            axes.axvline(origin + good / unit, color="C1", linestyle="--", label=label)
+            label = f"${name} = {self.n - shift}$" if unit == 1 else f"${name}$"
+            axes.axvline((self.n - shift) / unit, color="C1", linestyle="--", label=label)
 
     @cached_property
     def _work(self) -> dict[str, list[int]]:

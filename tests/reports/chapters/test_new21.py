@@ -27,8 +27,8 @@ def test_a_bar_for_each_score(n, k, points):
         score: (pytest.approx(chance, abs=1e-9), "at most $n$" if score <= n else "above $n$")
         for score, chance in chances.items()
     }
-    dashed = [line.get_xdata()[0] for line in axes.lines]
-    assert dashed == ([n + 0.5] if n in chances else [])
+    dashed = [(line.get_xdata()[0], line.get_label()) for line in axes.lines]
+    assert dashed == ([(n, f"$n = {n}$")] if n in chances else [])
 
 
 @pytest.mark.parametrize("n", [170, 171, 250, 342])
@@ -46,13 +46,15 @@ def test_the_bands_have_the_right_areas_and_change_colour_at_n(n):
     for height, scores in bands.items():
         area = height * len(scores) / points
         assert area == pytest.approx(sum(chances[score] for score in scores), abs=1e-9)
-    assert axes.lines[0].get_xdata()[0] == pytest.approx((n - k + 1) / points)
+    assert axes.lines[0].get_xdata()[0] == pytest.approx((n - k) / points)
+    assert axes.lines[0].get_label() == "$(n - k)/W$"
 
 
 def test_far_out_the_bars_follow_the_printed_limit():
     axes = drawn("new21", "distribution", n=10**18, k=10**18, max_points=9)
     limit = [Fraction(2 * (9 - j), 9 * 10) for j in range(9)]
     assert [bar.get_height() for bar, _ in bars(axes)] == pytest.approx(limit)
+    assert (axes.lines[0].get_xdata()[0], axes.lines[0].get_label()) == (0, "$n - k = 0$")
 
 
 @pytest.mark.parametrize(("points", "counted"), [(1, 2), (10, 10), (99, 25)])
