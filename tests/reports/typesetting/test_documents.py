@@ -136,11 +136,14 @@ def test_each_article_is_listed_with_its_address(built):
     ]
 
 
-def test_a_short_report_on_ones_own_game_has_neither(report):
-    report("build", "three-rolls", "--format", "html")
+def test_a_short_report_on_ones_own_game(report, built):
+    report("build", "red-and-black", "--format", "md,html", "--math", "dollars")
     page = read(Path("out/report.html"))
     assert "<nav" not in page
     assert "References" not in page
+    # A formula that pandoc cannot convert is a warning.
+    convert = [program("pandoc"), "--mathml", "--fail-if-warnings"]
+    assert b"<math" in subprocess.check_output([*convert, "out/report.md", built / "report.md"])
 
 
 def test_the_name_of_a_function_is_no_operator(built):
