@@ -148,7 +148,7 @@ def test_the_report_shows_why(report):
     words = prose(report, "house-selling --digits 10")
     assert r"\mathrm{E}(X - t)^+" in words
     assert r"t = b - \sqrt{2 c (b - a)}" in words
-    assert r"t = 100 - 10 \sqrt{2} \approx 85.8578643763" in words
+    assert r"t = 100 - 10 \sqrt{2} \approx 85.85786\,43763" in words
     assert report("verify").status == 0
 
 

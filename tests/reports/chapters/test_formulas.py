@@ -130,7 +130,7 @@ def test_a_report_is_built_and_verified_and_a_changed_breakpoint_is_caught(repor
     assert (
         r"\frac{11}{6} + \frac{5}{3}\,b + \frac{7}{6}\,b^{2} & \text{if } b_{6} < b \le 1" in text
     )
-    assert r"| b_{6} | (\sqrt{137} - 5)/7 | 0.957814272960 |" in text
+    assert r"| b_{6} | (\sqrt{137} - 5)/7 | 0.95781\,42729\,60 |" in text
     assert r"| 2/7 < b \le b_{2} | | stop at 2 or more |" in text
     assert report("verify").status == 0
     path = Path("out/results.json")

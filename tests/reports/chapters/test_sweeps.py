@@ -111,7 +111,10 @@ def test_a_rule_is_scored_as_python_scores_it(pig):
         t: score.loss for t, score in scores.items()
     }
     best = min(scores, key=lambda t: scores[t].loss)
-    assert f"has T = {best}. It loses {scores[best].loss} (exact)" in next(sweep.sentences(6))
+    loss = scores[best].loss
+    assert f"has T = {best}. It loses about {loss:.6f}, or {loss} (exact)" in next(
+        sweep.sentences(6)
+    )
     line, ring = curves(drawn(sweep)).values()
     assert line == [(t, float(score.value)) for t, score in scores.items()]
     assert ring == [(best, float(scores[best].value))]
