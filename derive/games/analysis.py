@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from derive.exact import to_fraction
-from derive.games import solving
+from derive.games import crib, solving
 from derive.games.finite.arrays import changes
 from derive.games.finite.choices import Choices
 from derive.games.finite.counting import may_never_end
@@ -18,7 +18,7 @@ from derive.games.language import FileGame
 from derive.games.rules import Game
 from derive.games.solution import Solution
 from derive.games.solving import Scored, Value
-from derive.games.strategy import Section, Strategy
+from derive.games.strategy import Card, Map, Section, Strategy
 
 
 class Analysis:
@@ -42,6 +42,20 @@ class Analysis:
     def section(self) -> Section:
         return self._decisions.section
 
+    @cached_property
+    def exact_card(self) -> Card | None:
+        """The best play in a few rows, if it fits."""
+        return crib.exact_card(self._sheet)
+
+    @cached_property
+    def card(self) -> Card | None:
+        """That, or else the best short rule that is found, if one ends and can be scored."""
+        return self.exact_card or crib.short_rule(self._sheet)
+
+    @cached_property
+    def map(self) -> Map | None:
+        return crib.map_of(self._sheet)
+
     def score_rule(self, variant: Game | None = None) -> Scored:
         """The value and the loss of a file's rule, or of that of a ``variant`` with another."""
         ruled = solving.following(
@@ -59,6 +73,10 @@ class Analysis:
         """A bound on the size of any single reward, and of the value of any state."""
         tables = self._answer.graph.amounts, self._answer.finest.lower
         return to_fraction(max(map(_largest, tables)))
+
+    @cached_property
+    def _sheet(self) -> crib.Sheet:
+        return crib.sheet_of(self._answer, self._decisions)
 
     @cached_property
     def _decisions(self) -> Decisions | Choices:

@@ -1,9 +1,16 @@
 """The best play as data. Sentences, tables, figures and thresholds are all made from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
+from derive.certified import Certified
 from derive.games.rules import ActionName, Number, State
+from derive.inputs import describe
+
+CARD_ROWS = 20
+# Of a game file. The lead is -1, 0 or 1, for behind, level or ahead.
+SCORE, LEAD = "Score", "Lead over the best"
 
 
 class Span(NamedTuple):
@@ -46,3 +53,79 @@ class Section(NamedTuple):
     scores: list[Number] | None  # None if the states have no order
     context: dict[str, Any]  # the fields that are held fixed, where the game lets them vary
     is_sample: bool  # whether other states share these scores and this context
+
+
+class Values(NamedTuple):
+    """The values of one field that a row of a card is for."""
+
+    words: tuple[str, ...]
+    numbers: tuple[Number, Number | None] | None  # from and to, perhaps with no end
+    is_negated: bool = False  # whether the row is for all words but these
+
+
+class Plan(NamedTuple):
+    """One action below a threshold, and another from there up. With no ``axis`` they are one."""
+
+    below: ActionName
+    above: ActionName
+    axis: str | None = None
+    last_below: Number = 0
+    first_above: Number = 0
+
+
+class Row(NamedTuple):
+    cells: tuple[Values | None, ...]  # None stands for any value
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Card:
+    """A way to play in a few rows. Exactly one of them fits each position with a choice.
+
+    If it has no ``losses``, it is the best play. Otherwise each is what one seat loses by following
+    the card from the start, while any others keep to the best play.
+    """
+
+    fields: tuple[str, ...]
+    rows: list[Row]
+    opening: ActionName | None  # if the start offers a choice
+    falls_back: bool  # whether it ever names an action not on offer, so that the first is taken
+    has_close_calls: bool
+    losses: tuple[Fraction | Certified, ...] = ()
+
+
+class Run(NamedTuple):
+    """A stretch of one column of a map."""
+
+    across: Number
+    span: Span
+
+
+@dataclass(frozen=True)
+class Map:
+    """The best actions in a game where two numbers settle them."""
+
+    across: str
+    up: str
+    runs: list[Run]
+    step: Number  # the least distance between two positions of one column
+
+
+def named_parts(value: Any) -> dict[str, Any]:
+    """The fields of a dataclass or a named tuple. Anything else has none."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return {part.name: getattr(value, part.name) for part in fields(value) if part.compare}
+    names = getattr(value, "_fields", ()) if isinstance(value, tuple) else ()
+    return {name: getattr(value, name) for name in names}
+
+
+def as_text(value: Any) -> str:
+    """A state or a part of one, the same on every run: no order of a set, and no address."""
+    if named := named_parts(value):
+        return f"({', '.join(f'{name}={as_text(part)}' for name, part in named.items())})"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(as_text, value))})"
+    if isinstance(value, frozenset):
+        return f"{{{', '.join(sorted(map(as_text, value), key=lambda text: (len(text), text)))}}}"
+    text = "none" if value is None else describe(value)
+    return type(value).__name__ if text == describe(object.__repr__(value)) else text

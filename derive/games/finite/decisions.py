@@ -13,6 +13,7 @@ from derive.games.language import DRAW, STOP
 from derive.games.rules import Number
 from derive.games.strategy import Line, Section, Span, Strategy
 
+NO_DRAW = -1  # in place of the latest face, at a start
 _ACTIONS = {1: (STOP,), 2: (DRAW,), 3: (STOP, DRAW)}  # a bit for each action that may be best
 
 
@@ -23,7 +24,7 @@ class Decisions:
         graph = answer.graph
         assert isinstance(graph.states, Positions)
         self.positions, self.horizon, self.is_exact = graph.states, horizon, answer.is_exact
-        nodes = np.flatnonzero(np.diff(graph.first_action) > 1)
+        self.nodes = nodes = np.flatnonzero(np.diff(graph.first_action) > 1)
         stops = graph.first_action[nodes]
         self.verdicts = answer.may_be_best[stops] + 2 * answer.may_be_best[stops + 1]
         self.origins, packing = graph.origins[nodes], self.positions.packing
@@ -31,25 +32,26 @@ class Decisions:
         parts = packing.unpack(keys)
         levels, self.levels = ranks(parts.level)
         self.scores = packing.levels.scores(levels)
+        has_no_draw = (parts.phase == 0) & packing.memory.keeps_draw
         # From the slowest-changing to the fastest.
         self.fields = {
             "seat": ranks(seats + 1),
             "leaders": ranks(standings[:, 1]),
             "best": ranks(standings[:, 0]),
             "draws": ranks(parts.phase // 2),
-            "draw": ranks(np.where((parts.phase == 0) & packing.memory.keeps_draw, -1, parts.face)),
+            "draw": ranks(np.where(has_no_draw, NO_DRAW, parts.face)),
             "deck": ranks(parts.drawn),
         }
         self.varying = [name for name, (values, _) in self.fields.items() if len(values) > 1]
+        # Above a horizon only some positions were solved, so their ties are left out.
+        self._low_scores = sum(horizon is None or score <= horizon for score in self.scores)
+        self.known = np.flatnonzero(self.levels < self._low_scores)
 
     @cached_property
     def strategy(self) -> Strategy:
-        """Above a horizon only some positions were solved, so their ties are left out."""
-        is_low = np.array([self.horizon is None or s <= self.horizon for s in self.scores], bool)
-        known = np.flatnonzero(is_low[self.levels])
-        beyond = [Span(s, s, (STOP,)) for s in self.scores[np.count_nonzero(is_low) :][:1]]
-        fields = self._deciding(known)
-        lines = self._lines(known, fields) or [Line((), []) for _ in beyond]
+        beyond = [Span(s, s, (STOP,)) for s in self.scores[self._low_scores :][:1]]
+        fields = self._deciding(self.known)
+        lines = self._lines(self.known, fields) or [Line((), []) for _ in beyond]
         for line in lines:
             line.spans.extend(beyond)
         thresholds = self._thresholds(fields, lines)
@@ -103,7 +105,7 @@ class Decisions:
         rows, is_new_line = rows[order], changes(groups[order])
         starts_span = is_new_line | changes(self.verdicts[rows])
         if "best" in fields:
-            starts_span |= changes(self._standing(rows))
+            starts_span |= changes(self.standing(rows))
         starts = np.flatnonzero(starts_span)
         ends = np.append(starts[1:], len(rows))[: len(starts)] - 1
         columns = self.levels[rows[starts]], self.levels[rows[ends]], self.verdicts[rows[starts]]
@@ -118,7 +120,7 @@ class Decisions:
             for line, (first, after) in enumerate(edges)
         ]
 
-    def _standing(self, rows: Indices) -> Indices:
+    def standing(self, rows: Indices) -> Indices:
         """-1, 0 or 1, as the score is behind, level with or ahead of the best."""
         rank = {score: rank for rank, score in enumerate(self.positions.table.scores)}
         own = np.array([rank[score] for score in self.scores])[self.levels[rows]]
@@ -132,7 +134,7 @@ class Decisions:
             case "best":
                 return [None if r == NOBODY else self.positions.table.scores[r] for r in chosen]
             case "draw":
-                return [None if place < 0 else packing.faces[place] for place in chosen]
+                return [None if face == NO_DRAW else packing.faces[face] for face in chosen]
             case "deck":
                 return list(map(tuple, packing.decks(chosen).tolist()))
         return list(chosen.tolist())
