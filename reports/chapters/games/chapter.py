@@ -1,38 +1,39 @@
 """The answers and tables of a game."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
+from typing import cast
 
-from derive import digits, games, limits
+from derive import games, limits
 from derive.certified import Certified
 from derive.errors import InputError, LimitError
 from derive.games.language import FileGame
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
-from reports.chapters.games import drawings, phrases, wording
+from reports.chapters.games import drawings, maps, tables, wording
+from reports.chapters.games.crib import Crib, crib
 from reports.chapters.games.derivation import Derivation
 from reports.chapters.games.evidence import Evidence
 from reports.chapters.games.listing import listed
-from reports.chapters.games.phrases import Advice
 from reports.chapters.games.slices import Slice, slice_of
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
-from reports.typesetting import terminal, typeset
+from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
-from reports.typesetting.markup import Cell, Math, signed
+from reports.typesetting.markup import Cell, signed
 
 _MOST_ROWS = 30
-_LONGEST_IN_A_TABLE = 10**13
+_COUNTS = ("expected_draws", "bust_chance")
+_MOST_PLACES = 12  # in a table
 
 
 class OwnGame(Chapter):
     template = "chapters/games.j2"
-    table_places = 12
     words = wording
 
     def __init__(self, source: Source, request: Request) -> None:
@@ -41,6 +42,9 @@ class OwnGame(Chapter):
         self.game = source.game
         self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
         self.spec = self.game.spec if isinstance(self.game, FileGame) else None
+        self.table_places = min(self.digits, _MOST_PLACES)
+        # A game that was handed to ``reports.build`` cannot be named in a command.
+        self.whole_strategy = "report solve --strategy" if source.argument else "Solution.table"
 
     @cached_property
     def analysis(self) -> games.Analysis:
@@ -65,13 +69,14 @@ class OwnGame(Chapter):
         return Derivation(self.spec, self.analysis) if self.spec and is_alone else None
 
     @cached_property
-    def play(self) -> Advice:
-        return phrases.advise(self.analysis.strategy, self.spec)
+    def play(self) -> Crib:
+        return crib(self.analysis, self.spec)
 
     @cached_property
-    def distribution(self) -> Mapping[Fraction, Value] | None:
+    def distribution(self) -> Mapping[Fraction, Fraction] | None:
         with suppress(LimitError):
-            return self.best.distribution() if self.analysis.is_exact else None
+            exact = cast("games.Solution[Fraction]", self.best)
+            return exact.distribution() if self.analysis.is_exact else None
         return None
 
     @property
@@ -91,28 +96,39 @@ class OwnGame(Chapter):
 
     @property
     def play_alignment(self) -> str:
-        """Columns of words may wrap, and columns of numbers are set flush right."""
-        lengths = [max(map(len, column)) for column in zip(*self.play.rows, strict=True)]
-        sides = ["p" if length > 30 else "r" if self.spec else "l" for length in lengths]
-        return "".join(sides[:-1]) + sides[-1].replace("r", "l")
+        return tables.alignment([self.play.columns, *self.play.rows], is_numeric=bool(self.spec))
+
+    def aligned(self, symbol: str, values: Sequence[Value]) -> str:
+        return tables.aligned_seats(symbol, values, self.digits)
+
+    @property
+    def decimal_rows(self) -> list[list[Cell]]:
+        return [[label, decimal] for label, _, decimal in self.value_rows]
 
     @property
     def value_rows(self) -> list[list[Cell]]:
         return [
-            [label, exact_cell(value), typeset.cell(value, self.table_places)]
-            for _, label, value in self._labelled
+            [label, tables.exact_cell(value), tables.decimal_cell(value, self.table_places)]
+            for _, label, value in self._shown
         ]
 
     @property
     def distribution_rows(self) -> list[list[Cell]]:
         if not self.distribution or len(self.distribution) > _MOST_ROWS:
             return []
+        return tables.distribution(self.distribution, self.table_places)
+
+    @cached_property
+    def worths(self) -> drawings.Worths:
+        return drawings.Worths(self.best, self.slice)
+
+    @property
+    def _shown(self) -> list[tuple[str, str, Value]]:
+        """A count of what never happens is still a named value, but is not worth a line."""
         return [
-            [
-                Math(digits.tex(result) if digits.is_long(result) else phrases.plain(result)),
-                typeset.cell(chance, self.table_places),
-            ]
-            for result, chance in self.distribution.items()
+            (key, label, value)
+            for key, label, value in self._labelled
+            if key not in _COUNTS or any(tables.ends(value))
         ]
 
     @cached_property
@@ -177,13 +193,15 @@ class OwnGame(Chapter):
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
         yield self.play.sentence
-        if self.play.rows and not headline:
+        if self.play.rows:
             yield from terminal.table([self.play.columns, *self.play.rows])
-            if self.play.rows_left_out:
-                yield f"and {self.play.rows_left_out:,} more rows"
+        for label, loss in self.play.losses:
+            yield f"{label}: {tables.loss_in_words(loss, places)}"
+        if not self.play.is_whole:
+            yield f"{self.whole_strategy} gives the whole of the best play."
         rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
-        for key, label, value in self._labelled:
-            if not headline or key not in ("expected_draws", "bust_chance"):
+        for key, label, value in self._shown:
+            if not headline or key not in _COUNTS:
                 shown = label + rule if key == "rule_value" else label
                 yield f"{shown}: {terminal.amount(value, places)}"
         if self.draws_for_ever and not headline:
@@ -200,9 +218,14 @@ class OwnGame(Chapter):
         if not self._evidence.fits_floats:
             return
         best, is_contest = self.best, self.spec is not None and self.game.players > 1
+        if (plane := self.analysis.map) and (patches := maps.patches(plane)):
+            yield (
+                "map",
+                partial(maps.draw, plane, patches, self.spec is not None, self.analysis.is_exact),
+            )
         if self.slice.states:
             measure = "chance of winning" if is_contest else "worth"
-            yield "actions", partial(drawings.actions, best, self.slice, measure)
+            yield "actions", partial(drawings.actions, self.worths, measure)
         if self.game.players > 1:
             measure = "chance of winning" if is_contest else "expected result"
             yield "seats", partial(drawings.seats, best.seat_values, measure)
@@ -214,10 +237,3 @@ class OwnGame(Chapter):
             shares = {result: count / len(played) for result, count in counts.items()}
             measure = "share of simulated games"
             yield "distribution", partial(drawings.distribution, shares, best.value, measure)
-
-
-def exact_cell(value: Value) -> Cell:
-    if isinstance(value, Certified):
-        return "not found"
-    is_short = max(abs(value.numerator), value.denominator) < _LONGEST_IN_A_TABLE
-    return Math(digits.ratio(value)) if is_short else "too long"

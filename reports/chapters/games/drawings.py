@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from derive import games
+from derive.certified import Certified
+from derive.games.rules import ActionName
 from derive.inputs import describe
 from reports.chapters.games.slices import Slice
 from reports.store.results import Value
@@ -15,22 +18,55 @@ if TYPE_CHECKING:
 
 _MARKERS = "os^Dv<"  # one for each action that is drawn
 _MOST_BARS = 120
+_HIDDEN = 0.4  # the share of the points that must overlap
+_THICKNESS = 40  # curves overlap where this many of their gaps would not fill the figure
 
 
-def actions(best: "games.Solution[Any]", part: Slice, measure: str, axes: "Axes") -> None:
-    series: defaultdict[str, dict[float, float]] = defaultdict(dict)
-    for place, state in zip(part.places, part.states, strict=True):
-        for name, worth in best.action_values(state).items():
-            series[name][place] = float(worth)
+class Worths:
+    """Those of each action along a slice, by place."""
+
+    def __init__(self, best: "games.Solution[Any]", part: Slice) -> None:
+        self.part = part
+        self.series: defaultdict[ActionName, dict[float, Any]] = defaultdict(dict)
+        for place, state in zip(part.places, part.states, strict=True):
+            for name, worth in best.action_values(state).items():
+                exact = worth.lower if isinstance(worth, Certified) else worth
+                self.series[name][place] = exact
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(describe, self.series))
+
+    @cached_property
+    def gains(self) -> dict[float, float]:
+        """The second of two actions less the first, if their curves largely lie on each other."""
+        if [len(worths) for worths in self.series.values()] != [len(self.part.places)] * 2:
+            return {}
+        first, second = self.series.values()
+        heights = [*first.values(), *second.values()]
+        gains = {place: second[place] - first[place] for place in first}
+        extent = max(heights) - min(heights)
+        hidden = sum(_THICKNESS * abs(gain) < extent for gain in gains.values())
+        return (
+            {p: float(gain) for p, gain in gains.items()} if hidden > _HIDDEN * len(gains) else {}
+        )
+
+
+def actions(worths: Worths, measure: str, axes: "Axes") -> None:
+    part = worths.part
     style: dict[str, Any] = {"markersize": 3 if len(part.places) < 70 else 0}
     if part.labels:
         style["linestyle"] = "none"
         axes.set_xticks(part.places, map(plain, part.labels), rotation=45, ha="right")
     elif all(place.is_integer() for place in part.places):
         axes.locator_params(axis="x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
-    for (name, worths), marker in zip(series.items(), _MARKERS, strict=False):
-        label = plain(describe(name))
-        axes.plot(list(worths), list(worths.values()), marker=marker, label=label, **style)
+    curves = list(zip(map(plain, worths.names), worths.series.values(), strict=True))
+    if worths.gains:
+        (first, _), (second, _) = curves
+        curves, measure = [(f"{second} minus {first}", worths.gains)], f"difference in {measure}"
+        axes.axhline(0, color="0.4", linewidth=0.6, linestyle="-")
+    for (label, curve), marker in zip(curves, _MARKERS, strict=False):
+        axes.plot([*curve], [*map(float, curve.values())], marker=marker, label=label, **style)
     axes.set(xlabel=part.axis, ylabel=measure)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from derive import digits
 from derive.games.language import Spec
+from derive.games.strategy import named_parts
 from derive.inputs import listing, one_line
 from reports.typesetting import terminal
 
@@ -29,6 +30,8 @@ def listed(table: list[dict[str, Any]], places: int, spec: Spec | None) -> list[
 def _text(value: Any) -> str:
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
         return digits.ratio(value)
+    if named := named_parts(value):
+        return f"({', '.join(f'{name}={_text(part)}' for name, part in named.items())})"
     if isinstance(value, tuple):
         return f"({', '.join(map(_text, value))})"
     if isinstance(value, frozenset):  # its own order differs from run to run

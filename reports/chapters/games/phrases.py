@@ -1,5 +1,6 @@
 """A strategy as a person would say it. Nothing is said that the strategy does not hold."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,7 +10,7 @@ from typing import Any
 from derive import digits
 from derive.games.language import STOP, Spec, memory
 from derive.games.rules import ActionName, Number
-from derive.games.strategy import Line, Span, Strategy
+from derive.games.strategy import Line, Span, Strategy, as_text
 from derive.inputs import describe, listing
 
 _MOST_RANGES = 30
@@ -40,6 +41,12 @@ def advise(strategy: Strategy, spec: Spec | None) -> Advice:
     return _of_file(strategy, spec) if spec else _of_python(strategy)
 
 
+def is_said_in_full(line: Line) -> bool:
+    """Whether ``advise`` has room for every range of this line."""
+    kinds = Counter(span.actions for span in line.spans)
+    return len(kinds) <= _MOST_RANGES and max(kinds.values(), default=0) <= _MOST_RANGES
+
+
 def plain(number: Number) -> str:
     """A short decimal if the number has one, and otherwise a fraction."""
     is_short = 10**4 % number.denominator == 0 and not digits.is_long(number)
@@ -47,7 +54,7 @@ def plain(number: Number) -> str:
 
 
 def line_name(context: tuple[Any, ...]) -> str:
-    return f"({', '.join([*map(describe, context), 'x'])})"
+    return f"({', '.join([*map(as_text, context), 'x'])})"
 
 
 def _of_python(strategy: Strategy) -> Advice:
@@ -69,7 +76,7 @@ def _of_python(strategy: Strategy) -> Advice:
         return Advice(f"In terms of the state: {phrase(strategy.lines[0])}.")
     rows = [(line_name(line.context), phrase(line)) for line in strategy.lines[:_MOST_ROWS]]
     for state in list(strategy.scattered)[:_MOST_ROWS]:
-        rows.append((describe(state), named(strategy.scattered[state])))
+        rows.append((as_text(state), named(strategy.scattered[state])))
     left_out = len(strategy.lines) + len(strategy.scattered) - len(rows)
     return Advice(
         "The best action depends on the state.", ("State", "Best action"), [*rows], left_out

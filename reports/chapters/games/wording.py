@@ -104,6 +104,27 @@ def scoring(spec: Spec) -> Cell:
     return f"The score is {_SCORES[str(spec.scoring)]}."
 
 
+def draw_in_brief(spec: Spec) -> Cell:
+    """What is drawn from, in a few words."""
+    if spec.law:
+        return "numbers that are ", str(draw(spec))
+    if spec.dice:
+        return "from ", Code(spec.dice)
+    low, high = plain(min(spec.faces)), plain(max(spec.faces))
+    size = sum(spec.weights) if spec.is_deck else len(spec.faces)
+    kind = "card" if spec.is_deck else "value"
+    values = low if low == high else f"{low} {'and' if len(spec.faces) == 2 else 'to'} {high}"
+    return signed(f"from {size:,} {kind}{'' if size == 1 else 's'} ({values})")
+
+
+def score_in_brief(spec: Spec) -> Cell:
+    if spec.new_score:
+        return "making the score ", Code(spec.new_score.text), " each time"
+    return (
+        "adding up" if spec.is_sum else f"keeping the {'latest' if spec.is_latest else 'highest'}"
+    )
+
+
 def draw(spec: Spec) -> Cell:
     """What one draw gives, or what the deck holds."""
     if spec.law:

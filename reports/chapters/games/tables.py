@@ -1,0 +1,75 @@
+"""The cells of a game's tables. Each column keeps to one notation."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from derive import digits
+from derive.certified import Certified
+from reports.chapters.games.phrases import plain
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.markup import Cell, Math
+
+_FIGURES = 4
+_PAGE, _WORDS = 85, 30  # characters in a row, and in a cell that may wrap
+
+
+def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool) -> str:
+    """Words wrap if the page is too narrow, and numbers are set flush right."""
+    lengths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    longest = _WORDS if sum(lengths) > _PAGE else _PAGE
+    sides = ["p" if length > longest else "r" if is_numeric else "l" for length in lengths]
+    return "".join(sides[:-1]) + sides[-1].replace("r", "l")
+
+
+def ends(value: Value) -> tuple[Fraction | int, Fraction | int]:
+    return (value.lower, value.upper) if isinstance(value, Certified) else (value, value)
+
+
+def exact_cell(value: Value) -> Cell:
+    """A fraction is too long just where a formula would shorten it too."""
+    if isinstance(value, Certified):
+        return "not found"
+    return "too long" if digits.is_long(value) else Math(digits.ratio(value))
+
+
+def decimal_cell(value: Value, places: int) -> Cell:
+    """A positive number that would show no digit is given a bound, and no exponent."""
+    unit, (low, high) = Fraction(1, 10**places), ends(value)
+    if low > 0 and 2 * high <= unit:
+        return Math("{<}" + digits.decimal(unit, places))
+    return typeset.cell(value, places)
+
+
+def distribution(chances: Mapping[Fraction, Fraction], places: int) -> list[list[Cell]]:
+    """If one result needs a fraction, or one chance an exponent, then all get one."""
+    are_decimals = not any("/" in plain(result) or digits.is_long(result) for result in chances)
+    results = [
+        digits.tex(r) if digits.is_long(r) else plain(r) if are_decimals else digits.ratio(r)
+        for r in chances
+    ]
+    shown = [typeset.cell(chance, places) for chance in chances.values()]
+    if not all(digits.rounded_units(chance, places) for chance in chances.values()):
+        figures = min(_FIGURES, places + 1)
+        shown = [Math(digits.tex_decimal(digits.scientific(c, figures))) for c in chances.values()]
+    return [[Math(result), chance] for result, chance in zip(results, shown, strict=True)]
+
+
+def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
+    """TeX, with the fractions under one another, and the decimals too."""
+    lines = []
+    for seat, value in enumerate(values, start=1):
+        sides = typeset.equals(value, places).replace(r" \approx", r" & \approx")
+        strut = r"\vphantom{\Bigg(}" if r"\frac" in sides else ""  # or the fractions would touch
+        sides = sides.replace(" = ", " & = ").replace(r"\frac", r"\dfrac")
+        gap = "" if "&" in sides or sides.startswith("=") else "&"  # digits go under digits
+        lines.append(f"{symbol}_{{{seat}}} {strut}{gap} {sides}")
+    # The HTML has no "aligned".
+    return r"\begin{array}{ll} " + r", \\ ".join(lines) + r". \end{array}"
+
+
+def loss_in_words(loss: Value, places: int) -> str:
+    """For the terminal. It is not a named value, so no file holds a long fraction whole."""
+    if isinstance(loss, Certified) or not digits.is_long(loss):
+        return terminal.amount(loss, places)
+    return f"{terminal.decimal(loss, places)} (exact, rounded)"
