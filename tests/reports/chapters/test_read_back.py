@@ -15,6 +15,7 @@ from hypothesis import event, example, given, note, settings
 from hypothesis import strategies as st
 
 from tests.brute_force import NeverEnds, Play, Unbounded, best_of_file
+from tests.cards import Card, in_file, is_card
 from tests.random_games import GAME_FILES, GameFile
 
 STOP, DRAW, EITHER = ("stop",), ("draw",), ("stop", "draw")
@@ -106,9 +107,8 @@ def read_label(column, text, cards, tells_repeats):
 
 
 def read_table(lines, cards):
-    """The advice at a spot, or None if its row is among those said to be left out."""
-    is_cut_short = re.fullmatch(r"and [\d,]+ more rows?", lines[-1])
-    header, *body = (re.split(" {2,}", line) for line in (lines[:-1] if is_cut_short else lines))
+    """The advice at a spot."""
+    header, *body = (re.split(" {2,}", line) for line in lines)
     assert header[-1] == "Best play"
     tells_repeats = any("(again)" in line for line in lines)
     rows = [
@@ -124,8 +124,6 @@ def read_table(lines, cards):
 
     def advice(spot):
         found = [says(spot) for labels, says in rows if all(fits(spot) for fits in labels)]
-        if is_cut_short and not found:
-            return None
         assert len(found) == 1, f"{len(found)} rows speak of {spot}"
         return found[0]
 
@@ -175,15 +173,18 @@ def assert_printed_strategy_is_true(report, file):
         return
     assert finished.status == 0, finished.err
     note(finished.out)
+    if is_card(finished.out):
+        event("a card")
+        Card(finished.out, best, in_file).assert_is_true()
+        return
     says = read_strategy(finished.out, best.game.faces)
     advice = {spot: says(spot) for spot in best.states if len(best.game.actions(spot)) > 1}
     event("a choice", bool(advice))
     event("a tie is claimed", EITHER in advice.values())
     for spot, names in advice.items():
-        if names is not None:
-            truth = best.best_actions(spot)
-            assert names, f"there is a choice at {spot}"
-            assert set(names) <= set(truth), f"at {spot} the text says {names}, not {truth}"
+        truth = best.best_actions(spot)
+        assert names, f"there is a choice at {spot}"
+        assert set(names) <= set(truth), f"at {spot} the text says {names}, not {truth}"
     if best.game.players == 1:
         assert_following_attains_the_value(best, advice)
 
