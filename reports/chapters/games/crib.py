@@ -81,14 +81,14 @@ def _sentences(card: Card, analysis: games.Analysis) -> Iterator[str]:
 def _cell(values: Values | None) -> str:
     if values is None:
         return "any"
-    parts = list(values.words)
+    parts = [listing(values.words, "or")] if values.words else []
     if values.is_negated:
-        parts = [f"any word but {listing(parts, 'or')}" if parts else "any word"]
+        parts = [" but ".join(["any word", *parts])]
     if values.numbers:
         low, high = values.numbers
         end = " or more" if high is None else "" if high == low else f" to {plain(high)}"
         parts.append(plain(low) + end)
-    return ", or ".join(parts) if values.numbers else listing(parts, "or")
+    return ", or ".join(parts)
 
 
 def _plan(plan: Plan, *, is_file: bool) -> str:
