@@ -74,7 +74,7 @@ def test_a_python_game_gets_a_chapter(report):
 
     built = reports.build(games.Game("new", actions, title="Coin Toss"), formats=["md"])
     assert built.values["coin-toss.value"] == Fraction(3, 2)
-    assert "| new | \\_toss |" in Path("out/report.md").read_text()
+    assert "| always \\_toss |" in Path("out/report.md").read_text()
     assert "defined in Python" in report("verify").err
 
 

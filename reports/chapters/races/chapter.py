@@ -16,8 +16,8 @@ from derive.inputs import one_line
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
 from reports.chapters.games import phrases, wording
-from reports.chapters.games.chapter import exact_cell
 from reports.chapters.games.phrases import Advice
+from reports.chapters.games.tables import exact_cell
 from reports.chapters.races import drawings, evidence, plays
 from reports.request import Request
 from reports.request.sources import Source
