@@ -1,6 +1,6 @@
 """The answers and tables of a game with continuous draws."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
@@ -15,7 +15,7 @@ from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
 from reports.chapters.continuous import drawings, phrases
 from reports.chapters.continuous.evidence import Evidence
-from reports.chapters.games import wording
+from reports.chapters.games import tables, wording
 from reports.chapters.games.drawings import seats
 from reports.chapters.games.phrases import Advice
 from reports.request import Request
@@ -89,7 +89,7 @@ class ContinuousGame(Chapter):
 
     @property
     def value_rows(self) -> list[list[Cell]]:
-        return [[label, typeset.cell(n, self.table_places)] for _, label, n in self._labelled]
+        return [[label, typeset.cell(n, self.table_places)] for _, label, n in self._shown]
 
     @property
     def has_close_call(self) -> bool:
@@ -124,13 +124,22 @@ class ContinuousGame(Chapter):
         if isinstance(self.scoring, tuple):
             found.append(("rule_value", "Value of the rule", self.scoring[0]))
             found.append(("rule_loss", "Loss from the rule", self.scoring[1]))
-        with suppress(LimitError):  # the value stands even if these cannot be proved
+        with suppress(LimitError):  # the value stands even if this cannot be proved
             label = "Expected draws in all" if several else "Expected draws"
             if not self.analysis.is_endless:
                 found.append(("expected_draws", label, best.expected_draws))
+        with suppress(LimitError):
             label = "Chance that all go bust" if several else "Chance of bust"
             found.append(("bust_chance", label, best.bust_chance))
         return found
+
+    @property
+    def _shown(self) -> list[tuple[str, str, Certified]]:
+        """A game with no bust has no line for its chance."""
+        return [row for row in self._labelled if self.spec.bust or row[0] != "bust_chance"]
+
+    def aligned(self, symbol: str, values: Sequence[Value]) -> str:
+        return tables.aligned_seats(symbol, values, self.digits)
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.spec.players > 1:
@@ -147,7 +156,7 @@ class ContinuousGame(Chapter):
             if play.rows_left_out:
                 yield f"and {play.rows_left_out:,} more rows"
         rule = f' "{self.spec.rule.text}"' if self.spec.rule else ""
-        for key, label, value in self._labelled:
+        for key, label, value in self._shown:
             if not headline or key not in ("expected_draws", "bust_chance"):
                 shown = label + rule if key == "rule_value" else label
                 yield f"{shown}: {terminal.amount(value, places)}"

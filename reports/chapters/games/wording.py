@@ -137,7 +137,8 @@ def draw(spec: Spec) -> Cell:
         low, high = plain(min(spec.faces)), plain(max(spec.faces))
         return "the total of the dice ", Code(spec.dice), signed(f", from {low} to {high}")
     is_even = len({typed.weight for typed in spec.typed_faces.values()}) == 1
-    is_even &= not spec.is_deck or set(spec.faces.values()) == {1}
+    copies = set(spec.faces.values()) if spec.is_deck else {1}
+    is_even &= copies == {1} or (len(copies) == 1 and len(spec.faces) > 2)
     pattern = "{weight} of value {face}" if spec.is_deck else "{face} (weight {weight})"
     parts = [
         face if is_even else pattern.format(face=face, weight=weight)
@@ -146,5 +147,6 @@ def draw(spec: Spec) -> Cell:
     if len(parts) > _MOST_FACES:
         parts[_MOST_FACES:] = [f"{len(parts) - _MOST_FACES:,} higher values"]
     if spec.is_deck:
-        return signed(listing(parts))
+        each = f"{max(copies)} of each of " if is_even and copies != {1} else ""
+        return signed(each + listing(parts))
     return signed(listing(parts, "or") + (", all equally likely" if is_even and parts[1:] else ""))
