@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from derive.certified import Unbounded
 from derive.exact import to_fmpq
 from derive.games.continuous import choices, formulas
 from derive.games.continuous.choices import Choices
 from derive.games.continuous.induction import Turn, Worth
 from derive.games.continuous.model import Model
 from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, constant, maximum
-from derive.games.language import DRAW, STOP, Formula
+from derive.games.language import DRAW, STOP, Formula, Spec
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Results:
     """A game solved at one precision. The lists have an entry for each seat."""
 
     values: list[Piecewise]
-    draws: Piecewise | None  # None if the play never ends, or if its doubts are too wide
+    draws: Piecewise | None  # None if the play never ends, or is too long for its doubts
     busts: Piecewise | None
     worths: list[Worth]
     choices: list[Choices]
@@ -30,7 +31,7 @@ def solve(model: Model) -> Results:
     best = choices.best(worth)
     value, opening = worth.first, {}
     if model.spec.start is not None:
-        opening = options_at_start(worth, None)
+        opening = options_at_start(worth)
         value = maximum(opening[STOP], opening.get(DRAW, opening[STOP]), model.bits)
     actions = best_of(opening)
     draws, busts = (ZERO, ZERO) if STOP in actions else _draws_and_busts(turn, best)
@@ -43,19 +44,27 @@ def solve(model: Model) -> Results:
 def rule_value(model: Model, rule: Formula) -> Piecewise:
     """``model`` has to be made with the rule."""
     spec = model.spec
+    if spec.start is not None and not _may_open(spec, rule):
+        return _opening_payoff(spec)
     worth = Turn(model, model.stages, model.discount, model.cost, chooses=False).solve()
-    if spec.start is None:
-        return worth.first
-    options = options_at_start(worth, rule)
-    return options.get(DRAW, options[STOP])
+    return worth.first if spec.start is None else worth.turn.net(worth.first)
 
 
-def options_at_start(worth: Worth, rule: Formula | None) -> dict[str, Piecewise]:
+def options_at_start(worth: Worth) -> dict[str, Piecewise]:
     spec = worth.turn.model.spec
-    options = {STOP: constant(to_fmpq(formulas.exactly(spec.payoff, spec.start, 0)))}
-    if not any(formulas.holds(each, spec.start, 0) for each in (spec.must_stop, rule)):
+    options = {STOP: _opening_payoff(spec)}
+    if _may_open(spec, None):
         options[DRAW] = worth.turn.net(worth.first)
     return options
+
+
+def _opening_payoff(spec: Spec) -> Piecewise:
+    return constant(to_fmpq(formulas.exactly(spec.payoff, spec.start, 0)))
+
+
+def _may_open(spec: Spec, rule: Formula | None) -> bool:
+    """Whether the player may draw from the starting score."""
+    return not any(formulas.holds(each, spec.start, 0) for each in (spec.must_stop, rule))
 
 
 def best_of(options: dict[str, Piecewise]) -> tuple[str, ...]:
@@ -74,13 +83,17 @@ def _draws_and_busts(turn: Turn, best: Choices) -> tuple[Piecewise | None, Piece
     # Drawing for ever risks no bust, and the draws are counted only where it cannot come to that.
     can_last = turn.model.can_last(last)
     played = turn.following([*earlier, ZERO if can_last else last])
-    counting = played.paying(ZERO, cost=-1).solve()
+    is_safe = all(stage.alive == ONE == stage.allowed for stage in turn.model.rules)
+    unproved = None, ZERO if is_safe else None
+    try:
+        counting = played.paying(ZERO, cost=-1).solve()
+        standing = ONE if is_safe else played.paying(ONE).solve().first
+    except Unbounded:  # a stop is too rare for this precision, but the value does not need these
+        return unproved
     most = 1 + max(onward.size for onward in counting.onward)
     parting = best.doubt * most
     if 2 * parting > 1:
-        return None, None
+        return unproved
     draws = (ONE + counting.first).widened(2 * parting * most)
-    busts = ZERO
-    if any(stage.alive != ONE or stage.allowed != ONE for stage in turn.model.rules):
-        busts = (ONE - played.paying(ONE).solve().first).widened(parting)
+    busts = ZERO if is_safe else (ONE - standing).widened(parting)
     return None if can_last and (all(earlier) or parting) else draws, busts

@@ -1,10 +1,12 @@
 """A continuous game solved at a precision that proves the digits asked for."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from derive.certified import Certified, Enclosure, Unbounded, bits_for, certify
-from derive.errors import LimitError, ProofError
-from derive.games.continuous import alone, seats, strategy
+from derive.errors import InputError, LimitError, ProofError
+from derive.games.continuous import alone, formulas, seats, strategy
 from derive.games.continuous.alone import Results
 from derive.games.continuous.limits import DIGITS, Allowance
 from derive.games.continuous.model import Model
@@ -12,7 +14,7 @@ from derive.games.continuous.piecewise import Piecewise
 from derive.games.continuous.polynomials import unit
 from derive.games.continuous.signs import NOISE_BITS
 from derive.games.continuous.strategy import Strategy
-from derive.games.language import Constant, Formula, Spec
+from derive.games.language import Formula, Spec
 from derive.games.language.tree import walk
 
 _FEWEST_DIGITS = 15  # the strategy and the equation are worked out to these at least
@@ -48,13 +50,11 @@ class Answer:
             numbers = [n for n in (*found.values, found.draws, found.busts) if n is not None]
             widths = [n.error for n in numbers] + [w for c in found.choices for w in c.slivers]
             is_close = any(play.has_close_call for play in found.choices)
-            if max(widths) <= self.narrow and (attempt or not is_close):
+            is_counted = found.draws is not None or found.is_endless
+            if max(widths) <= self.narrow and is_counted and (attempt or not is_close):
                 break
         if found is None or any(value.error > self.narrow for value in found.values):
-            problem = (
-                "stopping and drawing stay too close for the digits of the value to be proved."
-            )
-            raise LimitError(self.spec.place, f"{problem} Ask for fewer digits.")
+            raise self._unproved("the value")
         return found
 
     def number(self, ends: Enclosure) -> Certified:
@@ -62,9 +62,12 @@ class Answer:
 
     def measure(self, number: Piecewise | None, what: str) -> Certified:
         if number is None or number.error > self.narrow:
-            cause = "stopping and drawing stay too close near some score"
-            raise LimitError(self.spec.place, f"{what} cannot be proved: {cause}.")
+            raise self._unproved(what)
         return self.number(number.enclosure)
+
+    def _unproved(self, what: str) -> LimitError:
+        cause = "a stop is too rare, or stopping and drawing stay too close near some score"
+        return LimitError(self.spec.place, f"{what} cannot be proved: {cause}.")
 
     @cached_property
     def strategy(self) -> Strategy:
@@ -76,11 +79,20 @@ class Answer:
 
     def score(self, rule: Formula) -> tuple[Certified, Certified]:
         """A rule's value and its loss. A rule that gains would show that the best play is wrong."""
-        value = alone.rule_value(Model(self.spec, self.model.bits, self.allowance, rule), rule)
+        value = self._rule_value(rule)
         loss = self.results.values[0] - value
         if loss.enclosure[1] < 0:
             raise ProofError("a rule does better than what was found as the best play")
-        return self.measure(value, "the rule's value"), self.number(loss.enclosure)
+        return self.number(value.enclosure), self.number(loss.enclosure)
+
+    def _rule_value(self, rule: Formula) -> Piecewise:
+        """A rule that seldom stops needs more precision than the best play did."""
+        for attempt in range(_ATTEMPTS):
+            model = Model(self.spec, self.model.bits << attempt, self.allowance, rule)
+            with suppress(Unbounded):
+                if (value := alone.rule_value(model, rule)).error <= self.narrow:
+                    return value
+        raise self._unproved("the rule's value")
 
 
 def results_at(spec: Spec, bits: int, allowance: Allowance) -> Results:
@@ -92,5 +104,8 @@ def _longest_number(spec: Spec) -> int:
     """The bits of the longest number in the rules. Very large and very small ones cost as many."""
     assert spec.law
     numbers = [*spec.law.arguments, spec.cost, spec.discount]
-    numbers += [part.value for part in walk(spec.payoff.tree) if isinstance(part, Constant)]
+    for part in (replace(spec.payoff, tree=tree) for tree in walk(spec.payoff.tree)):
+        if not part.names:  # a number, though it may be written as 10**100
+            with suppress(InputError):  # in a branch that is never read
+                numbers.append(formulas.exactly(part, None, 0))
     return max(max(abs(n.numerator), n.denominator).bit_length() for n in numbers)

@@ -86,6 +86,8 @@ class Turn:
                 if excess <= unit(bits // 2):
                     return top.widened(excess)
         problem = "there is no best rule, because drawing again is safe and always gains."
+        if self.model.spec.start is not None:  # on which it may well be best to stop
+            problem = f"after a first draw {problem}"
         raise InputError(self.model.spec.place, f"{problem} Add a cost, a discount or max_draws.")
 
 

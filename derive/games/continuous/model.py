@@ -37,6 +37,7 @@ class Model:
         self.rules = stages.read(spec, rule, bits, allowance)
         self.repeats = bool(self.rules[-1].free)
         ceiling = self._ceiling(may_look_ahead=rule is None) if spec.is_sum else None
+        self.last_choice = ceiling if self.horizon is None else None  # the rules allow none above
         self.stages = [
             self._reachable(stage, draws, ceiling) for draws, stage in enumerate(self.rules, 1)
         ]

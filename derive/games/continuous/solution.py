@@ -97,6 +97,9 @@ class Solution:
         else:
             options = {STOP: seats.standing(worth, to_fmpq(score))}
         if draws != spec.max_draws and not formulas.holds(spec.must_stop, score, draws):
+            last = self._answer.model.last_choice
+            if last is not None and to_fmpq(score) > last:
+                raise _impossible(state, "a lone score with a choice has no chance")
             options[DRAW] = worth.drawing(to_fmpq(score), draws)
         return options
 
@@ -129,7 +132,7 @@ class Solution:
             return False
         busts = formulas.alternatives(self._spec.bust) if self._spec.bust else []
         on_score = [part for part in busts if not (self._spec.is_sum and "draw" in part.names)]
-        low, high = model.reach(min(draws, len(model.rules)), None)
+        low, high = model.reach(min(draws, len(model.rules)), model.last_choice)
         is_within = (low is None or low <= place) and (high is None or place <= high)
         return is_within and not any(formulas.holds(part, score, draws) for part in on_score)
 

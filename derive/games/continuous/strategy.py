@@ -11,6 +11,7 @@ from flint import fmpq
 from derive.certified import Certified, Enclosure
 from derive.exact import to_fraction
 from derive.games.continuous.choices import Choices, Verdict, width
+from derive.games.continuous.piecewise import ZERO, interval
 from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.signs import Stretch, joined
 from derive.games.language import DRAW, STOP
@@ -113,16 +114,21 @@ def lines(
 
     model = play.model
     groups: list[tuple[range, list[_Range]]] = []
+    covered = barred = ZERO  # a line must not cover a score that one of its stages has no choice on
     for draws, stretches in enumerate(play.stages, start=1):
         if not (ranges := _ranges(stretches, narrow, model.law.scale)):
             continue
         if model.horizon is not None and stretches[-1].high == model.horizon:
             ranges[-1] = ranges[-1]._replace(high=None)
-        is_next = groups and groups[-1][0].stop == draws
+        reach = interval(*model.reach(draws, None)) * interval(None, model.horizon)
+        own = interval(stretches[0].low, stretches[-1].high)
+        covered, barred = covered + own, barred + reach - own
+        is_next = groups and groups[-1][0].stop == draws and not covered * barred
         if is_next and (shared := _shared(groups[-1][1], ranges, 4 * narrow)):
             groups[-1] = range(groups[-1][0].start, draws + 1), shared
         else:
             groups.append((range(draws, draws + 1), ranges))
+            covered, barred = own, reach - own
     for counts, ranges in groups:
         spans = [
             Span(end(low), end(high), _ACTIONS.get(Verdict(v), (STOP, DRAW)), v != Verdict.CLOSE)
@@ -132,7 +138,10 @@ def lines(
 
 
 def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]:
-    """A narrow doubt between two verdicts is their common end, or if they agree, a tangency."""
+    """A narrow doubt between two verdicts is their common end, or if they agree, a tangency.
+
+    One beside a single verdict may hide a change of play, so that end is not exact either.
+    """
     parts = joined(_widened(stretches, narrow, scale))
     ranges: list[_Range] = []
     start = None
@@ -141,16 +150,20 @@ def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]
             ranges.append(_Range(start or _point(part.low), _point(part.high), part.sign))
             start = None
         elif before and after and (before.high, part.high) == (part.low, after.low):
-            assert part.low is not None
-            start = part.low - width(part), part.low + 2 * width(part)
+            start = _around(part)
             ranges[-1] = ranges[-1]._replace(high=start)
             if before.sign == after.sign and before.sign in _ACTIONS:
                 ranges.append(_Range(start, start, Verdict.CLOSE if width(part) else Verdict.TIE))
         elif before and before.high == part.low:
-            ranges[-1] = ranges[-1]._replace(high=_point(part.high))
+            ranges[-1] = ranges[-1]._replace(high=_around(part))
         elif after and part.high == after.low:
-            start = _point(part.low)
+            start = _around(part)
     return ranges
+
+
+def _around(sliver: Stretch) -> Enclosure:
+    assert sliver.low is not None
+    return sliver.low - width(sliver), sliver.low + 2 * width(sliver)
 
 
 def _widened(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[Stretch]:

@@ -1,0 +1,84 @@
+"""Continuous games with rare stops, extreme scales, and changes of play at the very edge."""
+
+from fractions import Fraction
+
+import mpmath
+import pytest
+
+from derive import InputError, LimitError, games
+from derive.games import Position
+from tests.continuous_games import EXPONENTIAL, NORMAL, UNIFORM, analysis, game, holds
+
+
+def scored(*law_and_score, **keys):
+    return analysis(*law_and_score, digits=12, **keys).score_rule(game(**keys).spec.rule)
+
+
+@pytest.mark.parametrize(("law", "income"), [(NORMAL, 1), (EXPONENTIAL, 10)])
+def test_the_value_stands_when_a_stop_is_too_rare_to_count_the_draws(law, income):
+    best = games.certify(game(law, "latest", cost=-income, discount=0.99), 12)
+    assert str(best.value) == f"{100 * income}.000000000000"
+    assert holds(best.bust_chance, 0)
+    with pytest.raises(LimitError, match="too rare"):
+        _ = best.expected_draws
+
+
+def test_rare_stops_are_counted_at_a_higher_precision():
+    best = games.certify(game(NORMAL, "latest", cost=-0.12, discount=0.99), 6)
+    assert str(best.expected_draws) == "562910255724699183203714725974785.566569"
+
+
+def test_a_rule_that_seldom_stops_gets_more_precision():
+    value, _ = scored(NORMAL, "latest", cost=0.1, rule="score > 12")
+    with mpmath.workdps(80):
+        chance = mpmath.ncdf(-12)
+        truth = Fraction(str((mpmath.npdf(12) - (1 - chance) / 10) / chance))
+    assert abs(Fraction(str(value)) - truth) < Fraction(1, 10**12)
+
+
+def test_a_rule_that_all_but_never_stops_is_a_limit_and_no_failed_check():
+    with pytest.raises(LimitError, match="too rare"):
+        scored(NORMAL, "latest", cost=0.1, rule="score > 40")
+
+
+def test_a_rule_that_stops_on_the_start_is_worth_the_start():
+    value, loss = scored(UNIFORM, "latest", cost=0.1, start=2, rule="draws == 0")
+    assert holds(value, 2)
+    assert holds(loss, 0)
+
+
+def test_free_waiting_is_not_said_to_beat_a_high_start():
+    with pytest.raises(InputError, match="after a first draw there is no best rule"):
+        games.certify(game(UNIFORM, "latest", start=2))
+
+
+@pytest.mark.parametrize("power", [-100, 100])
+def test_a_scale_written_as_a_power_changes_no_choice(power):
+    found = analysis(UNIFORM, "latest", payoff=f"score * 10**{power}", max_draws=3, digits=12)
+    assert holds(found.solution.expected_draws, "31/16")
+    assert holds(found.solution.value, Fraction(89, 128) * Fraction(10) ** power)
+
+
+def test_an_end_that_hides_a_threshold_is_not_exact():
+    root = "isqrt(2 * 10**200) / 10**100 - 1"
+    found = analysis(bust="score > 1", must_stop=f"score < {root} - 10**-90")
+    end = found.strategy.thresholds["stop_at"]
+    assert (end.lower + 1) ** 2 < 2 < (end.upper + 1) ** 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "score"),
+    [
+        ({"players": 2, "must_stop": "score > 1"}, 3),
+        ({"must_stop": "1 < score < 1.5 or score > 1.5"}, "1.5"),
+    ],
+)
+def test_scores_that_the_induction_does_not_cover_have_no_worth(keys, score):
+    with pytest.raises(InputError, match="not a state"):
+        games.certify(game(**keys), 6).action_values(Position(score))
+
+
+def test_a_row_of_the_table_covers_no_forced_stop():
+    keys = {"cost": -1, "max_draws": 3, "must_stop": "draws == 2 and score > 0.2"}
+    rows = games.certify(game(UNIFORM, "latest", **keys), 6).table()
+    assert [(row["draws"], row["high"]) for row in rows] == [(1, 1), (2, Fraction(1, 5))]
