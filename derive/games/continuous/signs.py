@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
-from derive.games.continuous.polynomials import Limit, X, frame, local, norm, unit
+from derive.games.continuous.polynomials import Limit, X, frame, local, magnitude, norm, unit
 
 # Roots are placed on a grid this much coarser than the rounding, so that noise seldom moves them.
 NOISE_BITS = 16
@@ -31,8 +31,7 @@ def signs(poly: fmpq_poly, low: Limit, high: Limit, error: fmpq, bits: int) -> l
     if poly.degree() < 1:
         return [Stretch(low, high, _sign(poly[0], error))]
     step = unit(bits - NOISE_BITS)
-    # By Cauchy's bound, the leading term outweighs the rest and the error beyond this.
-    far = fmpq(2 + ((norm(poly) + error) / abs(poly.leading_coefficient())).floor())
+    far = _far(poly, error) if low is None or high is None else fmpq(0)
     left = low if low is not None else -far if high is None else min(-far, high - 1)
     right = high if high is not None else max(far, left + 1)
     is_exact = not error and poly.denom().bit_length() <= bits // 2
@@ -55,6 +54,17 @@ def joined(stretches: Iterable[Stretch]) -> list[Stretch]:
         else:
             found.append(stretch)
     return found
+
+
+def _far(poly: fmpq_poly, error: fmpq) -> fmpq:
+    """From here on the leading term outweighs the rest and the error, by Fujiwara's bound.
+
+    The term that is k degrees lower is then at most 2^-k of the leading one.
+    """
+    constant, *middle, leading = map(abs, poly.coeffs())
+    lower = enumerate(reversed([constant + error, *middle]), start=1)
+    powers = (-(-(magnitude(size / leading) + 1) // k) for k, size in lower if size)
+    return fmpq(2) ** (1 + max([0, *powers]))
 
 
 def _sign(value: fmpq, error: fmpq | int = 0) -> int:

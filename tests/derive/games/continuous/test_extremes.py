@@ -82,3 +82,16 @@ def test_a_row_of_the_table_covers_no_forced_stop():
     keys = {"cost": -1, "max_draws": 3, "must_stop": "draws == 2 and score > 0.2"}
     rows = games.certify(game(UNIFORM, "latest", **keys), 6).table()
     assert [(row["draws"], row["high"]) for row in rows] == [(1, 1), (2, Fraction(1, 5))]
+
+
+def test_a_high_power_of_a_normal_draw_is_searched_only_near_its_roots():
+    found = analysis(NORMAL, "latest", cost=0.1, payoff="score**24", digits=12)
+    end = found.strategy.thresholds["stop_from.2"]
+
+    def excess(t):
+        tail = 2**12 * mpmath.gammainc(12.5, t * t / 2) / mpmath.sqrt(mpmath.pi)
+        return tail - t**24 * 2 * mpmath.ncdf(-t) - mpmath.mpf(1) / 10
+
+    with mpmath.workdps(300):
+        low, high = (mpmath.mpf(n.numerator) / n.denominator for n in (end.lower, end.upper))
+        assert excess(low) > 0 > excess(high)
