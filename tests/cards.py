@@ -148,6 +148,9 @@ class Card:
 
 
 def _assert_is_printed(loss, printed):
+    if both := re.match(r"(?:about )?(\S+)(?:, or| =) (.+)", printed):
+        _assert_is_printed(loss, f"{both[1]} (exact, rounded)")
+        printed = both[2]
     figure, kind = re.match(r"(\S+) \((exact|exact, rounded|certified)\)", printed).groups()
     if kind == "exact":
         assert Fraction(figure) == loss

@@ -162,6 +162,12 @@ def test_the_command_solves_and_checks(report):
     assert report("check", "showcase-showdown.stop_at.seat.1=0.6486548").status == 1
 
 
+def test_a_game_with_no_bust_has_no_line_for_it(report):
+    Path("mine.toml").write_text(text(score="latest", max_draws=3))
+    assert "bust" not in report("solve", "mine.toml").out
+    assert "Chance of bust" not in prose(report, "mine.toml")
+
+
 def test_a_rule_can_be_swept(report):
     Path("mine.toml").write_text(text(bust="score > 1", rule="score > k", parameters={"k": 0}))
     out = report("solve", "mine.toml", "--set", "k=0.25,0.5", "--csv", "--digits", "9").out

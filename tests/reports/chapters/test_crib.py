@@ -1,6 +1,7 @@
 """Cards and maps, read back from what is printed and drawn, and held against the oracle."""
 
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -102,7 +103,7 @@ def test_zombie_dice_starts_at_the_opening_and_uses_its_own_names():
     assert card.says["opening"] == "roll"
     assert card.rows[0][-1] == "always roll"
     assert "shots" in card.headings
-    assert Fraction(card.losses[0].split()[0]) < games.solve(game).value / 100
+    assert Fraction(re.search(r"[\d./]+", card.losses[0])[0]) < games.solve(game).value / 100
 
 
 def test_a_set_is_told_by_its_size_its_total_and_its_members():

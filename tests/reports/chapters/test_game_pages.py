@@ -20,8 +20,19 @@ def test_what_never_happens_is_only_a_named_value(report):
     assert "Chance of bust" in report("solve", "pig").out
 
 
+def test_the_rules_of_a_deck_name_only_what_can_happen(report):
+    deck = 'deck = {"1" = 4, "2" = 4, "3" = 4}\nscore = "sum"\nbust = "score > 6"\n'
+    Path("all.toml").write_text(deck)
+    Path("four.toml").write_text(deck + "max_draws = 4")
+    assert "deck is empty" in prose(report, "all.toml")
+    text = prose(report, "four.toml")
+    assert "deck is empty" not in text
+    assert "Its cards are 4 of each of 1, 2 and 3." in text
+    assert "taking one of the ways to reach each score" in text
+
+
 def test_tables_have_the_digits_asked_for_and_every_fraction_of_the_first_page(report):
-    text = prose(report, "red-and-black --digits 4")
+    text = prose(report, "red-and-black --digits 4").replace(r"\,", "")
     value = Fraction(*map(int, re.search(r"V = \\frac\{(\d+)\}\{(\d+)\}", text).groups()))
     assert f"| {value} | {oracles.rounded(value, 4)} |" in text
     results = text[text.index("# Results") : text.index("# Independent checks")]
