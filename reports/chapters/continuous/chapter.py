@@ -1,27 +1,27 @@
 """The answers and tables of a game with continuous draws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
 from derive.certified import Certified
-from derive.errors import InputError, LimitError
+from derive.errors import LimitError
+from derive.games import Scored
 from derive.games.continuous import Analysis, Line, Solution
-from derive.games.language import FileGame
+from derive.games.language import FileGame, Spec
 from derive.inputs import listing
-from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
 from reports.chapters.continuous import drawings, phrases
 from reports.chapters.continuous.evidence import Evidence
-from reports.chapters.games import tables, wording
 from reports.chapters.games.drawings import seats
 from reports.chapters.games.phrases import Advice
+from reports.chapters.user_game import COUNTS, ENDLESS, Labelled, UserGame, advice_lines
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
-from reports.typesetting import terminal, typeset
+from reports.typesetting import typeset
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, Math, signed
 
@@ -29,16 +29,14 @@ _LONGEST_ADVICE = 50
 _LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
 
 
-class ContinuousGame(Chapter):
+class ContinuousGame(UserGame):
     template = "chapters/continuous.j2"
-    table_places = 12
-    words = wording
+    spec: Spec
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        assert isinstance(source.game, FileGame)
-        self.game, self.spec = source.game, source.game.spec
-        self.title = self.spec.title
+        assert isinstance(self.game, FileGame)
+        self.spec = self.game.spec
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -49,17 +47,8 @@ class ContinuousGame(Chapter):
         return self.analysis.solution
 
     @cached_property
-    def scoring(self) -> tuple[Certified, Certified] | str | None:
-        """The value and the loss of the file's rule, or why it has none."""
-        analysis = self.analysis
-        try:
-            return analysis.score_rule(self.spec.rule) if self.spec.rule else None
-        except InputError as error:
-            return error.problem
-
-    @cached_property
     def play(self) -> Advice:
-        return phrases.advise(self.analysis.strategy, min(self.digits, self.table_places))
+        return phrases.advise(self.analysis.strategy, self.table_places)
 
     def main_values_under(self, variant: Source) -> dict[str, Value]:
         other = ContinuousGame(variant, self.request)
@@ -115,15 +104,15 @@ class ContinuousGame(Chapter):
         return Evidence(self.spec, self.analysis, self.request.seed)
 
     @cached_property
-    def _labelled(self) -> list[tuple[str, str, Certified]]:
+    def _labelled(self) -> list[Labelled]:
         best, several = self.best, self.spec.players > 1
-        found = [("value", "Value of the best play", best.value)]
+        found: list[Labelled] = [("value", "Value of the best play", best.value)]
         if several:
             wins = enumerate(best.seat_values, start=1)
             found = [(f"win.{seat}", f"Seat {seat}'s chance of winning", n) for seat, n in wins]
-        if isinstance(self.scoring, tuple):
-            found.append(("rule_value", "Value of the rule", self.scoring[0]))
-            found.append(("rule_loss", "Loss from the rule", self.scoring[1]))
+        if self.rule:
+            found.append(("rule_value", "Value of the rule", self.rule.value))
+            found.append(("rule_loss", "Loss from the rule", self.rule.loss))
         with suppress(LimitError):  # the value stands even if this cannot be proved
             label = "Expected draws in all" if several else "Expected draws"
             if not self.analysis.is_endless:
@@ -134,12 +123,13 @@ class ContinuousGame(Chapter):
         return found
 
     @property
-    def _shown(self) -> list[tuple[str, str, Certified]]:
+    def _shown(self) -> list[Labelled]:
         """A game with no bust has no line for its chance."""
         return [row for row in self._labelled if self.spec.bust or row[0] != "bust_chance"]
 
-    def aligned(self, symbol: str, values: Sequence[Value]) -> str:
-        return tables.aligned_seats(symbol, values, self.digits)
+    def _score_rule(self) -> Scored:
+        assert self.spec.rule
+        return Scored(*self.analysis.score_rule(self.spec.rule))
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.spec.players > 1:
@@ -151,19 +141,12 @@ class ContinuousGame(Chapter):
         play = phrases.advise(self.analysis.strategy, places)
         yield self.title
         yield play.sentence
-        if play.rows and not headline:
-            yield from terminal.table([play.columns, *play.rows])
-            if play.rows_left_out:
-                yield f"and {play.rows_left_out:,} more rows"
-        rule = f' "{self.spec.rule.text}"' if self.spec.rule else ""
-        for key, label, value in self._shown:
-            if not headline or key not in ("expected_draws", "bust_chance"):
-                shown = label + rule if key == "rule_value" else label
-                yield f"{shown}: {terminal.amount(value, places)}"
+        if not headline:
+            yield from advice_lines(play)
+        shown = (row for row in self._shown if not headline or row[0] not in COUNTS)
+        yield from self._value_lines(shown, places)
         if self.analysis.is_endless and not headline:
-            yield "Expected draws: infinite, as the best play may draw for ever."
-        if isinstance(self.scoring, str):
-            yield f"The rule{rule} could not be scored: {self.scoring}"
+            yield ENDLESS
 
     def _checks(self) -> Iterator[Check]:
         return self._evidence.checks()

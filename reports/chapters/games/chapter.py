@@ -1,25 +1,24 @@
 """The answers and tables of a game."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import cast
 
-from derive import games, limits
+from derive import games
 from derive.certified import Certified
-from derive.errors import InputError, LimitError
+from derive.errors import LimitError
 from derive.games.language import FileGame
-from derive.inputs import one_line
-from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
-from reports.chapters.games import drawings, maps, tables, wording
+from reports.chapters.games import drawings, maps, tables
 from reports.chapters.games.crib import Crib, crib
 from reports.chapters.games.derivation import Derivation
 from reports.chapters.games.evidence import Evidence
 from reports.chapters.games.listing import listed
 from reports.chapters.games.slices import Slice, slice_of
+from reports.chapters.user_game import COUNTS, ENDLESS, Labelled, UserGame
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
@@ -28,21 +27,14 @@ from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, signed
 
 _MOST_ROWS = 30
-_COUNTS = ("expected_draws", "bust_chance")
-_MOST_PLACES = 12  # in a table
 
 
-class OwnGame(Chapter):
+class OwnGame(UserGame):
     template = "chapters/games.j2"
-    words = wording
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        assert source.game
-        self.game = source.game
-        self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
         self.spec = self.game.spec if isinstance(self.game, FileGame) else None
-        self.table_places = min(self.digits, _MOST_PLACES)
         # A game that was handed to ``reports.build`` cannot be named in a command.
         self.whole_strategy = "report solve --strategy" if source.argument else "Solution.table"
 
@@ -53,15 +45,6 @@ class OwnGame(Chapter):
     @property
     def best(self) -> "games.Solution[Fraction | Certified]":
         return self.analysis.solution
-
-    @property
-    def rule(self) -> games.Scored | None:
-        return self._scoring[0]
-
-    @property
-    def rule_problem(self) -> str | None:
-        """Why the file's rule has no score."""
-        return self._scoring[1]
 
     @cached_property
     def derivation(self) -> Derivation | None:
@@ -98,9 +81,6 @@ class OwnGame(Chapter):
     def play_alignment(self) -> str:
         return tables.alignment([self.play.columns, *self.play.rows], is_numeric=bool(self.spec))
 
-    def aligned(self, symbol: str, values: Sequence[Value]) -> str:
-        return tables.aligned_seats(symbol, values, self.digits)
-
     @property
     def decimal_rows(self) -> list[list[Cell]]:
         return [[label, decimal] for label, _, decimal in self.value_rows]
@@ -123,35 +103,30 @@ class OwnGame(Chapter):
         return drawings.Worths(self.best, self.slice)
 
     @property
-    def _shown(self) -> list[tuple[str, str, Value]]:
+    def _shown(self) -> list[Labelled]:
         """A count of what never happens is still a named value, but is not worth a line."""
         return [
             (key, label, value)
             for key, label, value in self._labelled
-            if key not in _COUNTS or any(tables.ends(value))
+            if key not in COUNTS or any(tables.ends(value))
         ]
 
     @cached_property
     def slice(self) -> Slice:
         return slice_of(self.analysis.section, is_file=self.spec is not None)
 
-    @cached_property
-    def _scoring(self) -> tuple[games.Scored | None, str | None]:
-        analysis = self.analysis
-        try:
-            return analysis.score_rule() if self.spec and self.spec.rule else None, None
-        except InputError as error:
-            return None, error.problem
+    def _score_rule(self) -> games.Scored:
+        return self.analysis.score_rule()
 
     @cached_property
     def _evidence(self) -> Evidence:
         return Evidence(self.game, self.analysis, self.request.seed)
 
     @cached_property
-    def _labelled(self) -> list[tuple[str, str, Value]]:
+    def _labelled(self) -> list[Labelled]:
         return [*self._worths(self.rule), *self._course_of_play()]
 
-    def _worths(self, rule: games.Scored | None) -> Iterator[tuple[str, str, Value]]:
+    def _worths(self, rule: games.Scored | None) -> Iterator[Labelled]:
         best, several = self.best, self.game.players > 1
         if several:
             key, measure = (
@@ -165,7 +140,7 @@ class OwnGame(Chapter):
             yield "rule_value", "Value of the rule", rule.value
             yield "rule_loss", "Loss from the rule", rule.loss
 
-    def _course_of_play(self) -> Iterator[tuple[str, str, Value]]:
+    def _course_of_play(self) -> Iterator[Labelled]:
         best, several = self.best, self.game.players > 1
         with suppress(LimitError):  # the value stands even if these are too costly
             label = "Expected draws in all" if several else "Expected draws"
@@ -199,15 +174,10 @@ class OwnGame(Chapter):
             yield f"{label}: {tables.loss_in_words(loss, places)}"
         if not self.play.is_whole:
             yield f"{self.whole_strategy} gives the whole of the best play."
-        rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
-        for key, label, value in self._shown:
-            if not headline or key not in _COUNTS:
-                shown = label + rule if key == "rule_value" else label
-                yield f"{shown}: {terminal.amount(value, places)}"
+        shown = (row for row in self._shown if not headline or row[0] not in COUNTS)
+        yield from self._value_lines(shown, places)
         if self.draws_for_ever and not headline:
-            yield "Expected draws: infinite, as the best play may draw for ever."
-        if self.rule_problem:
-            yield f"The rule{rule} could not be scored: {self.rule_problem}"
+            yield ENDLESS
         if not self.analysis.is_exact:
             yield "The exact fractions would be too long."
 

@@ -7,37 +7,30 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from derive import limits
-from derive.errors import InputError, LimitError
-from derive.games import races
+from derive.errors import LimitError
+from derive.games import Scored, races
 from derive.games.language import Play
 from derive.games.racing import RaceRules
-from derive.inputs import one_line
-from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
-from reports.chapters.games import phrases, wording
+from reports.chapters.games import phrases
 from reports.chapters.games.phrases import Advice
-from reports.chapters.games.tables import exact_cell
+from reports.chapters.games.tables import decimal_cell, exact_cell
 from reports.chapters.races import drawings, evidence, plays
+from reports.chapters.user_game import Labelled, UserGame, advice_lines
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
-from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, signed
 
 
-class Race(Chapter):
+class Race(UserGame):
     template = "chapters/races.j2"
-    table_places = 12
-    words = wording
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        assert source.game
-        assert isinstance(source.game.actions, RaceRules)
-        self.game, self.rules = source.game, source.game.actions
-        self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
+        assert isinstance(self.game.actions, RaceRules)
+        self.rules = self.game.actions
         self.is_alone, turn = self.rules.players == 1, self.rules.turn.actions
         # Only games.race lets a file's turn have a cost, and its play is then worded as Python's.
         self.spec = None
@@ -51,16 +44,6 @@ class Race(Chapter):
     @property
     def value(self) -> Value:
         return self.analysis.solution.value
-
-    @property
-    def rule(self) -> tuple[Value, Value] | None:
-        """The value and the loss of the file's rule."""
-        return self._scoring[0]
-
-    @property
-    def rule_problem(self) -> str | None:
-        """Why the file's rule has no score."""
-        return self._scoring[1]
 
     @cached_property
     def opening(self) -> Advice:
@@ -86,7 +69,7 @@ class Race(Chapter):
     @property
     def value_rows(self) -> list[list[Cell]]:
         return [
-            [label, exact_cell(value), typeset.cell(value, self.table_places)]
+            [label, exact_cell(value), decimal_cell(value, self.table_places)]
             for _, label, value in self._labelled
         ]
 
@@ -98,19 +81,14 @@ class Race(Chapter):
     def strategy_table(self) -> list[list[str]]:
         return plays.table(self.analysis.strategies(), self.spec, is_alone=self.is_alone)
 
-    @cached_property
-    def _scoring(self) -> tuple[tuple[Value, Value] | None, str | None]:
-        analysis = self.analysis
-        try:
-            return analysis.score_rule() if self.spec and self.spec.rule else None, None
-        except InputError as error:
-            return None, error.problem
+    def _score_rule(self) -> Scored:
+        return Scored(*self.analysis.score_rule())
 
     @cached_property
-    def _labelled(self) -> list[tuple[str, str, Value]]:
+    def _labelled(self) -> list[Labelled]:
         return list(self._find_labelled())
 
-    def _find_labelled(self) -> Iterator[tuple[str, str, Value]]:
+    def _find_labelled(self) -> Iterator[Labelled]:
         analysis = self.analysis
         if self.is_alone:
             yield "value", "Expected turns with the best play", self.value
@@ -122,8 +100,8 @@ class Race(Chapter):
             yield "head_start_value", "Seat 1's chance against it", analysis.head_start.chance
         if self.rule:
             measure = "Expected turns" if self.is_alone else "Seat 1's chance"
-            yield "rule_value", f"{measure} with the rule", self.rule[0]
-            yield "rule_loss", "Loss from the rule", self.rule[1]
+            yield "rule_value", f"{measure} with the rule", self.rule.value
+            yield "rule_loss", "Loss from the rule", self.rule.loss
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if not self.is_alone:
@@ -135,19 +113,11 @@ class Race(Chapter):
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
         yield self.opening_sentence
-        if self.opening.rows and not headline:
-            yield from terminal.table([self.opening.columns, *self.opening.rows])
-            if self.opening.rows_left_out:
-                yield f"and {self.opening.rows_left_out:,} more rows"
         if not headline:
+            yield from advice_lines(self.opening)
             yield "--strategy gives the best play with any points banked."
-        rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
-        for key, label, value in self._labelled:
-            if not headline or key not in ("win.2", "advantage", "head_start_value"):
-                shown = label + rule if key == "rule_value" else label
-                yield f"{shown}: {terminal.amount(value, places)}"
-        if self.rule_problem:
-            yield f"The rule{rule} could not be scored: {self.rule_problem}"
+        minor = ("win.2", "advantage", "head_start_value") if headline else ()
+        yield from self._value_lines((row for row in self._labelled if row[0] not in minor), places)
         if not self.analysis.is_exact:
             yield "The exact fractions would be too long."
 
@@ -155,7 +125,7 @@ class Race(Chapter):
         yield evidence.iterated("Value iteration", self.rules, None, self.value)
         if self.rule:
             _, rules, rule = self.analysis.following
-            yield evidence.iterated("Value iteration, with the rule", rules, rule, self.rule[0])
+            yield evidence.iterated("Value iteration, with the rule", rules, rule, self.rule.value)
         yield evidence.simulated(self.rules, self.analysis.solution, self.request.seed)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:

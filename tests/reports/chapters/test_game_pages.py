@@ -39,6 +39,13 @@ def test_tables_have_the_digits_asked_for_and_every_fraction_of_the_first_page(r
     assert {len(places) for places in re.findall(r"\| \d+\.(\d+) ", results)} == {4}
 
 
+@pytest.mark.parametrize("game", ["pig-race --set target=10", "house-selling"])
+def test_digits_reach_the_results_of_every_kind_of_game(report, game):
+    text = prose(report, f"{game} --digits 4")
+    results = text[text.index("# Results") : text.index("# Independent checks")]
+    assert {len(places) for places in re.findall(r"\| \d+\.(\d+) ", results)} == {4}
+
+
 def test_the_first_page_has_the_rules_and_then_the_seats_in_line(report):
     page = prose(report, "wheel --digits 4").partition("The game and its solution")[0]
     rules = (
