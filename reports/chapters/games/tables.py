@@ -11,6 +11,7 @@ from reports.typesetting import terminal, typeset
 from reports.typesetting.markup import Cell, Math
 
 _FIGURES = 4
+_PLAIN_DENOMINATOR = 10_000
 _PAGE, _WORDS = 85, 30  # characters in a row, and in a cell that may wrap
 
 
@@ -42,17 +43,21 @@ def decimal_cell(value: Value, places: int) -> Cell:
 
 
 def distribution(chances: Mapping[Fraction, Fraction], places: int) -> list[list[Cell]]:
-    """If one result needs a fraction, or one chance an exponent, then all get one."""
-    are_decimals = not any("/" in plain(result) or digits.is_long(result) for result in chances)
-    results = [
-        digits.tex(r) if digits.is_long(r) else plain(r) if are_decimals else digits.ratio(r)
-        for r in chances
-    ]
+    """If one chance needs an exponent, then all get one."""
     shown = [typeset.cell(chance, places) for chance in chances.values()]
     if not all(digits.rounded_units(chance, places) for chance in chances.values()):
         figures = min(_FIGURES, places + 1)
         shown = [Math(digits.tex_decimal(digits.scientific(c, figures))) for c in chances.values()]
-    return [[Math(result), chance] for result, chance in zip(results, shown, strict=True)]
+    return [list(row) for row in zip(_results(list(chances), places), shown, strict=True)]
+
+
+def _results(results: list[Fraction], places: int) -> list[Cell]:
+    """All as exact decimals, or else all as fractions, or rounded if those are hard to read."""
+    if not any(digits.is_long(result) or "/" in plain(result) for result in results):
+        return [Math(plain(result)) for result in results]
+    if all(r.denominator < _PLAIN_DENOMINATOR and not digits.is_long(r) for r in results):
+        return [Math(digits.ratio(result)) for result in results]
+    return [typeset.cell(result, places) for result in results]
 
 
 def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:

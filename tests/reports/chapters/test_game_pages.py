@@ -64,6 +64,8 @@ def test_a_column_keeps_to_one_notation():
     assert [result for result, _ in rows] == ["1/3", "1/2"]
     assert all(r"\times" in chance for _, chance in rows)
     assert tables.distribution({Fraction(1, 2): Fraction(1)}, 2) == [["0.5", "1.00"]]
+    awkward = {Fraction(0): Fraction(1, 2), Fraction(1750000, 104907): Fraction(1, 2)}
+    assert [result for result, _ in tables.distribution(awkward, 4)] == ["0.0000", "16.6814"]
     assert tables.decimal_cell(rare, 4) == "{<}0.0001"
     assert tables.decimal_cell(Fraction(6, 10**5), 4) == "0.0001"
 
