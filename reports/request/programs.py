@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path, PurePath
-from types import ModuleType
 from typing import Any
 
 from derive import inputs
@@ -76,16 +77,17 @@ def fingerprint(path: Path) -> str:
 def run(path: Path) -> Program:
     """Run the file as a module, so that its ``__main__`` block stays out."""
     place, digest = one_line(path.name), fingerprint(path)
-    module = ModuleType(_MODULE + digest[:16])
-    module.__file__ = str(path.resolve())
+    name, file = _MODULE + digest[:16], str(path.resolve())
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, file), origin=file))
+    module.__file__ = file
     try:
-        code = compile(read(path), module.__file__, "exec", dont_inherit=True)
+        code = compile(read(path), file, "exec", dont_inherit=True)
     except SyntaxError as error:
         problem = f"{type(error).__name__}: {error.msg}"
         raise InputError(*_at_line(place, error.lineno, problem, error.text)) from None
     except ValueError as error:  # null bytes, before Python 3.12
         raise InputError(place, f"{error}.") from None
-    sys.modules[module.__name__] = module  # dataclasses look their module up
+    sys.modules[name] = module  # dataclasses look their module up
     sys.path.insert(0, folder := str(path.resolve().parent))
     try:
         with errors_at_their_line():
