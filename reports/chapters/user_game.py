@@ -1,7 +1,7 @@
 """What the chapters on a user's game share, whichever solver answers it."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -52,6 +52,19 @@ class UserGame(Chapter):
 
     @abstractmethod
     def _score_rule(self) -> Scored: ...
+
+    @property
+    @abstractmethod
+    def _labelled(self) -> list[Labelled]: ...
+
+    def _thresholds(self) -> Mapping[str, Value]:
+        return dict(self.analysis.strategy.thresholds)
+
+    def _values(self) -> Iterator[tuple[str, Value]]:
+        if self.game.players > 1:
+            yield "value", self.analysis.solution.value
+        yield from ((key, value) for key, _, value in self._labelled)
+        yield from self._thresholds().items()
 
     @cached_property
     def _scoring(self) -> Scored | str | None:

@@ -131,12 +131,6 @@ class ContinuousGame(UserGame):
         assert self.spec.rule
         return Scored(*self.analysis.score_rule(self.spec.rule))
 
-    def _values(self) -> Iterator[tuple[str, Value]]:
-        if self.spec.players > 1:
-            yield "value", self.best.value
-        yield from ((key, value) for key, _, value in self._labelled)
-        yield from self.analysis.strategy.thresholds.items()
-
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         play = phrases.advise(self.analysis.strategy, places)
         yield self.title

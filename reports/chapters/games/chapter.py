@@ -159,12 +159,6 @@ class OwnGame(UserGame):
         worths = {key: value for key, _, value in self._worths(rule)}
         return {"value": self.best.value, **worths, **self.analysis.strategy.thresholds}
 
-    def _values(self) -> Iterator[tuple[str, Value]]:
-        if self.game.players > 1:
-            yield "value", self.best.value
-        yield from ((key, value) for key, _, value in self._labelled)
-        yield from self.analysis.strategy.thresholds.items()
-
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
         yield self.play.sentence

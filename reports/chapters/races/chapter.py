@@ -1,6 +1,6 @@
 """The answers and tables of a race."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -103,12 +103,8 @@ class Race(UserGame):
             yield "rule_value", f"{measure} with the rule", self.rule.value
             yield "rule_loss", "Loss from the rule", self.rule.loss
 
-    def _values(self) -> Iterator[tuple[str, Value]]:
-        if not self.is_alone:
-            yield "value", self.value
-        yield from ((key, value) for key, _, value in self._labelled)
-        if self.analysis.stop_at is not None:
-            yield "stop_at", self.analysis.stop_at
+    def _thresholds(self) -> Mapping[str, Value]:
+        return {} if self.analysis.stop_at is None else {"stop_at": self.analysis.stop_at}
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
