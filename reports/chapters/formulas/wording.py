@@ -1,6 +1,6 @@
 """A formula and its best play in plain text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from derive.digits import brief
 from derive.games import symbolic
@@ -47,7 +47,7 @@ def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
     advice = phrases.advise(piece.strategy, spec)
     if not advice.rows:
         return [("", advice.sentence[0].lower() + advice.sentence[1:-1])]
-    rows = [(_when(advice.columns, labels), phrase) for *labels, phrase in advice.rows]
+    rows = [(advice.when(labels), phrase) for *labels, phrase in advice.rows]
     if advice.rows_left_out:
         rows.append((f"{advice.rows_left_out:,} more cases", "not shown"))
     return rows
@@ -84,8 +84,3 @@ def lines(formula: Piecewise, spec: Spec | None, places: int) -> Iterator[str]:
         if root.fraction is None:
             kind = "" if root.surd else f" a root of {notation.vanishing(root)},"
             yield f"{shown} is{kind} about {terminal.amount(root.certified(places), places)}"
-
-
-def _when(columns: Sequence[str], labels: Sequence[str]) -> str:
-    pairs = zip(columns, labels, strict=False)
-    return "; ".join(f"{column.lower()} {label}" for column, label in pairs)

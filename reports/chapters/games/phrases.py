@@ -34,6 +34,11 @@ class Advice:
     rows: list[tuple[str, ...]] = field(default_factory=list)
     rows_left_out: int = 0
 
+    def when(self, labels: Sequence[str]) -> str:
+        """A row's labels in words, each after its heading."""
+        pairs = zip(self.columns, labels, strict=False)
+        return "; ".join(f"{column.lower()} {label}" for column, label in pairs)
+
 
 def advise(strategy: Strategy, spec: Spec | None) -> Advice:
     if not (strategy.lines or strategy.scattered):

@@ -35,5 +35,4 @@ def _plays(strategy: Strategy, spec: Spec | None) -> Iterable[tuple[str, str]]:
             words = advice.sentence.removeprefix("In terms of the state: ").removesuffix(".")
             yield "", words[0].lower() + words[1:] if spec else words
         for *labels, words in advice.rows:
-            named = zip(advice.columns, labels, strict=False)
-            yield "; ".join(f"{heading.lower()} {label}" for heading, label in named), words
+            yield advice.when(labels), words
