@@ -70,18 +70,19 @@ def read(path: Path) -> bytes:
         raise InputError(one_line(str(path)), f"cannot be read: {reason}.") from None
 
 
-def fingerprint(path: Path) -> str:
-    return hashlib.sha256(read(path)).hexdigest()
+def fingerprint(source: bytes) -> str:
+    return hashlib.sha256(source).hexdigest()
 
 
 def run(path: Path) -> Program:
     """Run the file as a module, so that its ``__main__`` block stays out."""
-    place, digest = one_line(path.name), fingerprint(path)
+    place, source = one_line(path.name), read(path)
+    digest = fingerprint(source)
     name, file = _MODULE + digest[:16], str(path.resolve())
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, file), origin=file))
     module.__file__ = file
     try:
-        code = compile(read(path), file, "exec", dont_inherit=True)
+        code = compile(source, file, "exec", dont_inherit=True)
     except SyntaxError as error:
         problem = f"{type(error).__name__}: {error.msg}"
         raise InputError(*_at_line(place, error.lineno, problem, error.text)) from None
