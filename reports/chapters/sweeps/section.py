@@ -30,12 +30,12 @@ _MOST_SENTENCES = 12
 
 class Sweep(Section):
     template = "chapters/sweep.j2"
-    table_places = tables.REPORT_PLACES
     words = tables
 
     def __init__(self, source: Source, request: Request, grid: Grid, chapter_of: ChapterOf) -> None:
         super().__init__(source, request)
         self.grid, self.chapter_of = grid, chapter_of
+        self.table_places = min(self.digits, tables.REPORT_PLACES)
         self.parameters = listing(grid) if grid else ""
         self.rule_only = source.rule_only & grid.keys()
         self.stand_in: Setting | None = None  # the chapter's, if the game's own cannot be solved
@@ -84,7 +84,8 @@ class Sweep(Section):
         """Its headings, alignment and cells."""
         shown = self.columns[0]
         headings: list[Cell] = [*map(Code, self.grid), *map(tables.heading, shown)]
-        alignment, cells = "r" * len(headings), tables.for_report(self.listed, shown)
+        alignment = "r" * len(headings)
+        cells = tables.for_report(self.listed, shown, self.table_places)
         if any(remarks := list(map(self._remark, self.listed))):
             headings.append("Remark")
             alignment += "p" if self.unsolved else "l"

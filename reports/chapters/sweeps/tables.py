@@ -74,7 +74,7 @@ def for_terminal(row: Row, shown: Sequence[str], places: int) -> list[str]:
     return [*map(as_typed, row.setting.values()), first, exact, *rest]
 
 
-def for_report(rows: Sequence[Row], shown: Sequence[str]) -> list[list[Cell]]:
+def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[list[Cell]]:
     """The cells of the parameters and the values. A column of whole numbers has no decimals."""
     fractional = {key for row in rows for key, value in row.values.items() if not _is_whole(value)}
 
@@ -82,9 +82,9 @@ def for_report(rows: Sequence[Row], shown: Sequence[str]) -> list[list[Cell]]:
         if (value := row.values.get(key)) is None:
             return ""
         if isinstance(value, Certified):
-            return typeset.cell(value, min(REPORT_PLACES, value.digits))
+            return typeset.cell(value, min(places, value.digits))
         if key in fractional:
-            return typeset.cell(Fraction(value), REPORT_PLACES)
+            return typeset.cell(Fraction(value), places)
         return typeset.cell(value.numerator)
 
     return [

@@ -46,6 +46,10 @@ def test_digits_reach_the_results_of_every_kind_of_game(report, game):
     assert {len(places) for places in re.findall(r"\| \d+\.(\d+) ", results)} == {4}
 
 
+def test_digits_reach_the_table_of_a_sweep(report):
+    assert "| 1 | 15.1667 |" in prose(report, "d20-puzzle --set cost=0..2 --digits 4")
+
+
 def test_the_first_page_has_the_rules_and_then_the_seats_in_line(report):
     page = prose(report, "wheel --digits 4").partition("The game and its solution")[0]
     rules = (
