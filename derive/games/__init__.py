@@ -5,7 +5,7 @@
 
 from typing import TYPE_CHECKING
 
-from derive.games.analysis import Analysis as Analysis
+from derive.games.finite.analysis import Analysis as Analysis
 from derive.games.language import Position, load
 from derive.games.language.dice import chances as dice
 from derive.games.racing import RacePosition, race

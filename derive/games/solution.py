@@ -13,10 +13,10 @@ from derive.certified import Certified, Enclosure
 from derive.digits import brief, tex
 from derive.errors import InputError
 from derive.exact import from_coprime
+from derive.games.arrays import Indices
 from derive.games.finite import flow
 from derive.games.finite.answer import Answer, Checked
-from derive.games.finite.arrays import Indices
-from derive.games.finite.graph import NO_STATE
+from derive.games.graph import NO_STATE
 from derive.games.rules import ActionName, State
 from derive.inputs import quote
 

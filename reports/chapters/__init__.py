@@ -10,7 +10,7 @@ from derive.games.racing import RaceRules
 from reports.chapters.base import Chapter, Section
 from reports.chapters.blackjack import Blackjack
 from reports.chapters.d20 import D20
-from reports.chapters.games.chapter import OwnGame
+from reports.chapters.finite.chapter import OwnGame
 from reports.chapters.new21 import New21
 from reports.chapters.races.chapter import Race
 from reports.progress import announce

@@ -3,8 +3,8 @@
 import numpy as np
 
 from derive.errors import ProofError
-from derive.games.finite.arrays import Flags, Indices, offsets, owners
-from derive.games.finite.graph import Graph
+from derive.games.arrays import Flags, Indices, offsets, owners
+from derive.games.graph import Graph
 
 
 def confirm_ending(graph: Graph, allowed: Flags) -> None:

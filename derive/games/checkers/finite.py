@@ -20,9 +20,9 @@ import numpy as np
 from flint import fmpz
 
 from derive.errors import ProofError
+from derive.games.arrays import Flags, Indices, Objects, changes, first_true, ranks
 from derive.games.checkers.ending import confirm_ending, endless_nodes
-from derive.games.finite.arrays import Flags, Indices, Objects, changes, first_true, ranks
-from derive.games.finite.graph import UNPAID, Graph, Ratios
+from derive.games.graph import UNPAID, Graph, Ratios
 
 _SHORT_RUN = 64  # nodes over one denominator; shorter runs are checked together
 _MOST_OUTCOMES = 8_000  # checked at a time, so that long numbers stay in the processor's cache

@@ -12,11 +12,11 @@ from flint import fmpq, fmpz
 from derive.certified import Certified, Enclosure, bits_for, certify
 from derive.exact import to_fraction
 from derive.games import checkers
+from derive.games.allowance import Allowance, FractionsTooLong
+from derive.games.arrays import Flags, Indices
 from derive.games.finite import counting, discounting, engine, order
-from derive.games.finite.allowance import Allowance, FractionsTooLong
-from derive.games.finite.arrays import Flags, Indices
 from derive.games.finite.endings import first_that_ends
-from derive.games.finite.graph import UNPAID, Graph, Ratios
+from derive.games.graph import UNPAID, Graph, Ratios
 
 # Short integers all cost about the same, and spare bits settle close calls and roundings at once.
 _SPARE_BITS = 256

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from derive.games.finite.arrays import Flags
+from derive.games.arrays import Flags
 from derive.games.finite.endings import STUCK, ways_out
-from derive.games.finite.graph import UNPAID, Graph, Ratios
 from derive.games.finite.order import searched
+from derive.games.graph import UNPAID, Graph, Ratios
 
 
 def paying_for(played: Graph, counted: Flags) -> Graph | None:

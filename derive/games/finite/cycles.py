@@ -15,14 +15,14 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from derive.errors import InputError
+from derive.games.allowance import Allowance
+from derive.games.arrays import Indices, Objects
 from derive.games.finite import linear
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Indices, Objects
 from derive.games.finite.endings import STUCK, ways_out
-from derive.games.finite.graph import Graph
 from derive.games.finite.induction import gains_at, routed
 from derive.games.finite.scaling import quickest
 from derive.games.finite.stages import Stage
+from derive.games.graph import Graph
 
 FLOATS_FROM = 300  # nodes; for fewer, importing SciPy takes longer than it saves
 

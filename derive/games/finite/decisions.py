@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from derive.games.arrays import Flags, Indices, changes, ranks
 from derive.games.finite.answer import Answer
-from derive.games.finite.arrays import Flags, Indices, changes, ranks
 from derive.games.finite.positions import NOBODY, Positions
 from derive.games.language import DRAW, STOP
 from derive.games.rules import Number

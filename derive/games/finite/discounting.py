@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from derive.games.finite.arrays import offsets, owners, weights_array
-from derive.games.finite.graph import UNPAID, Graph, Ratios
+from derive.games.arrays import offsets, owners, weights_array
+from derive.games.graph import UNPAID, Graph, Ratios
 
 
 def as_ending(graph: Graph) -> Graph:

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from derive.errors import InputError
-from derive.games.finite.arrays import Flags, Indices, changes, offsets, owners
-from derive.games.finite.graph import Graph
+from derive.games.arrays import Flags, Indices, changes, offsets, owners
 from derive.games.finite.order import Successors, components, searched
+from derive.games.graph import Graph
 
 STUCK = -1  # in place of an action
 

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from flint import fmpz
 
+from derive.games.allowance import Allowance
+from derive.games.arrays import Objects
 from derive.games.finite import cycles, loops
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Objects
-from derive.games.finite.graph import UNPAID, Graph, Ratios
 from derive.games.finite.induction import Induction, gains_at
 from derive.games.finite.scaling import common_bottom, quickest, reduced, scaled
 from derive.games.finite.stages import Stage, stages
+from derive.games.graph import UNPAID, Graph, Ratios
 
 _OUTCOMES_AS_A_VALUE = 16  # adding a number in takes time but no room
 _LOOP_FROM = 8  # nodes; a smaller cycle is as quickly solved in fractions

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import SuperLU, gmres, splu
 
-from derive.games.finite.arrays import Indices, Objects, first_true, owners
+from derive.games.arrays import Indices, Objects, first_true, owners
 from derive.games.finite.endings import ways_out
 from derive.games.finite.stages import Stage
 

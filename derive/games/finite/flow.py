@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from derive import limits
+from derive.games.allowance import Allowance
 from derive.games.finite import linear
-from derive.games.finite.allowance import Allowance
 from derive.games.finite.answer import Answer
-from derive.games.finite.graph import UNPAID, Graph
 from derive.games.finite.order import Successors, components
+from derive.games.graph import UNPAID, Graph
 from derive.games.rules import Number, number
 
 _ZERO = fmpq(0)

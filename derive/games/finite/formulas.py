@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from derive import limits
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Flags, Indices, ranks
+from derive.games.allowance import Allowance
+from derive.games.arrays import Flags, Indices, ranks
 from derive.games.finite.packing import Fields, Packing
 from derive.games.language import Formula
 from derive.games.language.evaluation import Evaluator, evaluator

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
-from derive.games.finite.arrays import Indices, Objects, first_true, owners
-from derive.games.finite.graph import Graph
+from derive.games.arrays import Indices, Objects, first_true, owners
 from derive.games.finite.scaling import divided, quickest
 from derive.games.finite.stages import Stage
+from derive.games.graph import Graph
 
 _WIDE_FROM = 50  # outcomes in a layer; with fewer, NumPy's cost for each call outweighs its speed
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.games.finite.arrays import Indices, Integers
+from derive.games.arrays import Indices, Integers
 from derive.games.language import Spec
 from derive.games.language.evaluation import as_number
 from derive.games.rules import Number

@@ -4,7 +4,7 @@ import heapq
 
 from flint import fmpq, fmpq_mat
 
-from derive.games.finite.allowance import Allowance
+from derive.games.allowance import Allowance
 
 Rows = dict[int, dict[int, fmpq]]
 

@@ -15,7 +15,7 @@ from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from derive.exact import to_fmpq
-from derive.games.finite.arrays import Objects
+from derive.games.arrays import Objects
 from derive.games.finite.induction import Induction, gains_at
 from derive.games.finite.scaling import quickest
 from derive.games.finite.stages import Stage

@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from derive.games.finite.graph import Graph
+from derive.games.graph import Graph
 
 
 def arranged(graph: Graph) -> Graph:

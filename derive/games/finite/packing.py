@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from derive.games.finite.arrays import Indices, Integers, weights_array
+from derive.games.arrays import Indices, Integers, weights_array
 from derive.games.finite.levels import ListedLevels, SumLevels
 from derive.games.language import Memory, Position, Spec
 from derive.games.rules import Number

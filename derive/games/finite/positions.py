@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Indices, Integers, offsets
+from derive.games.allowance import Allowance
+from derive.games.arrays import Indices, Integers, offsets
 from derive.games.finite.packing import Packing
 from derive.games.language import Position
 from derive.games.rules import Number, State

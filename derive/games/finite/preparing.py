@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from derive.errors import InputError
 from derive.games import checkers, language
+from derive.games.allowance import Allowance
 from derive.games.finite import endings, horizon, order, rivals, seats, turn, unfolding
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.graph import Graph
 from derive.games.finite.stepping import Turn
+from derive.games.graph import Graph
 from derive.games.language import FileGame, Formula, Memory
 from derive.games.rules import Game, Number, Rule
 from derive.inputs import describe

@@ -7,8 +7,8 @@ import numpy as np
 from derive import limits
 from derive.errors import LimitError
 from derive.games import checkers
+from derive.games.arrays import Integers, distinct
 from derive.games.finite import horizon
-from derive.games.finite.arrays import Integers, distinct
 from derive.games.finite.stepping import Stepping
 from derive.inputs import describe
 

@@ -11,7 +11,7 @@ from flint import fmpq
 from derive.errors import InputError
 from derive.games import checkers
 from derive.games.finite.discounting import as_ending
-from derive.games.finite.graph import UNPAID, Graph
+from derive.games.graph import UNPAID, Graph
 
 
 def check_cycles(graph: Graph, players: int) -> None:

@@ -6,8 +6,8 @@ from functools import reduce
 import numpy as np
 from flint import fmpz
 
-from derive.games.finite.arrays import Indices, Objects, distinct, ranks
-from derive.games.finite.graph import Ratios
+from derive.games.arrays import Indices, Objects, distinct, ranks
+from derive.games.graph import Ratios
 
 _LONG_BITS = 2_000  # measured: Python's integers are quicker below this, and FLINT's above
 

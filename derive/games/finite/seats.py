@@ -11,10 +11,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Flags, Indices, distinct, members, offsets, owners, ranks
-from derive.games.finite.graph import BUST, END, UNPAID, Graph, Ratios
+from derive.games.allowance import Allowance
+from derive.games.arrays import Flags, Indices, distinct, members, offsets, owners, ranks
 from derive.games.finite.positions import NOBODY, Positions, Table
+from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
 from derive.games.language import STOP
 
 

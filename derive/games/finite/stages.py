@@ -13,9 +13,9 @@ from itertools import pairwise
 import numpy as np
 from flint import fmpz
 
-from derive.games.finite.arrays import Indices, Integers, changes, owners, ranks
-from derive.games.finite.graph import UNPAID, Graph
+from derive.games.arrays import Indices, Integers, changes, owners, ranks
 from derive.games.finite.scaling import common_bottom, scaled
+from derive.games.graph import UNPAID, Graph
 
 _GROWTH_BITS = 256  # of a stage without cycles; more would lengthen its numbers needlessly
 

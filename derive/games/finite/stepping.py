@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from derive import limits
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Flags, Indices, Integers, ranks
+from derive.games.allowance import Allowance
+from derive.games.arrays import Flags, Indices, Integers, ranks
 from derive.games.finite.formulas import Formulas
 from derive.games.finite.levels import ListedLevels
 from derive.games.finite.packing import Fields, Packing

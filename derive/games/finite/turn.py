@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Indices, Integers, members, offsets
-from derive.games.finite.graph import BUST, END, UNPAID, Graph, Ratios
+from derive.games.allowance import Allowance
+from derive.games.arrays import Indices, Integers, members, offsets
 from derive.games.finite.positions import Positions
 from derive.games.finite.reaching import reachable
 from derive.games.finite.stepping import Draws, Stepping, Turn
+from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
 from derive.games.language import DRAW, STOP, Spec
 from derive.games.language.evaluation import as_number
 from derive.games.rules import Number

@@ -12,9 +12,9 @@ import numpy as np
 
 from derive import limits
 from derive.errors import InputError
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Indices, Integers, weights_array
-from derive.games.finite.graph import BUST, END, NO_STATE, UNPAID, Graph, Ratios
+from derive.games.allowance import Allowance
+from derive.games.arrays import Indices, Integers, weights_array
+from derive.games.graph import BUST, END, NO_STATE, UNPAID, Graph, Ratios
 from derive.games.rules import (
     ActionName,
     Draw,

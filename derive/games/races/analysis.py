@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.certified import Enclosure
-from derive.games.finite.allowance import FractionsTooLong
+from derive.games.allowance import FractionsTooLong
 from derive.games.races import layout, limits, solving
 from derive.games.races.answer import FEWEST_BITS, Answer, Value
 from derive.games.races.decisions import Decisions, Verdict

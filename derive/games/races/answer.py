@@ -9,8 +9,8 @@ from flint import fmpq
 from derive.certified import Certified, Enclosure, certify
 from derive.errors import LimitError
 from derive.exact import to_fraction
+from derive.games.allowance import Allowance, FractionsTooLong
 from derive.games.checkers import races as checker
-from derive.games.finite.allowance import Allowance, FractionsTooLong
 from derive.games.races import floats, limits
 from derive.games.races.model import Race, Values
 from derive.games.races.values import Region

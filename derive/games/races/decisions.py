@@ -8,7 +8,7 @@ Moves that are still left tie, or in a certified answer are too close to call.
 from typing import Any, NamedTuple
 
 from derive.certified import bits_for
-from derive.games.finite.allowance import FractionsTooLong
+from derive.games.allowance import FractionsTooLong
 from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.model import Values
 from derive.games.races.policies import eager, reached

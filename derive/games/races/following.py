@@ -10,7 +10,7 @@ import numpy as np
 
 from derive.errors import InputError
 from derive.games import language
-from derive.games.finite.allowance import Allowance
+from derive.games.allowance import Allowance
 from derive.games.language import DRAW, STOP, FileGame, Play
 from derive.games.language.evaluation import evaluator
 from derive.games.races import limits

@@ -1,7 +1,7 @@
 """The limits on a race. Each is a count, and ``no_limits`` lifts them all. See docs/races.md."""
 
 from derive.errors import LimitError
-from derive.games.finite.allowance import Allowance
+from derive.games.allowance import Allowance
 
 STARTS = 1_000_000  # pairs of banked scores
 TURN_OUTCOMES = 200_000

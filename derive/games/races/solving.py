@@ -6,7 +6,7 @@ from typing import Any, cast
 from derive.certified import Enclosure, certify
 from derive.errors import ProofError
 from derive.exact import to_fraction
-from derive.games.finite.allowance import Allowance
+from derive.games.allowance import Allowance
 from derive.games.races.answer import Answer, Value
 from derive.games.races.decisions import Decisions
 from derive.games.races.following import following

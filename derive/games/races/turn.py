@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from derive.errors import InputError
+from derive.games.allowance import Allowance
 from derive.games.finite import order, unfolding
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.graph import NO_STATE, UNPAID, Graph
+from derive.games.graph import NO_STATE, UNPAID, Graph
 from derive.games.language import FileGame
 from derive.games.language.race import refuse_continuous
 from derive.games.races import limits

@@ -15,9 +15,9 @@ from derive.inputs import listing
 from reports.chapters.checks import Check
 from reports.chapters.continuous import drawings, phrases
 from reports.chapters.continuous.evidence import Evidence
-from reports.chapters.games.drawings import seats
-from reports.chapters.games.phrases import Advice
-from reports.chapters.user_game import COUNTS, ENDLESS, Labelled, UserGame, advice_lines
+from reports.chapters.finite.drawings import seats
+from reports.chapters.own.chapter import COUNTS, ENDLESS, Labelled, UserGame, advice_lines
+from reports.chapters.own.phrases import Advice
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value

@@ -6,7 +6,7 @@ from itertools import groupby
 from derive.games.continuous import End, Line, Span, Strategy
 from derive.games.language import DRAW, STOP
 from derive.inputs import listing
-from reports.chapters.games.phrases import Advice, plain
+from reports.chapters.own.phrases import Advice, plain
 from reports.typesetting import terminal
 
 _MOST_ROWS = 100

@@ -14,7 +14,7 @@ from derive.games.language import FileGame, with_parameters
 from derive.games.symbolic import Piece, Piecewise
 from reports.chapters.base import spaced
 from reports.chapters.checks import TOO_LARGE, Check, approximate
-from reports.chapters.games.evidence import Evidence
+from reports.chapters.finite.evidence import Evidence
 
 _MOST_CHECKS = 7
 _LARGEST_FLOAT_INPUT = 10**15

@@ -6,7 +6,7 @@ from derive.digits import brief
 from derive.games import symbolic
 from derive.games.language import Spec
 from derive.games.symbolic import Notation, Piece, Piecewise, Root
-from reports.chapters.games import phrases
+from reports.chapters.own import phrases
 from reports.typesetting import terminal
 
 _WIDEST_TABLE = 100

@@ -12,11 +12,11 @@ from derive.games import Scored, races
 from derive.games.language import Play
 from derive.games.racing import RaceRules
 from reports.chapters.checks import Check
-from reports.chapters.games import phrases
-from reports.chapters.games.phrases import Advice
-from reports.chapters.games.tables import decimal_cell, exact_cell
+from reports.chapters.own import phrases
+from reports.chapters.own.chapter import Labelled, UserGame, advice_lines
+from reports.chapters.own.phrases import Advice
+from reports.chapters.own.tables import decimal_cell, exact_cell
 from reports.chapters.races import drawings, evidence, plays
-from reports.chapters.user_game import Labelled, UserGame, advice_lines
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value

@@ -6,7 +6,7 @@ from itertools import compress
 
 from derive.games.language import Spec
 from derive.games.strategy import Strategy
-from reports.chapters.games import phrases
+from reports.chapters.own import phrases
 
 
 def table(

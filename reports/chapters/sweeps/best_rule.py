@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.games.rules import Number
 from derive.inputs import listing
-from reports.chapters.games.tables import ends
+from reports.chapters.own.tables import ends
 from reports.chapters.sweeps.rows import Row
 from reports.chapters.sweeps.tables import in_words
 from reports.request.settings import Setting

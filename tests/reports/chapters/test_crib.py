@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 import reports
 from derive import games, limits
 from derive.games import checkers
-from derive.games.crib import boxes, cards
+from derive.games.finite.crib import boxes, cards
 from derive.games.rules import Draw, Ending
 from reports import chapters, request
-from reports.chapters.games import crib
+from reports.chapters.finite import crib
 from tests import brute_force
 from tests.brute_force import Best, Unbounded, best_of_file
 from tests.cards import Card, in_file, in_python, is_card

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from derive import games
 from derive.errors import ProofError
 from derive.games import Game, checkers, end, go, language, uniform
+from derive.games.allowance import Allowance
 from derive.games.finite import endings, engine, horizon, unfolding
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.graph import Ratios
 from derive.games.finite.induction import Induction
 from derive.games.finite.preparing import prepare
+from derive.games.graph import Ratios
 from derive.games.language import Memory, from_text
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits, new21
 from derive.games import Game, bust, chance, end, go, uniform
+from derive.games.allowance import Allowance
 from derive.games.finite import cycles, floats, linear
-from derive.games.finite.allowance import Allowance
 from tests import oracles
 
 

@@ -13,8 +13,8 @@ from derive import InputError, games
 from derive.errors import ProofError
 from derive.games import Game, checkers, end, go, uniform
 from derive.games.finite import rivals
-from derive.games.finite.graph import Ratios
 from derive.games.finite.preparing import prepare
+from derive.games.graph import Ratios
 from derive.games.language import from_text
 
 SIZE = 3

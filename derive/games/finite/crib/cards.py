@@ -13,12 +13,12 @@ from dataclasses import replace
 import numpy as np
 
 from derive.errors import LimitError
-from derive.games.crib.boxes import Floats, fit, rank
-from derive.games.crib.losses import endless_nodes, losses
-from derive.games.crib.rows import Reading
-from derive.games.crib.sheet import Sheet
-from derive.games.crib.stakes import Stakes
-from derive.games.finite.arrays import Indices
+from derive.games.arrays import Indices
+from derive.games.finite.crib.boxes import Floats, fit, rank
+from derive.games.finite.crib.losses import endless_nodes, losses
+from derive.games.finite.crib.rows import Reading
+from derive.games.finite.crib.sheet import Sheet
+from derive.games.finite.crib.stakes import Stakes
 from derive.games.strategy import Card
 
 _MOST_PRICED = 30_000  # positions, for each of two reasons

@@ -7,13 +7,14 @@ import numpy as np
 from flint import fmpq
 
 from derive.exact import to_fraction
-from derive.games import crib, solving
-from derive.games.finite.arrays import changes
+from derive.games import solving
+from derive.games.arrays import changes
+from derive.games.finite import crib
 from derive.games.finite.choices import Choices
 from derive.games.finite.counting import may_never_end
 from derive.games.finite.decisions import Decisions
-from derive.games.finite.graph import NO_STATE, Ratios
 from derive.games.finite.preparing import prepare
+from derive.games.graph import NO_STATE, Ratios
 from derive.games.language import FileGame
 from derive.games.rules import Game
 from derive.games.solution import Solution

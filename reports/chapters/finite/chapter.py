@@ -12,13 +12,14 @@ from derive.certified import Certified
 from derive.errors import LimitError
 from derive.games.language import FileGame
 from reports.chapters.checks import Check
-from reports.chapters.games import drawings, maps, tables
-from reports.chapters.games.crib import Crib, crib
-from reports.chapters.games.derivation import Derivation
-from reports.chapters.games.evidence import Evidence
-from reports.chapters.games.listing import listed
-from reports.chapters.games.slices import Slice, slice_of
-from reports.chapters.user_game import COUNTS, ENDLESS, Labelled, UserGame
+from reports.chapters.finite import drawings, maps
+from reports.chapters.finite.crib import Crib, crib
+from reports.chapters.finite.derivation import Derivation
+from reports.chapters.finite.evidence import Evidence
+from reports.chapters.finite.listing import listed
+from reports.chapters.finite.slices import Slice, slice_of
+from reports.chapters.own import tables
+from reports.chapters.own.chapter import COUNTS, ENDLESS, Labelled, UserGame
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
@@ -30,7 +31,7 @@ _MOST_ROWS = 30
 
 
 class OwnGame(UserGame):
-    template = "chapters/games.j2"
+    template = "chapters/finite.j2"
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)

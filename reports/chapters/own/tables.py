@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from derive import digits
 from derive.certified import Certified
-from reports.chapters.games.phrases import plain
+from reports.chapters.own.phrases import plain
 from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.markup import Cell, Math

@@ -9,7 +9,7 @@ from derive import games
 from derive.certified import Certified
 from derive.games.rules import ActionName
 from derive.inputs import describe
-from reports.chapters.games.slices import Slice
+from reports.chapters.finite.slices import Slice
 from reports.store.results import Value
 from reports.typesetting.figures import plain
 

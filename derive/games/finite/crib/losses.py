@@ -8,11 +8,11 @@ from derive.certified import Certified
 from derive.errors import ProofError
 from derive.exact import to_fraction
 from derive.games import solving
+from derive.games.arrays import Flags, Indices
 from derive.games.finite import order
 from derive.games.finite.answer import Answer
-from derive.games.finite.arrays import Flags, Indices
 from derive.games.finite.endings import STUCK, ways_out
-from derive.games.finite.graph import Graph
+from derive.games.graph import Graph
 
 
 def endless_nodes(best: Answer, policy: Indices) -> Flags:

@@ -4,7 +4,7 @@ import re
 
 from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree
 from derive.inputs import listing
-from reports.chapters.games.phrases import plain
+from reports.chapters.own.phrases import plain
 from reports.typesetting.markup import Cell, Code, signed
 
 _MOST_FACES = 30

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from derive.games.crib.boxes import Box
-from derive.games.crib.columns import Column
-from derive.games.crib.sheet import Sheet
-from derive.games.finite.arrays import Indices
+from derive.games.arrays import Indices
+from derive.games.finite.crib.boxes import Box
+from derive.games.finite.crib.columns import Column
+from derive.games.finite.crib.sheet import Sheet
 from derive.games.strategy import Card, Plan, Row, Values
 
 

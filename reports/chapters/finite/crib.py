@@ -7,8 +7,8 @@ from derive import games
 from derive.games.language import STOP, Spec
 from derive.games.strategy import CARD_ROWS, LEAD, Card, Plan, Strategy, Values
 from derive.inputs import describe, listing
-from reports.chapters.games import phrases
-from reports.chapters.games.phrases import Advice, plain
+from reports.chapters.own import phrases
+from reports.chapters.own.phrases import Advice, plain
 from reports.store.results import Value
 
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.games.crib.columns import Column
-from derive.games.finite.arrays import Indices
+from derive.games.arrays import Indices
+from derive.games.finite.crib.columns import Column
 from derive.games.strategy import CARD_ROWS, LEAD
 
 Floats = NDArray[np.float64]

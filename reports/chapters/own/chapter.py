@@ -11,8 +11,8 @@ from derive.games import Scored
 from derive.games.language import Spec
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
-from reports.chapters.games import tables, wording
-from reports.chapters.games.phrases import Advice
+from reports.chapters.own import tables, wording
+from reports.chapters.own.phrases import Advice
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value

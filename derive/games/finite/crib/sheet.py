@@ -7,11 +7,11 @@ from itertools import repeat
 
 import numpy as np
 
-from derive.games.crib import columns
-from derive.games.crib.columns import Column
+from derive.games.arrays import Indices, changes, members, owners, ranks
 from derive.games.finite.answer import Answer
-from derive.games.finite.arrays import Indices, changes, members, owners, ranks
 from derive.games.finite.choices import Choices
+from derive.games.finite.crib import columns
+from derive.games.finite.crib.columns import Column
 from derive.games.finite.decisions import Decisions
 from derive.games.rules import ActionName
 from derive.games.strategy import CARD_ROWS, LEAD, SCORE

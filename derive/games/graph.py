@@ -14,8 +14,8 @@ from typing import Protocol
 import numpy as np
 from flint import fmpq, fmpz
 
-from derive.games.finite.allowance import Allowance
-from derive.games.finite.arrays import Flags, Indices, Integers, Objects, members, offsets, owners
+from derive.games.allowance import Allowance
+from derive.games.arrays import Flags, Indices, Integers, Objects, members, offsets, owners
 from derive.games.rules import Number, State
 from derive.inputs import quote
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.games.finite.arrays import Indices, ranks
+from derive.games.arrays import Indices, ranks
 from derive.games.finite.decisions import NO_DRAW, Decisions
 from derive.games.finite.positions import NOBODY
 from derive.games.rules import Number

@@ -1,7 +1,0 @@
-"""A strategy said briefly: a card of a few rows, and a map where two numbers decide."""
-
-from derive.games.crib.cards import exact_card, short_rule
-from derive.games.crib.maps import map_of
-from derive.games.crib.sheet import Sheet, sheet_of
-
-__all__ = ["Sheet", "exact_card", "map_of", "sheet_of", "short_rule"]

@@ -1,0 +1,1 @@
+"""The chapter on a finite game, from a file or from Python."""

@@ -1,1 +1,0 @@
-"""The chapter on a game from a file or from Python."""

@@ -1,0 +1,1 @@
+"""What the chapters on a user's own game share, whichever solver answers it."""
