@@ -98,6 +98,13 @@ class Certified:
         return text[:_REPR_CHARACTERS] + ellipsis
 
 
+def bounds(value: int | Fraction | Certified) -> tuple[Fraction, Fraction]:
+    """The least and the most that an exact or a certified value can be."""
+    if isinstance(value, Certified):
+        return value.lower, value.upper
+    return (exact := Fraction(value)), exact
+
+
 def readable(number: Certified) -> str:
     """The rounded digits, but never only zeros for a number that is proved not to be zero."""
     lower, upper = number._enclosure

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from derive.games.continuous import Analysis
+from derive.games.continuous import ContinuousAnalysis
 from derive.games.language import from_text
 
 UNIFORM, EXPONENTIAL, NORMAL = "uniform(0, 1)", "exponential(1)", "normal(0, 1)"
@@ -23,7 +23,7 @@ def game(*law_and_score, **keys):
 
 
 def analysis(*law_and_score, digits=30, **keys):
-    return Analysis(game(*law_and_score, **keys).spec, digits)
+    return ContinuousAnalysis(game(*law_and_score, **keys), digits)
 
 
 def holds(number, truth):

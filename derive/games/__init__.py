@@ -1,18 +1,17 @@
-"""Any finite stopping game, from a few lines of Python or a game file, exactly or to proved digits.
+"""Any stopping game, from a few lines of Python or a game file, exactly or to proved digits.
 
-``__all__`` is public. The other names here are for the reports.
+``__all__`` is public. ``kind_of`` is for the reports.
 """
 
 from typing import TYPE_CHECKING
 
-from derive.games.finite.analysis import Analysis as Analysis
 from derive.games.language import Position, load
 from derive.games.language.dice import chances as dice
 from derive.games.racing import RacePosition, race
 from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
-from derive.games.solving import Scored as Scored
 from derive.games.solving import certify, score, solve
+from derive.games.solving import kind_of as kind_of
 
 if TYPE_CHECKING:
     from derive.games.symbolic import formula

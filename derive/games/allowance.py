@@ -1,6 +1,7 @@
 """The limits on one game. Each is a count, so a game is refused on every machine or on none."""
 
 import math
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from derive import limits
 from derive.errors import LimitError
@@ -14,20 +15,31 @@ class FractionsTooLong(LimitError):
     """The game itself is within the limits, so proved bounds may serve."""
 
 
+@dataclass
 class Allowance:
-    def __init__(self, title: str, *, no_limits: bool, way_out: str = "") -> None:
-        self.title, self.no_limits, self.way_out = title, no_limits, way_out
-        self.digits = self.steps = 0.0
+    title: str
+    _: KW_ONLY
+    no_limits: bool
+    way_out: str = ""
+    subject: str = "game"
+    digits: float = field(default=0, init=False)
+    steps: float = field(default=0, init=False)
 
     def advising(self, way_out: str) -> "Allowance":
         """A fresh allowance for the same game, whose refusals give this advice."""
-        return Allowance(self.title, no_limits=self.no_limits, way_out=way_out)
+        return replace(self, way_out=way_out)
 
     def refusal(self, cause: str, kind: type[LimitError] = LimitError) -> LimitError:
         return kind(self.title, f"{cause} {self.way_out} {_LIFT}")
 
     def most(self, limit: int) -> float:
         return math.inf if self.no_limits else limit
+
+    def check(
+        self, count: float, limit: int, unit: str, kind: type[LimitError] = LimitError
+    ) -> None:
+        if count > self.most(limit):
+            raise self.refusal(f"the {self.subject} is past the limit of {limit:,} {unit}.", kind)
 
     def check_size(self, states: int, outcomes: int) -> None:
         if states > self.most(limits.STATES) or outcomes > self.most(limits.OUTCOMES):

@@ -132,6 +132,12 @@ class Graph:
         origins = self.origins[nodes]
         return quote(self.states.state(int(origins[origins != NO_STATE].min())))
 
+    def flags(self, actions: Indices) -> Flags:
+        """By action, whether it is one of these."""
+        flags = np.zeros(len(self.names), bool)
+        flags[actions] = True
+        return flags
+
     def keeping(self, actions: Flags) -> "Graph":
         """The same nodes with only these actions."""
         counts = np.bincount(self.action_nodes[actions], minlength=self.size)

@@ -7,7 +7,17 @@ from typing import Any, NamedTuple
 
 from derive import inputs
 from derive.errors import InputError
-from derive.games.rules import Action, ActionName, Draw, Ending, Game, Number, Outcome, State
+from derive.games.rules import (
+    Action,
+    ActionName,
+    Draw,
+    Ending,
+    Game,
+    Number,
+    Outcome,
+    State,
+    unfit_offer,
+)
 from derive.inputs import describe, quote
 
 
@@ -55,8 +65,7 @@ class RaceRules:
         """The turn's actions, except that a player who can end it with enough points does so."""
         offered = self.turn.actions(state)
         if not isinstance(offered, Mapping) or not offered:
-            problem = f'it offers {quote(offered)}. Return named actions, as in {{"stop": end()}}.'
-            raise InputError(self.place, f"at {quote(state)}, {problem}")
+            raise InputError(self.place, f"at {quote(state)}, {unfit_offer(offered)}")
         sure = {
             name: self.reward(state, action)
             for name, action in offered.items()
@@ -96,6 +105,11 @@ class RaceRules:
         if has_won:
             return Outcome(Ending.END, (1, 0) if seat == 1 else (0, 1))
         return Outcome(RacePosition(opponent, banked, self.turn.start, 3 - seat), 0)
+
+
+def rules_of(race: Game) -> RaceRules:
+    assert isinstance(race.actions, RaceRules)
+    return race.actions
 
 
 def leading(action: Any, change: Callable[[Outcome], Outcome]) -> Any:

@@ -132,6 +132,10 @@ def is_action_name(name: object) -> bool:
     return isinstance(name, str | Integral) and not isinstance(name, bool)
 
 
+def unfit_offer(offered: object) -> str:
+    return f'it offers {quote(offered)}. Return named actions, as in {{"stop": end()}}.'
+
+
 def chosen_by(rule: Rule, state: State, offered: Iterable[ActionName]) -> ActionName:
     """The action that ``rule`` names in ``state``, which must be on offer."""
     name = rule(state)

@@ -1,28 +1,26 @@
-"""Solving a game exactly or to proved digits, and scoring a rule against the best play."""
+"""The public functions, which hand each game to the solver for its kind."""
 
-from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import Any, Literal, Protocol
 
 from derive import inputs
-from derive.certified import Certified, Enclosure
-from derive.certified import certify as certify_enclosures
-from derive.errors import InputError, ProofError
-from derive.exact import to_fraction
-from derive.games import races
-from derive.games.finite.answer import Answer
-from derive.games.finite.preparing import Prepared, prepare
-from derive.games.language import FileGame, Formula, read_rule
+from derive.certified import Certified
+from derive.errors import InputError
+from derive.games.language import FileGame
 from derive.games.racing import RaceRules
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
 from derive.inputs import quote
 
-Value = Fraction | Certified
+Kind = Literal["finite", "continuous", "race"]
 
 
-class Scored(NamedTuple):
-    value: Value
-    loss: Value
+class Solver(Protocol):
+    """The face of a solver's package. It also has an ``Analysis``, for its chapter."""
+
+    def solve(self, game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:
+        """Exactly, or to ``digits`` places if they are given."""
+
+    def score(self, game: Game, rule: Rule | str | None, *, no_limits: bool) -> Score: ...
 
 
 def solve(game: Game, *, no_limits: bool = False) -> Solution:
@@ -37,26 +35,12 @@ def solve(game: Game, *, no_limits: bool = False) -> Solution:
     >>> games.solve(games.Game(None, actions)).value
     Fraction(91, 6)
     """
-    if isinstance(rules := _checked(game).actions, RaceRules):
-        return races.solve(rules, None, no_limits=no_limits)
-    return Solution(answer(prepare(game, no_limits=no_limits)))
+    return _solver(game).solve(game, None, no_limits=no_limits)
 
 
-def certify(game: Game, digits: int = 30, *, no_limits: bool = False) -> "Solution[Certified]":
+def certify(game: Game, digits: int = 30, *, no_limits: bool = False) -> Solution[Certified]:
     """Like ``solve``, with numbers that are proved to ``digits`` places."""
-    digits = inputs.decimal_places(digits)
-    if isinstance(game, FileGame) and game.spec.law:
-        from derive.games import continuous
-
-        solved = continuous.Analysis(game.spec, digits, no_limits=no_limits)
-        return cast("Solution[Certified]", solved.solution)
-    if isinstance(rules := _checked(game).actions, RaceRules):
-        return races.solve(rules, digits, no_limits=no_limits)
-    if game.players > 1:
-        problem = "one player's close call could change another's value, so it takes one player."
-        raise InputError("certify", f"{problem} Use games.solve.")
-    ready = prepare(game, no_limits=no_limits)
-    return Solution(Answer(ready.graph, ready.allowance, digits, try_exact=False))
+    return _solver(game).solve(game, inputs.decimal_places(digits), no_limits=no_limits)
 
 
 def score(game: Game, rule: Rule | str | None = None, *, no_limits: bool = False) -> Score:
@@ -65,62 +49,29 @@ def score(game: Game, rule: Rule | str | None = None, *, no_limits: bool = False
     A rule maps a state to the name of an action. For a game file it may be a condition for
     stopping, such as ``"score >= 25"``, and it defaults to the file's own.
     """
-    if isinstance(rules := _checked(game).actions, RaceRules):
-        return races.score(rules, rule, no_limits=no_limits)
-    ruled = following(game, rule, None, no_limits=no_limits)
-    value, loss = compare(ruled, answer(prepare(game, no_limits=no_limits)))
-    return Score(cast(Fraction, value), cast(Fraction, loss))
+    return _solver(game).score(game, rule, no_limits=no_limits)
 
 
-def answer(ready: Prepared, digits: int | None = None) -> Answer:
-    """The exact answer, or where its fractions are too long, one to ``digits`` places if given."""
-    return Answer(ready.graph, ready.allowance, digits)
-
-
-def following(
-    game: Game, rule: Rule | str | None, digits: int | None, *, no_limits: bool
-) -> Answer:
-    """The ``answer`` of the game in which ``rule`` makes every choice."""
-    if game.players > 1:
-        raise InputError("rule", "only a game for one player can score a rule.")
-    chosen = _read_rule(game, rule)
-    try:
-        return answer(prepare(game, no_limits=no_limits, rule=chosen), digits)
-    except InputError as error:
-        if error.place in ("rule", chosen.place if isinstance(chosen, Formula) else ""):
-            raise
-        raise type(error)(error.place, f"under the rule, {error.problem}") from None
-
-
-def compare(ruled: Answer, best: Answer) -> Scored:
-    """A rule's value and its loss. A rule that gains would show that the best play is wrong."""
-
-    def loss(bits: int) -> list[Enclosure]:
-        ends = [each.at(bits).value(each.graph.start) for each in (best, ruled)]
-        (high_low, high_high), (low_low, low_high) = ends[:: best.graph.sign]
-        if high_high < low_low:
-            raise ProofError("a rule does better than what was found as the best play")
-        return [(high_low - low_high, high_high - low_low)]
-
-    value = ruled.number(lambda checked: checked.value(checked.graph.start))
-    if best.digits is None or (best.is_exact and ruled.is_exact):
-        return Scored(value, to_fraction(loss(0)[0][0]))
-    return Scored(value, certify_enclosures(loss, best.digits)[0])
-
-
-def _read_rule(game: Game, rule: Rule | str | None) -> Formula | Rule:
-    if callable(rule):
-        return rule
-    if not isinstance(game, FileGame):
-        raise InputError("rule", "must be a function from a state to the name of an action.")
-    if isinstance(rule, str):
-        return read_rule(game, rule)
-    if rule is None and game.spec.rule:
-        return game.spec.rule
-    raise InputError("rule", 'give a condition for stopping, such as "score >= 25".')
-
-
-def _checked(game: Game) -> Game:
+def kind_of(game: Game) -> Kind:
     if not isinstance(game, Game):
         raise InputError("game", f"{quote(game)} is not a game. Use games.load or games.Game.")
-    return game
+    if isinstance(game.actions, RaceRules):
+        return "race"
+    return "continuous" if isinstance(game, FileGame) and game.spec.law else "finite"
+
+
+def _solver(game: Game) -> Solver:
+    """Each is imported on first use, so that a command starts soon."""
+    match kind_of(game):
+        case "finite":
+            from derive.games import finite
+
+            return finite
+        case "continuous":
+            from derive.games import continuous
+
+            return continuous
+        case "race":
+            from derive.games import races
+
+            return races

@@ -1,5 +1,6 @@
 """The best play as data. Sentences, tables, figures and thresholds are all made from it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -111,21 +112,29 @@ class Map:
     step: Number  # the least distance between two positions of one column
 
 
+def field_names(kind: type) -> Sequence[str]:
+    """Those of a dataclass or a named tuple that tell states apart. Other types have none."""
+    if is_dataclass(kind):
+        return [part.name for part in fields(kind) if part.compare]
+    return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
+
+
 def named_parts(value: Any) -> dict[str, Any]:
-    """The fields of a dataclass or a named tuple. Anything else has none."""
-    if is_dataclass(value) and not isinstance(value, type):
-        return {part.name: getattr(value, part.name) for part in fields(value) if part.compare}
-    names = getattr(value, "_fields", ()) if isinstance(value, tuple) else ()
-    return {name: getattr(value, name) for name in names}
+    return {name: getattr(value, name) for name in field_names(type(value))}
 
 
-def as_text(value: Any) -> str:
-    """A state or a part of one, the same on every run: no order of a set, and no address."""
+def as_text(value: Any, write: Callable[[Any], str] | None = None) -> str:
+    """A state or a part of one, the same on every run: no order of a set, and no address.
+
+    ``write`` is for what has no parts, which is otherwise kept short.
+    """
     if named := named_parts(value):
-        return f"({', '.join(f'{name}={as_text(part)}' for name, part in named.items())})"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(as_text, value))})"
-    if isinstance(value, frozenset):
-        return f"{{{', '.join(sorted(map(as_text, value), key=lambda text: (len(text), text)))}}}"
-    text = "none" if value is None else describe(value)
-    return type(value).__name__ if text == describe(object.__repr__(value)) else text
+        return f"({', '.join(f'{name}={as_text(part, write)}' for name, part in named.items())})"
+    if isinstance(value, tuple | frozenset):
+        parts = [as_text(part, write) for part in value]
+        if isinstance(value, tuple):
+            return f"({', '.join(parts)})"
+        return f"{{{', '.join(sorted(parts, key=lambda text: (len(text), text)))}}}"
+    if not isinstance(value, str | Number) and describe(value) == describe(object.__repr__(value)):
+        return type(value).__name__
+    return write(value) if write else "none" if value is None else describe(value)

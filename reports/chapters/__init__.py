@@ -5,14 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, note
-from derive.games.language import FileGame
-from derive.games.racing import RaceRules
+from derive.games import kind_of
 from reports.chapters.base import Chapter, Section
 from reports.chapters.blackjack import Blackjack
 from reports.chapters.d20 import D20
-from reports.chapters.finite.chapter import OwnGame
 from reports.chapters.new21 import New21
-from reports.chapters.races.chapter import Race
 from reports.progress import announce
 from reports.request import Request
 from reports.request.programs import errors_at_their_line
@@ -35,11 +32,22 @@ def plain(source: Source, request: Request) -> Chapter:
     """The chapter of one game at one setting, without extra sections."""
     if not source.game:
         return _BUILT_IN[source.name](source, request)
-    if isinstance(source.game, FileGame) and source.game.spec.law:
+    return _for_kind(kind_of(source.game))(source, request)
+
+
+def _for_kind(kind: str) -> type[Chapter]:
+    """Each is imported on first use, with its solver, so that a command starts soon."""
+    if kind == "continuous":
         from reports.chapters.continuous.chapter import ContinuousGame
 
-        return ContinuousGame(source, request)
-    return (Race if isinstance(source.game.actions, RaceRules) else OwnGame)(source, request)
+        return ContinuousGame
+    if kind == "race":
+        from reports.chapters.races.chapter import Race
+
+        return Race
+    from reports.chapters.finite.chapter import FiniteGame
+
+    return FiniteGame
 
 
 def sweep(source: Source, request: Request, grid: Grid) -> "Sweep":
@@ -73,7 +81,7 @@ def _extras(source: Source, request: Request) -> Iterator[Section]:
     if request.formula and (parameter := source.spelling(request.formula.name)):
         from reports.chapters.formulas.section import Formula
 
-        yield Formula(source, request, parameter)
+        yield Formula(source, request, parameter, partial(plain, request=request))
 
 
 def unsolved(chapters: Iterable[Chapter]) -> dict[str, str]:

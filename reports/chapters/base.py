@@ -1,8 +1,7 @@
 """What every chapter provides. Each part is worked out when it is first asked for."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -16,8 +15,6 @@ from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
 
 T = TypeVar("T")
-
-_MAIN = re.compile(r"(value|win)(\.\d+)?|probability|threshold|rule_value|rule_loss|stop_at(\..*)?")
 
 
 class Section(ABC):
@@ -80,17 +77,23 @@ class Chapter(Section):
         return [self, *self.extras]
 
     def main_values(self) -> dict[str, Value]:
-        """What a row of a sweep shows, by key. Override it where the other values are costly."""
-        found = dict(self._values())
-        return {key: value for key, value in found.items() if _MAIN.fullmatch(key)} or found
+        """What a row of a sweep shows, by key."""
+        return dict(self._values())
 
     def main_values_under(self, variant: Source) -> dict[str, Value]:
         """Those of a game that differs only in its rule. Override it to reuse the best play."""
         return type(self)(variant, self.request).main_values()
 
+    def first_check(self) -> Check:
+        """One check of the value, without the cost of the others."""
+        return next(self._checks())
+
     def strategy_table(self) -> Sequence[Sequence[str]]:
         """The whole strategy as text: a heading row, and then the others."""
         raise InputError("--strategy", f"{self.name} has no table of its strategy.")
+
+
+ChapterOf = Callable[[Source], Chapter]
 
 
 def spaced(items: Sequence[T], most: int) -> list[T]:

@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from derive.certified import Certified
 from numeric import Estimate
-from numeric.estimate import TRIALS
+from numeric.estimate import TRIALS, estimate
+from numeric.tables import Floats
 from reports.store.results import Value
 from reports.typesetting.markup import Cell
 from reports.typesetting.typeset import inexact
@@ -59,10 +60,20 @@ def simulated(route: str, found: Estimate, truth: Value, spread: float) -> Check
     return Check(route, "simulated", found.mean, _distance(found.mean, truth), allowed)
 
 
+def sampled(route: str, results: Floats, truth: Value, least_spread: float, seed: int) -> Check:
+    """``simulated``, from the result of each game."""
+    spread = max(float(results.max() - results.min()), least_spread)
+    return simulated(route, estimate(results, seed), truth, spread)
+
+
 def _distance(found: float, truth: Value) -> float:
     if isinstance(truth, Certified):  # with few digits, its enclosure is wider than a float's error
         return max(float(truth.lower) - found, found - float(truth.upper), 0.0)
     return abs(found - float(truth))
+
+
+def by_seat(route: str, seats: int) -> list[str]:
+    return [f"{route}, seat {seat}" for seat in range(1, seats + 1)] if seats > 1 else [route]
 
 
 def worst(checks: Iterable[Check]) -> Check:

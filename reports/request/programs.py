@@ -1,6 +1,5 @@
 """Python files that define ``game``. One runs only when the user names it."""
 
-import hashlib
 import inspect
 import sys
 import traceback
@@ -20,6 +19,7 @@ from derive.errors import InputError
 from derive.games import Game
 from derive.games.rules import Number
 from derive.inputs import one_line, quote
+from reports.store.results import fingerprint
 
 _MODULE = "_stopping_game_"  # how the name of such a file's module starts
 
@@ -68,10 +68,6 @@ def read(path: Path) -> bytes:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(one_line(str(path)), f"cannot be read: {reason}.") from None
-
-
-def fingerprint(source: bytes) -> str:
-    return hashlib.sha256(source).hexdigest()
 
 
 def run(path: Path) -> Program:

@@ -9,6 +9,7 @@ from derive.errors import InputError
 from derive.inputs import describe, one_line, quote
 from reports.request import programs, sources
 from reports.request.sources import Source
+from reports.store.results import fingerprint
 
 
 class ChangedFile(InputError):
@@ -19,7 +20,7 @@ def python_games(
     place: str, stored: Iterable[dict[str, Any]], files: Sequence[Path]
 ) -> dict[str, Source]:
     """The games by stored name. Nothing runs but our examples, and named files that match."""
-    by_print = {programs.fingerprint(programs.read(file)): file for file in files}
+    by_print = {fingerprint(programs.read(file)): file for file in files}
     in_python = [game for game in stored if "python" in game]
     own = [game for game in in_python if game.get("argument") not in sources.examples()]
     for game in own:

@@ -1,7 +1,7 @@
 """Game files whose draws are uniform, exponential or normal, solved to proved digits."""
 
-from derive.games.continuous.analysis import Analysis, Curve
-from derive.games.continuous.solution import Solution
-from derive.games.continuous.strategy import End, Line, Span, Strategy
+from derive.games.continuous.analysis import ContinuousAnalysis, Curve
+from derive.games.continuous.solving import score, solve
+from derive.games.continuous.strategy import Line, Span, Strategy
 
-__all__ = ["Analysis", "Curve", "End", "Line", "Solution", "Span", "Strategy"]
+__all__ = ["ContinuousAnalysis", "Curve", "Line", "Span", "Strategy", "score", "solve"]

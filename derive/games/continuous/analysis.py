@@ -1,20 +1,24 @@
 """A continuous game solved once, with everything that a report says about it."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq, fmpz
 
-from derive.certified import Certified
+from derive.certified import bounds
 from derive.exact import to_fmpq, to_fraction
+from derive.games.analysis import Analysis, Scored
 from derive.games.continuous.answer import Answer
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.laws import Normal
 from derive.games.continuous.piecewise import Piecewise, aligned
-from derive.games.continuous.solution import Solution
+from derive.games.continuous.solution import ContinuousSolution
 from derive.games.continuous.strategy import Line, Strategy
-from derive.games.language import DRAW, STOP, Formula, Spec
+from derive.games.language import DRAW, STOP, spec_of
+from derive.games.rules import Game
+from derive.games.solution import Value
 
 if TYPE_CHECKING:
     from derive.games.equations.threshold import Equation
@@ -30,10 +34,14 @@ class Curve(NamedTuple):
     draw: list[float]
 
 
-class Analysis:
-    def __init__(self, spec: Spec, digits: int, *, no_limits: bool = False) -> None:
-        self._spec, self._answer = spec, Answer(spec, digits, no_limits=no_limits)
-        self.solution = Solution(self._answer)
+class ContinuousAnalysis(Analysis):
+    solution: ContinuousSolution
+    is_exact = False
+
+    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
+        self._spec = spec_of(game)
+        self._answer = Answer(self._spec, digits, no_limits=no_limits)
+        self.solution = ContinuousSolution(self._answer)
         model, results = self._answer.model, self._answer.results
         self.repeats, self.is_endless = model.repeats, results.is_endless
         self.horizon = None if model.horizon is None else to_fraction(model.horizon)
@@ -46,6 +54,10 @@ class Analysis:
     @property
     def strategy(self) -> Strategy:
         return self._answer.strategy
+
+    @property
+    def thresholds(self) -> Mapping[str, Value]:
+        return self.strategy.thresholds
 
     @property
     def error_exponent(self) -> int:
@@ -61,8 +73,9 @@ class Analysis:
             sizes += [abs(poly(end)) for *ends, poly in function for end in ends if end is not None]
         return to_fraction(max(sizes))
 
-    def score_rule(self, rule: Formula) -> tuple[Certified, Certified]:
-        """The value and the loss of stopping when ``rule`` holds."""
+    def score_rule(self, game: Game) -> Scored:
+        rule = spec_of(game).rule
+        assert rule
         return self._answer.score(rule)
 
     def curves(self, line: Line) -> list[Curve]:
@@ -85,7 +98,7 @@ class Analysis:
         law = self._answer.model.law
         centre = to_fraction(law.centre) if isinstance(law, Normal) else 2 * self.scale
         ends = [end for span in line.spans for end in span[:2] if end is not None]
-        marks = [end.lower if isinstance(end, Certified) else end for end in ends]
+        marks = [bounds(end)[0] for end in ends]
         low = min([centre - 2 * self.scale, *marks]) - self.scale
         high = (
             self.top
@@ -123,8 +136,9 @@ class Analysis:
             prize = _exact_pieces(chance)
         from derive.games.equations import threshold
 
-        ends = (end.lower, end.upper) if isinstance(end, Certified) else (end, end)
-        return threshold.derive(self._spec, line.draws[-1], ends, repeats=line.is_open, prize=prize)
+        return threshold.derive(
+            self._spec, line.draws[-1], bounds(end), repeats=line.is_open, prize=prize
+        )
 
 
 def _closed(function: Piecewise, scores: list[Fraction]) -> list[float]:

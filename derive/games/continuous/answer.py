@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from derive.certified import Certified, Enclosure, Unbounded, bits_for, certify
-from derive.errors import InputError, LimitError, ProofError
+from derive.errors import InputError, LimitError
+from derive.games.allowance import Allowance
+from derive.games.analysis import Scored, shortfall
 from derive.games.continuous import alone, formulas, seats, strategy
 from derive.games.continuous.alone import Results
-from derive.games.continuous.limits import DIGITS, Allowance
+from derive.games.continuous.limits import DIGITS
 from derive.games.continuous.model import Model
 from derive.games.continuous.piecewise import Piecewise
 from derive.games.continuous.polynomials import unit
@@ -27,8 +29,12 @@ class Answer:
     """The results at the first precision that makes them narrow enough."""
 
     def __init__(self, spec: Spec, digits: int, *, no_limits: bool) -> None:
-        self.spec, self.digits, self.allowance = spec, digits, Allowance(spec.place, no_limits)
-        self.allowance.check(digits, DIGITS, "digits", "Ask for fewer")
+        self.spec, self.digits, self.allowance = (
+            spec,
+            digits,
+            Allowance(spec.place, no_limits=no_limits),
+        )
+        self.allowance.advising("Ask for fewer.").check(digits, DIGITS, "digits")
         needed = bits_for(max(digits, _FEWEST_DIGITS))
         self.narrow = unit(needed)
         spare = NOISE_BITS + _SPARE_BITS + _BITS_FOR_A_SEAT * spec.players
@@ -77,13 +83,10 @@ class Answer:
         ]
         return Strategy(lines, self.spec.players, self.results.opening)
 
-    def score(self, rule: Formula) -> tuple[Certified, Certified]:
-        """A rule's value and its loss. A rule that gains would show that the best play is wrong."""
-        value = self._rule_value(rule)
-        loss = self.results.values[0] - value
-        if loss.enclosure[1] < 0:
-            raise ProofError("a rule does better than what was found as the best play")
-        return self.number(value.enclosure), self.number(loss.enclosure)
+    def score(self, rule: Formula) -> Scored:
+        value = self._rule_value(rule).enclosure
+        loss = shortfall(self.results.values[0].enclosure, value)
+        return Scored(self.number(value), self.number(loss))
 
     def _rule_value(self, rule: Formula) -> Piecewise:
         """A rule that seldom stops needs more precision than the best play did."""

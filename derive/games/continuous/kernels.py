@@ -10,8 +10,9 @@ from itertools import count
 from flint import fmpq, fmpq_poly
 
 from derive.certified import Unbounded
+from derive.games.allowance import Allowance
 from derive.games.continuous.laws import Law
-from derive.games.continuous.limits import PIECES, Allowance
+from derive.games.continuous.limits import PIECES
 from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, constant, interval, intervals
 from derive.games.continuous.polynomials import X, shorten, unit
 from derive.games.continuous.signs import NOISE_BITS
@@ -67,7 +68,8 @@ class Sum:
     """
 
     def __init__(self, law: Law, low: fmpq, high: fmpq, bits: int, allowance: Allowance) -> None:
-        self.law, self.low, self.high, self.bits, self.allowance = law, low, high, bits, allowance
+        self.law, self.low, self.high, self.bits = law, low, high, bits
+        self.allowance = allowance.advising("Use rounder numbers.")
         self.rate = fmpq(0) if law.high is not None else 1 / law.scale
         self.support = interval(law.low, law.high)
         self._exponentials: dict[fmpq, tuple[Piecewise, Piecewise, int]] = {}
@@ -82,7 +84,7 @@ class Sum:
 
     def mean(self, function: Piecewise, allowed: Piecewise, region: Piecewise) -> Piecewise:
         """The mean from each score in the region, over the allowed draws."""
-        self.allowance.check(len(function.polys), PIECES, "pieces", "Use rounder numbers")
+        self.allowance.check(len(function.polys), PIECES, "pieces")
         draws = allowed * self.support
         if not (draws and region):
             return ZERO

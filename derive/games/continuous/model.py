@@ -9,10 +9,11 @@ from flint import fmpq
 
 from derive.errors import InputError
 from derive.exact import to_fmpq
+from derive.games.allowance import Allowance
 from derive.games.continuous import laws, stages
 from derive.games.continuous.horizon import horizon
 from derive.games.continuous.kernels import Latest, Sum
-from derive.games.continuous.limits import Allowance
+from derive.games.continuous.limits import check_work
 from derive.games.continuous.piecewise import Piecewise, interval
 from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.stages import Stage
@@ -44,7 +45,7 @@ class Model:
         self.kernel: Latest | Sum = Latest(self.law, bits)
         if spec.is_sum:
             self.kernel = Sum(self.law, self.origin, self._top(), bits, allowance)
-        allowance.check_work(self._steps(), bits)
+        check_work(allowance, self._steps(), bits)
 
     def reach(self, draws: int, ceiling: Limit) -> tuple[Limit, Limit]:
         """The lowest and the highest score of a stage, if nobody draws above the ceiling."""

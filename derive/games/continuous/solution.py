@@ -1,4 +1,4 @@
-"""What callers can ask about a solved game with continuous draws."""
+"""The solution of a game with continuous draws."""
 
 import math
 from fractions import Fraction
@@ -14,23 +14,18 @@ from derive.games.continuous.answer import Answer
 from derive.games.continuous.induction import Worth
 from derive.games.continuous.piecewise import Piecewise, constant
 from derive.games.language import DRAW, STOP, Position
+from derive.games.solution import Solution
 from derive.inputs import quote
 
 
-class Solution:
-    """The best play of a game with continuous draws. Its numbers are ``Certified``.
+class ContinuousSolution(Solution[Certified]):
+    """A state is a ``Position`` with any score, and with ``draws`` if the rules count them."""
 
-    A state is a ``Position`` with any score, and with ``draws`` if the rules count them.
-    """
+    _lacking = "continuous draws have endlessly many states and results. See table() for the play."
 
     def __init__(self, answer: Answer) -> None:
-        self._answer, self._spec = answer, answer.spec
+        self._answer, self._spec, self._title = answer, answer.spec, answer.spec.title
         self._facing: dict[tuple[int, Fraction], Worth] = {}
-
-    @property
-    def value(self) -> Certified:
-        """The expected result. With several players it is the first seat's chance of winning."""
-        return self.seat_values[0]
 
     @cached_property
     def seat_values(self) -> tuple[Certified, ...]:
@@ -38,14 +33,12 @@ class Solution:
 
     @property
     def expected_draws(self) -> Certified:
-        """The expected number of draws, the first included. Endless play can make it math.inf."""
         if self._answer.results.is_endless:
             return cast(Certified, math.inf)
         return self._answer.measure(self._answer.results.draws, "the expected draws")
 
     @property
     def bust_chance(self) -> Certified:
-        """The chance that the game ends in a bust."""
         return self._answer.measure(self._answer.results.busts, "the chance of bust")
 
     def action(self, state: Position) -> str:
@@ -55,11 +48,9 @@ class Solution:
         return actions[-1 if is_contest and _exact(state.score) < _exact(state.best) else 0]
 
     def best_actions(self, state: Position) -> tuple[str, ...]:
-        """Every best action in ``state``. Two are a tie or a close call."""
         return alone.best_of(self._options(state))
 
     def action_values(self, state: Position) -> dict[str, Certified]:
-        """What each action in ``state`` is worth from here on, to the player who chooses."""
         options = self._options(state).items()
         return {name: self._answer.measure(worth, "this worth") for name, worth in options}
 
@@ -72,12 +63,6 @@ class Solution:
             for draws in line.draws
             for span in line.spans
         ]
-
-    def __repr__(self) -> str:
-        return f"Solution({quote(self._spec.title)}, value={self.value!r})"
-
-    def _repr_latex_(self) -> str:
-        return rf"$\text{{Value }} {self.value._repr_latex_().strip('$')}$"
 
     def _options(self, state: Position) -> dict[str, Piecewise]:
         if not isinstance(state, Position):

@@ -6,8 +6,9 @@ from functools import reduce
 from operator import mul
 
 from derive.errors import InputError
+from derive.games.allowance import Allowance
 from derive.games.continuous import formulas
-from derive.games.continuous.limits import DRAWS, Allowance
+from derive.games.continuous.limits import DRAWS
 from derive.games.continuous.piecewise import ONE, ZERO, Piecewise
 from derive.games.language import Formula, Spec
 
@@ -38,7 +39,7 @@ def read(spec: Spec, rule: Formula | None, bits: int, allowance: Allowance) -> l
     if count == math.inf:
         problem = "with continuous draws and no max_draws, draws may only be compared with numbers."
         raise InputError(spec.place, f"{problem} Add max_draws.")
-    allowance.check(int(count), DRAWS, "draws", "Lower max_draws or leave it out")
+    allowance.advising("Lower max_draws or leave it out.").check(count, DRAWS, "draws")
     stages: list[Stage] = []
     for draws in range(1, int(count) + 1):
         stage = stages[-1] if draws > cap else _stage(spec, rule, draws, bits)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,8 +14,8 @@ from derive.games.continuous.piecewise import ZERO, interval
 from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.signs import Stretch, joined
 from derive.games.language import DRAW, STOP
+from derive.games.solution import Value
 
-End = Fraction | Certified
 _ACTIONS = {Verdict.DRAW: (DRAW,), Verdict.STOP: (STOP,)}
 _ROUGH_PLACES = 6
 
@@ -24,8 +23,8 @@ _ROUGH_PLACES = 6
 class Span(NamedTuple):
     """The best actions between two scores. A tangency has equal ends. None is no end at all."""
 
-    low: End | None
-    high: End | None
+    low: Value | None
+    high: Value | None
     actions: tuple[str, ...]
     is_proved: bool = True  # if not, the two actions are too close to call
 
@@ -39,21 +38,21 @@ class Line(NamedTuple):
     spans: list[Span]
 
     @property
-    def stops(self) -> list[tuple[End | None, End | None]]:
+    def stops(self) -> list[tuple[Value | None, Value | None]]:
         """The ends of each range in which the player stops."""
         runs = groupby(self.spans, lambda span: STOP in span.actions)
         ranges = [list(run) for is_stop, run in runs if is_stop]
         return [(run[0].low, run[-1].high) for run in ranges]
 
     @property
-    def changes(self) -> list[End]:
+    def changes(self) -> list[Value]:
         """The scores at which a stopping range starts or ends, other than the outermost."""
         outer = self.spans[0].low, self.spans[-1].high
         ends = dict.fromkeys(end for pair in self.stops for end in pair)
         return [end for end in ends if end is not None and end not in outer]
 
     @property
-    def threshold(self) -> End | None:
+    def threshold(self) -> Value | None:
         """The score from which to stop, if the player draws at every score below it."""
         is_single = len(self.stops) == 1 and STOP in self.spans[-1].actions
         return self.stops[0][0] if is_single and all(s.is_proved for s in self.spans) else None
@@ -75,9 +74,9 @@ class Strategy:
         return None
 
     @property
-    def thresholds(self) -> dict[str, End]:
+    def thresholds(self) -> dict[str, Value]:
         """Where to stop, by names such as "stop_at.draw.2", "stop_from.1" and "stop_to.1"."""
-        named: dict[str, End] = {}
+        named: dict[str, Value] = {}
         for seat, group in groupby(self.lines, lambda line: line.seat):
             lines, prefix = list(group), f".seat.{seat}" if self.players > 1 else ""
             for line in lines:
@@ -89,7 +88,7 @@ class Strategy:
         return named
 
 
-def _named_ends(line: Line) -> Iterator[tuple[str, End]]:
+def _named_ends(line: Line) -> Iterator[tuple[str, Value]]:
     if line.threshold is not None:
         yield "stop_at", line.threshold
     elif all(span.is_proved for span in line.spans):
@@ -109,7 +108,7 @@ def lines(
 ) -> Iterator[Line]:
     """Stages share a line if their ends agree to within ``narrow``. Each end then holds for all."""
 
-    def end(ends: Enclosure | None) -> End | None:
+    def end(ends: Enclosure | None) -> Value | None:
         return ends and (to_fraction(ends[0]) if ends[0] == ends[1] else number(ends))
 
     model = play.model

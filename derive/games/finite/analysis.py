@@ -1,5 +1,6 @@
-"""A game solved once, with everything that a report says about it."""
+"""A finite game solved once, with everything that a report says about it."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 
@@ -7,29 +8,27 @@ import numpy as np
 from flint import fmpq
 
 from derive.exact import to_fraction
-from derive.games import solving
+from derive.games.analysis import Analysis, Scored
 from derive.games.arrays import changes
-from derive.games.finite import crib
+from derive.games.finite import crib, solving
+from derive.games.finite.answer import Answer
 from derive.games.finite.choices import Choices
 from derive.games.finite.counting import may_never_end
 from derive.games.finite.decisions import Decisions
 from derive.games.finite.preparing import prepare
+from derive.games.finite.solution import FiniteSolution
 from derive.games.graph import NO_STATE, Ratios
 from derive.games.language import FileGame
-from derive.games.rules import Game
-from derive.games.solution import Solution
-from derive.games.solving import Scored, Value
+from derive.games.rules import Game, Number
 from derive.games.strategy import Card, Map, Section, Strategy
 
 
-class Analysis:
-    """It is exact where the fractions are within the limits, and else certified to ``digits``."""
-
+class FiniteAnalysis(Analysis):
     def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
         self._game, self._digits, self._no_limits = game, digits, no_limits
         ready = prepare(game, no_limits=no_limits)
-        self._answer = solving.answer(ready, digits)
-        self.solution: Solution[Value] = Solution(self._answer)
+        self._answer = Answer(ready.graph, ready.allowance, digits)
+        self.solution = FiniteSolution(self._answer)
         self.is_exact = self._answer.is_exact
         self.horizon, self.has_dead_ends = ready.horizon, ready.has_dead_ends
         self.states = int(np.count_nonzero(ready.graph.origins != NO_STATE))
@@ -38,6 +37,10 @@ class Analysis:
     @property
     def strategy(self) -> Strategy:
         return self._decisions.strategy
+
+    @property
+    def thresholds(self) -> Mapping[str, Number]:
+        return self.strategy.thresholds
 
     @property
     def section(self) -> Section:
@@ -57,11 +60,8 @@ class Analysis:
     def map(self) -> Map | None:
         return crib.map_of(self._sheet)
 
-    def score_rule(self, variant: Game | None = None) -> Scored:
-        """The value and the loss of a file's rule, or of that of a ``variant`` with another."""
-        ruled = solving.following(
-            variant or self._game, None, self._digits, no_limits=self._no_limits
-        )
+    def score_rule(self, game: Game) -> Scored:
+        ruled = solving.following(game, None, self._digits, no_limits=self._no_limits)
         return solving.compare(ruled, self._answer)
 
     @cached_property

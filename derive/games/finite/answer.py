@@ -85,13 +85,13 @@ class Answer:
     def policy(self) -> Indices:
         """For each node, the first action that may be best, unless play would then never end."""
         policy = first_that_ends(self._ending, self.may_be_best)
-        checkers.confirm_ending(self._ending, self._flags(policy))
+        checkers.confirm_ending(self._ending, self.graph.flags(policy))
         return policy
 
     @cached_property
     def played(self) -> Graph:
         """The graph with only the policy's actions."""
-        return order.arranged(self.graph.keeping(self._flags(self.policy)))
+        return order.arranged(self.graph.keeping(self.graph.flags(self.policy)))
 
     @cached_property
     def draws(self) -> Fraction | Certified | float:
@@ -132,8 +132,3 @@ class Answer:
             allowance = self.allowance.advising("Ask for fewer digits, or end the game sooner.")
             lower, upper = engine.bounds(graph, bits, allowance)
         return Checked(graph, lower, upper, checkers.confirm_values(graph, lower, upper), bits)
-
-    def _flags(self, policy: Indices) -> Flags:
-        flags = np.zeros(len(self.graph.names), bool)
-        flags[policy] = True
-        return flags

@@ -1,17 +1,15 @@
 """The strategy of a Python game, along the last number of its states if they have one."""
 
-from collections import defaultdict
-from contextlib import suppress
-from fractions import Fraction
+from dataclasses import replace
 from functools import cached_property
-from itertools import compress, groupby
-from typing import Any
+from itertools import compress
 
 import numpy as np
 
+from derive.games import lines
 from derive.games.finite.answer import Answer
-from derive.games.rules import ActionName, Number, State
-from derive.games.strategy import Line, Section, Span, Strategy
+from derive.games.rules import Number, State
+from derive.games.strategy import Section, Strategy
 
 
 class Choices:
@@ -33,14 +31,9 @@ class Choices:
             state: tuple(compress(names[first[n] : first[n + 1]], flags[first[n] : first[n + 1]]))
             for state, n in self.nodes.items()
         }
-        if not self._lines:
-            return Strategy(is_exact, scattered=best)
-        lines = [
-            Line(context, _spans({x: best[state] for x, state in states.items()}))
-            for context, states in self._lines.items()
-        ]
+        strategy = lines.of_states(best, self._lines, is_exact=is_exact)
         is_proved = is_exact or all(len(actions) == 1 for actions in best.values())
-        return Strategy(is_exact, lines=lines, thresholds=self._thresholds() if is_proved else {})
+        return replace(strategy, thresholds=self._thresholds()) if is_proved else strategy
 
     @cached_property
     def section(self) -> Section:
@@ -50,19 +43,8 @@ class Choices:
         return Section([*states.values()], [*states], {"state": context} if context else {}, False)
 
     @cached_property
-    def _lines(self) -> dict[tuple[Any, ...], dict[Number, State]]:
-        """Numbers, or tuples that end in one, grouped by the rest. Other states give no groups."""
-        lines: dict[tuple[Any, ...], dict[Number, State]] = defaultdict(dict)
-        for state in self.nodes:
-            *rest, last = state if isinstance(state, tuple) and state else (state,)
-            is_number = isinstance(last, int | Fraction) and not isinstance(last, bool)
-            if not is_number or last in lines[tuple(rest)]:
-                return {}
-            lines[tuple(rest)][last] = state
-        contexts = list(lines)
-        with suppress(TypeError):
-            contexts = sorted(contexts)
-        return {key: {x: lines[key][x] for x in sorted(lines[key])} for key in contexts}
+    def _lines(self) -> lines.Groups:
+        return lines.by_last_number(self.nodes)
 
     def _thresholds(self) -> dict[str, Number]:
         """Where states are numbers, and play goes on below one and simply ends from there up."""
@@ -76,8 +58,3 @@ class Choices:
         if ends[0] or np.count_nonzero(np.diff(ends)) != 1 or not is_one_way:
             return {}
         return {"stop_at": list(line)[ends.argmax()]}
-
-
-def _spans(best: dict[Number, tuple[ActionName, ...]]) -> list[Span]:
-    runs = [(actions, list(run)) for actions, run in groupby(best, best.__getitem__)]
-    return [Span(run[0], run[-1], actions) for actions, run in runs]

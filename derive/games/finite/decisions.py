@@ -10,6 +10,7 @@ from derive.games.arrays import Flags, Indices, changes, ranks
 from derive.games.finite.answer import Answer
 from derive.games.finite.positions import NOBODY, Positions
 from derive.games.language import DRAW, STOP
+from derive.games.lines import threshold
 from derive.games.rules import Number
 from derive.games.strategy import Line, Section, Span, Strategy
 
@@ -148,7 +149,10 @@ class Decisions:
         for seat, rows in self._unopposed():
             if self._settles(rows, ()):
                 named |= {f"stop_at.seat.{seat}": line for line in self._lines(rows, ())}
-        found = {name: self._threshold(line.spans) for name, line in named.items()}
+        found = {
+            name: threshold(line.spans, STOP.__eq__, is_exact=self.is_exact)
+            for name, line in named.items()
+        }
         return {name: score for name, score in found.items() if score is not None}
 
     def _unopposed(self) -> list[tuple[int, Indices]]:
@@ -160,11 +164,3 @@ class Decisions:
         return [
             (s, np.flatnonzero(is_free & (places == at))) for at, s in enumerate(seats.tolist())
         ]
-
-    def _threshold(self, spans: list[Span]) -> Number | None:
-        """The lowest score to stop on, if play draws below it and stops from there up."""
-        stops = [STOP in span.actions for span in spans]
-        is_proved = self.is_exact or all(len(span.actions) == 1 for span in spans)
-        if not (is_proved and stops[-1] and stops == sorted(stops)):
-            return None
-        return spans[stops.index(True)].low

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from derive.errors import InputError
 from derive.games import checkers, language
 from derive.games.allowance import Allowance
 from derive.games.finite import endings, horizon, order, rivals, seats, turn, unfolding
@@ -26,11 +25,6 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
     title = game.spec.place if isinstance(game, FileGame) else describe(game.title)
     allowance, ceiling = Allowance(title, no_limits=no_limits), None
     if isinstance(game, FileGame):
-        if game.spec.law:
-            problem = "continuous draws have no exact solver. Use games.certify, or report solve."
-            raise InputError(title, problem)
-        if game.spec.target:
-            raise InputError(title, "a race is not a finite game of one turn.")
         if not (rule or game.minimize):
             ceiling = horizon.stopping_horizon(game.spec)
         graph = _unfold_file(game, ceiling, rule, allowance)

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, cast
 from weakref import WeakKeyDictionary
@@ -27,7 +27,9 @@ from derive.games.rules import (
     State,
     chosen_by,
     is_action_name,
+    unfit_offer,
 )
+from derive.games.strategy import field_names
 from derive.inputs import quote
 
 _SHARED_FROM = 32  # outcomes in a draw
@@ -55,7 +57,7 @@ class Listed:
 
     def fields(self, states: Sequence[State]) -> list[str]:
         kinds = dict.fromkeys(map(type, states))
-        return list(dict.fromkeys(name for kind in kinds for name in _field_names(kind)))
+        return list(dict.fromkeys(name for kind in kinds for name in field_names(kind)))
 
 
 @dataclass(frozen=True)
@@ -113,8 +115,7 @@ class _Unfolding:
     def add_state(self, state: State) -> None:
         offered = self.game.actions(state)
         if not (type(offered) is dict or isinstance(offered, Mapping)) or not offered:
-            problem = f'it offers {quote(offered)}. Return named actions, as in {{"stop": end()}}.'
-            raise self.error(state, problem)
+            raise self.error(state, unfit_offer(offered))
         if self.rule and len(offered) > 1:
             name = chosen_by(self.rule, state, offered)
             offered = {name: offered[name]}
@@ -271,11 +272,4 @@ def _bits(state: State) -> int:
         return state.numerator.bit_length() + state.denominator.bit_length()
     if isinstance(state, tuple | frozenset):
         return sum(map(_bits, state))
-    return sum(_bits(getattr(state, name)) for name in _field_names(type(state)))
-
-
-def _field_names(kind: type) -> Sequence[str]:
-    """Those of a dataclass or a named tuple."""
-    if is_dataclass(kind):
-        return [field.name for field in fields(kind)]
-    return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
+    return sum(_bits(getattr(state, name)) for name in field_names(type(state)))

@@ -1,6 +1,13 @@
 """Game files: a few untrusted lines of TOML, and their meaning as the rules of a ``Game``."""
 
-from derive.games.language.loading import FileGame, from_text, load, read_rule, with_parameters
+from derive.games.language.loading import (
+    FileGame,
+    from_text,
+    load,
+    read_rule,
+    spec_of,
+    with_parameters,
+)
 from derive.games.language.play import Play
 from derive.games.language.position import DRAW, STOP, Memory, Position, memory, remembering
 from derive.games.language.race import remembering_race, with_memory
@@ -28,6 +35,7 @@ __all__ = [
     "read_rule",
     "remembering",
     "remembering_race",
+    "spec_of",
     "with_memory",
     "with_parameters",
 ]

@@ -16,7 +16,7 @@ from derive.games.language.position import memory
 from derive.games.language.race import raced
 from derive.games.language.spec import Spec
 from derive.games.language.tree import Formula
-from derive.games.rules import Game
+from derive.games.rules import Game, Rule
 from derive.inputs import Amount, one_line, quote
 
 
@@ -61,9 +61,22 @@ def with_parameters(game: FileGame, values: Mapping[str, Any]) -> FileGame:
     return _game(game.text, game.table, game.spec.place, game.settings | _settings(values))
 
 
-def read_rule(game: FileGame, condition: str) -> Formula:
-    """A condition for stopping, which may use the file's parameters."""
-    return keys.read_rule(condition, game.table, game.spec, game.settings)
+def spec_of(game: Game) -> Spec:
+    assert isinstance(game, FileGame)
+    return game.spec
+
+
+def read_rule(game: Game, rule: Rule | str | None) -> Formula | Rule:
+    """A function as it is. A file also takes a condition for stopping, by default its own."""
+    if callable(rule):
+        return rule
+    if not isinstance(game, FileGame):
+        raise InputError("rule", "must be a function from a state to the name of an action.")
+    if isinstance(rule, str):
+        return keys.read_rule(rule, game.table, game.spec, game.settings)
+    if rule is None and game.spec.rule:
+        return game.spec.rule
+    raise InputError("rule", 'give a condition for stopping, such as "score >= 25".')
 
 
 def _settings(parameters: Mapping[str, Any] | None) -> dict[str, Any]:

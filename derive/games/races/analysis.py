@@ -1,25 +1,29 @@
 """A race solved once, with everything that a report says about it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from derive.certified import Enclosure
+from derive.games import lines
 from derive.games.allowance import FractionsTooLong
-from derive.games.races import layout, limits, solving
-from derive.games.races.answer import FEWEST_BITS, Answer, Value
+from derive.games.analysis import Analysis, Scored
+from derive.games.language import Position
+from derive.games.races import limits, solving
+from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.decisions import Decisions, Verdict
 from derive.games.races.following import Following, following
 from derive.games.races.policies import reached
 from derive.games.races.solution import RaceSolution
-from derive.games.racing import RaceRules
-from derive.games.rules import Number
-from derive.games.solution import Solution
+from derive.games.racing import rules_of
+from derive.games.rules import Game, Number
+from derive.games.solution import Value
 from derive.games.strategy import Strategy
 
 
@@ -28,14 +32,12 @@ class HeadStart(NamedTuple):
     chance: Value  # that the first seat then wins
 
 
-class Analysis:
-    """It is exact where the fractions are within the limits, and else certified to ``digits``."""
-
-    def __init__(self, rules: RaceRules, digits: int, *, no_limits: bool = False) -> None:
-        self._rules = rules
+class RaceAnalysis(Analysis):
+    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
+        self._rules = rules = rules_of(game)
         self._answer = answer = solving.answer(rules, digits, no_limits=no_limits)
         self._decisions, self._race, self._turn = Decisions(answer), answer.race, answer.race.turn
-        self.solution: Solution[Value] = RaceSolution(rules, self._decisions)
+        self.solution = RaceSolution(rules, self._decisions)
         self.is_exact, self.has_bounds = answer.is_exact, answer.bounds is not None
         self.starts, self.turn_states = self._race.size, sum(map(bool, self._turn.states))
 
@@ -61,33 +63,32 @@ class Analysis:
     @cached_property
     def opening(self) -> Strategy:
         """The best play while nothing is banked."""
-        return layout.strategy(self._turn, self._decisions.verdict(0), self._race.target)
+        return self._strategy(self._decisions.verdict(0), self._race.target)
 
     @cached_property
-    def stop_at(self) -> Number | None:
-        """The opening's threshold, if it plays on below one score and ends the turn from there."""
+    def thresholds(self) -> Mapping[str, Number]:
+        """The opening's, if it plays on below one score and ends the turn from there."""
         opening, turn = self.opening, self._turn
         if [line.context for line in opening.lines] != [()]:
-            return None
-        spans = opening.lines[0].spans
+            return {}
         choices = [move for move in turn.moves if len(turn.offered[move.node]) > 1]
         playing_on = {move.name for move in choices if not move.is_sure_ending}
-        stops = [not playing_on.issuperset(span.actions) for span in spans]
-        is_proved = opening.is_exact or all(len(span.actions) == 1 for span in spans)
-        is_threshold = is_proved and stops[-1] and stops == sorted(stops)
-        return spans[stops.index(True)].low if is_threshold else None
+        score = lines.threshold(
+            opening.lines[0].spans, lambda name: name not in playing_on, is_exact=opening.is_exact
+        )
+        return {} if score is None else {"stop_at": score}
 
     def strategies(self) -> Iterator[tuple[int, int, Strategy]]:
         """The best play at both banked scores. Equal plays are one and the same object."""
-        count, way_out = self.starts * self.turn_states, self._answer.allowance
-        limits.check(way_out, count, limits.STRATEGY, "positions in its whole strategy")
+        count, allowance = self.starts * self.turn_states, self._answer.allowance
+        allowance.check(count, limits.STRATEGY, "positions in its whole strategy")
         known: dict[Verdict, Strategy] = {}
         for start in range(self.starts):
             banked, opponent = self._race.banks(start)
             if not opponent:
                 known.clear()
             if (verdict := self._decisions.verdict(start, at_once=True)) not in known:
-                known[verdict] = layout.strategy(self._turn, verdict, self._race.target - banked)
+                known[verdict] = self._strategy(verdict, self._race.target - banked)
             yield banked, opponent, known[verdict]
 
     @cached_property
@@ -114,10 +115,23 @@ class Analysis:
         """The race under a game file's own rule."""
         return following(self._rules, None, self._answer.allowance)
 
-    def score_rule(self) -> tuple[Value, Value]:
-        """The value and the loss of that rule."""
-        best = self._answer
-        return solving.compare(Answer(self.following.race, best.allowance, best.digits), best)
+    def score_rule(self, game: Game) -> Scored:
+        best, rules = self._answer, rules_of(game)
+        ruled = self.following if rules is self._rules else following(rules, None, best.allowance)
+        return solving.compare(Answer(ruled.race, best.allowance, best.digits), best)
+
+    def _strategy(self, verdict: Verdict, needed: int) -> Strategy:
+        """It leaves out the states that offer no choice to a player who needs this many points."""
+        turn, best = self._turn, {}
+        pays_early = any(stage and stage[1] for stage in turn.states)
+        for node, moves in groupby(verdict.best, lambda move: turn.moves[move].node):
+            stage = turn.states[node]
+            if stage and len(turn.offered[node]) > 1 and turn.in_hand[node] < needed:
+                names = tuple(turn.moves[move].name for move in moves)
+                best[tuple(stage) if pays_early else stage[0]] = names
+        if all(isinstance(state, Position) for state in best):
+            return lines.of_positions(best, is_exact=verdict.is_exact)
+        return lines.of_states(best, lines.by_last_number(best), is_exact=verdict.is_exact)
 
     def _first_hold(self, policy: tuple[int, ...], needed: int) -> float:
         turn = self._turn

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 
 from flint import fmpq
 
-from derive.certified import Certified, Enclosure, certify
+from derive.certified import Enclosure, certify
 from derive.errors import LimitError
 from derive.exact import to_fraction
 from derive.games.allowance import Allowance, FractionsTooLong
@@ -14,8 +13,7 @@ from derive.games.checkers import races as checker
 from derive.games.races import floats, limits
 from derive.games.races.model import Race, Values
 from derive.games.races.values import Region
-
-Value = Fraction | Certified
+from derive.games.solution import Value
 
 FEWEST_BITS = 256  # short integers all cost about the same, and spare bits settle close calls
 _PARTS_BEFORE_THE_WHOLE = 4
@@ -31,7 +29,7 @@ class Answer:
         self.bounds = floats.guess(race)
         if self.bounds is None:
             outcomes = race.size * race.turn.outcomes
-            limits.check(allowance, outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
+            allowance.check(outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
         self.shortlist = checker.confirm_bounds(race, self.bounds)
         self._solved: list[Values] = []
         self._refusals: dict[int | None, LimitError] = {}  # of the whole race, by bits

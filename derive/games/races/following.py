@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derive.errors import InputError
 from derive.games import language
 from derive.games.allowance import Allowance
 from derive.games.language import DRAW, STOP, FileGame, Play
@@ -29,17 +28,12 @@ class Following(NamedTuple):
 
 
 def following(rules: RaceRules, rule: Rule | str | None, allowance: Allowance) -> Following:
-    if callable(rule):
-        return language.remembering_race(rules, rule, partial(_tabulated, _BANKS, allowance))
-    if not isinstance(file := rules.turn, FileGame):
-        raise InputError("rule", "must be a function from a state to the name of an action.")
-    spec = replace(file.spec, target=rules.target)  # which the file of one turn does not have
-    if isinstance(rule, str):
-        condition = language.read_rule(replace(file, spec=spec), rule)
-    elif rule is None and spec.rule:
-        condition = spec.rule
-    else:
-        raise InputError("rule", 'give a condition for stopping, such as "score >= 20".')
+    turn = rules.turn
+    if isinstance(turn, FileGame):  # the file of one turn may have no target of its own
+        turn = replace(turn, spec=replace(turn.spec, target=rules.target))
+    if callable(condition := language.read_rule(turn, rule)):
+        return language.remembering_race(rules, condition, partial(_tabulated, _BANKS, allowance))
+    spec = language.spec_of(turn)
     memory = language.memory(spec, condition)
     holds, scope = evaluator(condition), Play(spec, memory).scope
 
@@ -58,7 +52,7 @@ def _tabulated(
     whole = len(turn.offered), rules.target, rules.target if rules.players == 2 else 1
     banks = [size if name in reads else 1 for name, size in zip(_BANKS, whole[1:], strict=True)]
     calls = len(turn.offered) * banks[0] * banks[1]
-    limits.check(allowance, calls, limits.RULE_CALLS, "positions at which to ask the rule")
+    allowance.check(calls, limits.RULE_CALLS, "positions at which to ask the rule")
     names = [[turn.moves[move].name for move in moves] for moves in turn.offered]
     onward = [[to for _, to in move.outcomes if to >= 0] for move in turn.moves]
     places = np.zeros((whole[0], *banks), np.min_scalar_type(max(map(len, names))))

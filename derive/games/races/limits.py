@@ -1,8 +1,5 @@
 """The limits on a race. Each is a count, and ``no_limits`` lifts them all. See docs/races.md."""
 
-from derive.errors import LimitError
-from derive.games.allowance import Allowance
-
 STARTS = 1_000_000  # pairs of banked scores
 TURN_OUTCOMES = 200_000
 OUTCOMES = 2_000_000_000  # those of the turn, once for each start
@@ -15,10 +12,3 @@ ROWS = 1_100_000
 ROW_DIGITS = 100_000_000
 
 COMPARED = "outcomes to be compared in long integers"
-
-
-def check(
-    allowance: Allowance, count: float, limit: int, what: str, kind: type[LimitError] = LimitError
-) -> None:
-    if count > allowance.most(limit):
-        raise allowance.refusal(f"the race is past the limit of {limit:,} {what}.", kind)

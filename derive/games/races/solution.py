@@ -1,33 +1,32 @@
-"""What callers can ask about a solved race."""
+"""The solution of a race."""
 
 import math
 import operator
 from collections import Counter
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 
-from derive.certified import Certified, Enclosure
-from derive.digits import brief
+from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.games.language import Play, Position
 from derive.games.races import limits
-from derive.games.races.answer import Value
 from derive.games.races.decisions import Decisions
 from derive.games.races.model import Values
 from derive.games.racing import RacePosition, RaceRules
 from derive.games.rules import ActionName, State
-from derive.games.solution import N, Solution
+from derive.games.solution import N, Solution, Value
 from derive.inputs import quote
 
 
 class RaceSolution(Solution[N]):
     """It answers for any banked scores. Both seats play alike, so only the first's are listed."""
 
+    _lacking = "is not worked out for a race. Solve the game of one turn for that turn's."
+
     def __init__(self, rules: RaceRules, decisions: Decisions) -> None:
         self._rules, self._decisions, self._solved = rules, decisions, decisions.answer
-        self._race, self._turn = decisions.race, decisions.turn
+        self._race, self._turn, self._title = decisions.race, decisions.turn, rules.place
 
     @cached_property
     def seat_values(self) -> tuple[N, ...]:
@@ -70,8 +69,8 @@ class RaceSolution(Solution[N]):
         choices = [place for place in self._everywhere() if len(decisions.allowed(*place)) > 1]
         if self._solved.digits is None:
             digits = len(choices) * self._solved.whole(None).scale.bit_length() * math.log10(2)
-            way_out = self._solved.allowance.advising("games.certify gives a table of decimals.")
-            limits.check(way_out, digits, limits.ROW_DIGITS, "digits in its table")
+            allowance = self._solved.allowance.advising("games.certify gives a table of decimals.")
+            allowance.check(digits, limits.ROW_DIGITS, "digits in its table")
         worths: dict[Any, dict[int, Any]] = {}
         for start, node in choices:
             state, move = self._position(start, node), decisions.move(start, node)
@@ -83,26 +82,6 @@ class RaceSolution(Solution[N]):
                 | {"value": self._worth(start, move, worths)}
             )
         return rows
-
-    @property
-    def expected_draws(self) -> N:
-        self._refuse("expected_draws")
-
-    @property
-    def bust_chance(self) -> N:
-        self._refuse("bust_chance")
-
-    def distribution(self) -> dict[Fraction, N] | None:
-        self._refuse("distribution")
-
-    def __repr__(self) -> str:
-        value = self.value
-        shown = repr(value) if isinstance(value, Certified) else brief(value)
-        return f"Solution({quote(self._solved.allowance.title)}, value={shown})"
-
-    def _refuse(self, name: str) -> NoReturn:
-        problem = "is not worked out for a race. Solve the game of one turn for that turn's."
-        raise InputError(name, problem)
 
     def _worth(self, start: int, move: int, known: dict[Any, dict[int, Any]]) -> Value:
         """``known`` keeps the latest pass through a turn, for the next move of the same start."""
@@ -118,8 +97,8 @@ class RaceSolution(Solution[N]):
 
     def _everywhere(self) -> Iterator[tuple[int, int]]:
         count = self._race.size * len(self._nodes)
-        way_out = self._solved.allowance.advising("Look up the positions that you need.")
-        limits.check(way_out, count, limits.ROWS, "positions in a list")
+        allowance = self._solved.allowance.advising("Look up the positions that you need.")
+        allowance.check(count, limits.ROWS, "positions in a list")
         return ((start, node) for start in range(self._race.size) for node in self._nodes.values())
 
     def _position(self, start: int, node: int) -> RacePosition:

@@ -4,29 +4,30 @@ from fractions import Fraction
 from typing import Any, cast
 
 from derive.certified import Enclosure, certify
-from derive.errors import ProofError
 from derive.exact import to_fraction
 from derive.games.allowance import Allowance
-from derive.games.races.answer import Answer, Value
+from derive.games.analysis import Scored, shortfall
+from derive.games.races.answer import Answer
 from derive.games.races.decisions import Decisions
 from derive.games.races.following import following
 from derive.games.races.model import Race
 from derive.games.races.solution import RaceSolution
 from derive.games.races.turn import unfold
-from derive.games.racing import RaceRules
-from derive.games.rules import Rule
+from derive.games.racing import RaceRules, rules_of
+from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
 
 
-def solve(rules: RaceRules, digits: int | None, *, no_limits: bool) -> "Solution[Any]":
-    """Exactly, or to ``digits`` places if they are given."""
+def solve(game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:
+    rules = rules_of(game)
     best = answer(rules, digits, no_limits=no_limits, try_exact=digits is None)
     solution: RaceSolution[Any] = RaceSolution(rules, Decisions(best))
     _ = solution.value  # so that any refusal comes now
     return solution
 
 
-def score(rules: RaceRules, rule: Rule | str | None, *, no_limits: bool) -> Score:
+def score(game: Game, rule: Rule | str | None, *, no_limits: bool) -> Score:
+    rules = rules_of(game)
     allowance = _allowance(rules, no_limits)
     ruled = Answer(following(rules, rule, allowance).race, allowance, None)
     value, loss = compare(ruled, answer(rules, None, no_limits=no_limits))
@@ -41,22 +42,15 @@ def answer(
     return Answer(race, allowance, digits, try_exact=try_exact)
 
 
-def compare(ruled: Answer, best: Answer) -> tuple[Value, Value]:
-    """A rule's value and its loss. A rule that gains would show that the best play is wrong."""
-
+def compare(ruled: Answer, best: Answer) -> Scored:
     def loss(bits: int | None) -> list[Enclosure]:
-        (best_low, best_high), (low, high) = (
-            each.ends(each.values([0], bits), 0) for each in (best, ruled)
-        )
-        if best_high < low:
-            raise ProofError("a rule does better than what was found as the best play")
-        return [(best_low - high, best_high - low)]
+        return [shortfall(*(each.ends(each.values([0], bits), 0) for each in (best, ruled)))]
 
     value = ruled.value(0, times=1 if ruled.race.players == 2 else -1)
     if best.digits is None or (best.is_exact and ruled.is_exact):
-        return value, to_fraction(loss(None)[0][0])
-    return value, certify(loss, best.digits)[0]
+        return Scored(value, to_fraction(loss(None)[0][0]))
+    return Scored(value, certify(loss, best.digits)[0])
 
 
 def _allowance(rules: RaceRules, no_limits: bool) -> Allowance:
-    return Allowance(rules.place, no_limits=no_limits, way_out="Lower the target.")
+    return Allowance(rules.place, no_limits=no_limits, way_out="Lower the target.", subject="race")

@@ -34,7 +34,7 @@ def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
     if isinstance(rules.turn, FileGame):
         refuse_continuous(rules.turn.spec)
     starts = rules.target**rules.players
-    limits.check(allowance, starts, limits.STARTS, "combinations of banked scores")
+    allowance.check(starts, limits.STARTS, "combinations of banked scores")
     allowance, outcomes = allowance.advising("Lower the target, or end the turn sooner."), 0
 
     def actions(stage: _Stage) -> dict[ActionName, Action]:
@@ -49,8 +49,8 @@ def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
 
         offered = rules.offered(stage.state, rules.target - stage.collected)
         outcomes += sum(len(a.outcomes) if isinstance(a, Draw) else 1 for a in offered.values())
-        limits.check(allowance, outcomes, limits.TURN_OUTCOMES, "outcomes in one turn")
-        limits.check(allowance, outcomes * starts, limits.OUTCOMES, "outcomes in all")
+        allowance.check(outcomes, limits.TURN_OUTCOMES, "outcomes in one turn")
+        allowance.check(outcomes * starts, limits.OUTCOMES, "outcomes in all")
         return {name: leading(action, after) for name, action in offered.items()}
 
     graph = order.searched(unfolding.unfold(Game(_Stage(rules.turn.start, 0), actions), allowance))

@@ -49,7 +49,7 @@ class Region:
                     waiting.add(partner + points)
             if plan.close_outcomes:
                 self.close_outcomes += plan.close_outcomes
-                limits.check(allowance, self.close_outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
+                allowance.check(self.close_outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
         onward = race.onward
         self.pairs = [
             (start, onward[start][0]) for start in self.plans if start <= onward[start][0]
@@ -62,9 +62,9 @@ class Region:
         turn = self.race.turn
         longest = 4 * self.race.target * turn.denominator  # turns, on average, in a game that ends
         radius = 1 << ((len(turn.states) + 2 * _ROUNDING) * longest**2).bit_length()
-        way_out = self.allowance.advising("Ask for fewer digits, or lower the target.")
+        allowance = self.allowance.advising("Ask for fewer digits, or lower the target.")
         digits = len(self.plans) * (bits + radius.bit_length()) * math.log10(2)
-        limits.check(way_out, digits, limits.VALUE_DIGITS, "digits in all its values")
+        allowance.check(digits, limits.VALUE_DIGITS, "digits in all its values")
         values = Values({}, radius << bits, radius, {})
         for start, partner in self.pairs:
             if self.plans[start].close_outcomes or self.plans[partner].close_outcomes:
@@ -177,8 +177,8 @@ class Region:
             everywhere |= need
         powers = {each: (everywhere & field).bit_count() for each, (_, field) in fields.items()}
         digits = sum(power * math.log10(each) for each, power in powers.items())
-        way_out = self.allowance.advising("games.certify gives proved digits instead.")
+        allowance = self.allowance.advising("games.certify gives proved digits instead.")
         numbers = len(self.plans) + self.close_outcomes / _OUTCOMES_PER_VALUE
         what = "digits in all its exact fractions"
-        limits.check(way_out, numbers * digits, limits.FRACTION_DIGITS, what, FractionsTooLong)
+        allowance.check(numbers * digits, limits.FRACTION_DIGITS, what, FractionsTooLong)
         return math.prod((fmpz(each) ** power for each, power in powers.items()), start=fmpz(1))

@@ -5,16 +5,14 @@ from functools import cached_property
 
 from derive import limits
 from derive.digits import brief
-from derive.errors import InputError, LimitError
+from derive.errors import InputError
+from derive.games.allowance import Allowance
 from derive.games.language import Constant, Spec, Tree
 from derive.games.language.tree import walk
 from derive.games.rules import Number
 from derive.games.symbolic.probe import Probe
 from derive.games.symbolic.ratio import Ratio
 from derive.games.symbolic.roots import Root
-
-_LIFT = "Or lift the limits with --no-limits (in Python, no_limits=True)."
-_SMALLER = "Narrow the range, or end the game sooner."
 
 
 @dataclass
@@ -23,7 +21,7 @@ class Question:
     name: str
     low: Root
     high: Root
-    no_limits: bool
+    allowance: Allowance
     steps: float = 0
 
     @cached_property
@@ -43,21 +41,17 @@ class Question:
         where = "just above " if probe.is_above else ""
         return InputError(self.spec.place, f"when {self.name} is {where}{point}, {problem}")
 
-    def require(self, size: float, limit: int, unit: str, way_out: str = _SMALLER) -> None:
-        if size > limit and not self.no_limits:
-            raise past_limit(self.spec.place, limit, unit, way_out)
-
     def spend(self, operations: int, value: Ratio | None = None) -> None:
         """Count operations on rational functions that are about as long as ``value``."""
         degree, bits = (value.degree, value.bits) if value else (0, 0)
         self.steps += operations * (1 + degree / 4 + degree**2 / 200) * (1 + bits / 1000)
-        self.require(degree, limits.PIECE_DEGREE, f"powers of {self.name}")
-        self.require(self.steps, limits.PIECE_STEPS, "steps")
+        self.allowance.check(degree, limits.PIECE_DEGREE, f"powers of {self.name}")
+        self.allowance.check(self.steps, limits.PIECE_STEPS, "steps")
 
     def _occurs_in(self, tree: Tree) -> bool:
         return any(isinstance(part, Constant) and part.name == self.name for part in walk(tree))
 
 
-def past_limit(place: str, limit: int, unit: str, way_out: str) -> LimitError:
-    problem = f"the formula is past the limit of {limit:,} {unit}."
-    return LimitError(place, f"{problem} {way_out} {_LIFT}")
+def allowance_for(place: str, *, no_limits: bool) -> Allowance:
+    way_out = "Narrow the range, or end the game sooner."
+    return Allowance(place, no_limits=no_limits, way_out=way_out, subject="formula")

@@ -15,7 +15,7 @@ from derive.games.checkers import formula as checker
 from derive.games.language import DRAW, STOP
 from derive.games.strategy import Line, Span, Strategy
 from derive.games.symbolic.piecewise import Piece, Piecewise
-from derive.games.symbolic.question import past_limit
+from derive.games.symbolic.question import allowance_for
 from derive.games.symbolic.ratio import Ratio
 from derive.games.symbolic.roots import Root
 from derive.games.symbolic.solving import read_range
@@ -38,8 +38,10 @@ def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = F
     inputs.cost(to_fraction(start))
     first = d20.solve(sides=sides, cost=to_fraction(start)).thresholds[0]
     last = d20.solve(sides=sides, cost=to_fraction(stop)).thresholds[-1]
-    if first - last >= limits.PIECES and not no_limits:
-        raise past_limit("cost", limits.PIECES, "pieces", "Narrow the range, or use fewer sides.")
+    allowance = allowance_for("cost", no_limits=no_limits)
+    allowance.advising("Narrow the range, or use fewer sides.").check(
+        first - last + 1, limits.PIECES, "pieces"
+    )
     claims = []
     for threshold in range(first, last - 1, -1):
         lowest, highest = costs_for(threshold, sides)

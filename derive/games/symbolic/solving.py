@@ -3,15 +3,16 @@
 from derive import inputs
 from derive.digits import brief
 from derive.errors import InputError
+from derive.games import lines
 from derive.games.checkers import formula as checker
 from derive.games.language import DRAW, STOP, FileGame, with_parameters
 from derive.games.language.numbers import key_of
 from derive.games.racing import RaceRules
 from derive.games.rules import Game
-from derive.games.symbolic import horizon, plays, walk
+from derive.games.symbolic import horizon, walk
 from derive.games.symbolic.layout import Layout, lay_out
 from derive.games.symbolic.piecewise import Piece, Piecewise
-from derive.games.symbolic.question import Question
+from derive.games.symbolic.question import Question, allowance_for
 from derive.games.symbolic.roots import Root
 from derive.inputs import Amount, quote, suggest
 
@@ -34,7 +35,9 @@ def formula(
             run.stretches[0].low is run.stretches[0].high,
             run.stretches[-1].includes_high,
             run.value,
-            plays.strategy(claimed.play),
+            lines.of_positions(
+                {at: (action,) for at, action in claimed.play.items()}, is_exact=True
+            ),
         )
         for run, claimed in zip(runs, claim.pieces, strict=True)
     )
@@ -70,7 +73,9 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
     if name in spec.rule_only:
         problem = f"{name} occurs only in the rule, so the best play does not depend on it."
         raise InputError(spec.place, f"{problem} {instead}")
-    return Question(spec, name, *read_range(name, low, high), no_limits)
+    return Question(
+        spec, name, *read_range(name, low, high), allowance_for(spec.place, no_limits=no_limits)
+    )
 
 
 def read_range(name: str, low: Amount, high: Amount) -> tuple[Root, Root]:

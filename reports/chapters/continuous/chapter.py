@@ -1,59 +1,42 @@
 """The answers and tables of a game with continuous draws."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
 from derive.certified import Certified
-from derive.errors import LimitError
-from derive.games import Scored
-from derive.games.continuous import Analysis, Line, Solution
-from derive.games.language import FileGame, Spec
+from derive.games.continuous import ContinuousAnalysis, Line
+from derive.games.language import Spec
 from derive.inputs import listing
 from reports.chapters.checks import Check
 from reports.chapters.continuous import drawings, phrases
 from reports.chapters.continuous.evidence import Evidence
-from reports.chapters.finite.drawings import seats
-from reports.chapters.own.chapter import COUNTS, ENDLESS, Labelled, UserGame, advice_lines
+from reports.chapters.own.chapter import OwnGame, table_lines
+from reports.chapters.own.drawings import seats
 from reports.chapters.own.phrases import Advice
-from reports.request import Request
-from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import typeset
 from reports.typesetting.figures import Drawing
-from reports.typesetting.markup import Cell, Math, signed
+from reports.typesetting.markup import Math
 
-_LONGEST_ADVICE = 50
 _LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
 
 
-class ContinuousGame(UserGame):
+class ContinuousGame(OwnGame):
     template = "chapters/continuous.j2"
     spec: Spec
 
-    def __init__(self, source: Source, request: Request) -> None:
-        super().__init__(source, request)
-        assert isinstance(self.game, FileGame)
-        self.spec = self.game.spec
-
     @cached_property
-    def analysis(self) -> Analysis:
-        return Analysis(self.spec, self.digits, no_limits=self.request.no_limits)
+    def analysis(self) -> ContinuousAnalysis:
+        return ContinuousAnalysis(self.game, self.digits, no_limits=self.request.no_limits)
 
     @property
-    def best(self) -> Solution:
-        return self.analysis.solution
+    def draws_for_ever(self) -> bool:
+        return self.analysis.is_endless
 
     @cached_property
     def play(self) -> Advice:
         return phrases.advise(self.analysis.strategy, self.table_places)
-
-    def main_values_under(self, variant: Source) -> dict[str, Value]:
-        other = ContinuousGame(variant, self.request)
-        other.analysis = self.analysis
-        return other.main_values()
 
     def strategy_table(self) -> list[list[str]]:
         """Every range of scores. An end that is left empty is infinite."""
@@ -65,20 +48,6 @@ class ContinuousGame(UserGame):
 
         columns = ["seat", "draws", "low", "high", "action", "best_actions"]
         return [columns, *([written(row[key]) for key in columns] for row in self.best.table())]
-
-    @property
-    def play_rows(self) -> list[list[Cell]]:
-        return [list(map(signed, row)) for row in self.play.rows]
-
-    @property
-    def play_alignment(self) -> str:
-        """The advice may wrap if it is long."""
-        is_long = any(len(row[-1]) > _LONGEST_ADVICE for row in self.play.rows)
-        return "r" * (len(self.play.columns) - 1) + ("p" if is_long else "l")
-
-    @property
-    def value_rows(self) -> list[list[Cell]]:
-        return [[label, typeset.cell(n, self.table_places)] for _, label, n in self._shown]
 
     @property
     def has_close_call(self) -> bool:
@@ -103,44 +72,11 @@ class ContinuousGame(UserGame):
     def _evidence(self) -> Evidence:
         return Evidence(self.spec, self.analysis, self.request.seed)
 
-    @cached_property
-    def _labelled(self) -> list[Labelled]:
-        best, several = self.best, self.spec.players > 1
-        found: list[Labelled] = [("value", "Value of the best play", best.value)]
-        if several:
-            wins = enumerate(best.seat_values, start=1)
-            found = [(f"win.{seat}", f"Seat {seat}'s chance of winning", n) for seat, n in wins]
-        if self.rule:
-            found.append(("rule_value", "Value of the rule", self.rule.value))
-            found.append(("rule_loss", "Loss from the rule", self.rule.loss))
-        with suppress(LimitError):  # the value stands even if this cannot be proved
-            label = "Expected draws in all" if several else "Expected draws"
-            if not self.analysis.is_endless:
-                found.append(("expected_draws", label, best.expected_draws))
-        with suppress(LimitError):
-            label = "Chance that all go bust" if several else "Chance of bust"
-            found.append(("bust_chance", label, best.bust_chance))
-        return found
-
-    @property
-    def _shown(self) -> list[Labelled]:
-        """A game with no bust has no line for its chance."""
-        return [row for row in self._labelled if self.spec.bust or row[0] != "bust_chance"]
-
-    def _score_rule(self) -> Scored:
-        assert self.spec.rule
-        return Scored(*self.analysis.score_rule(self.spec.rule))
-
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
         play = phrases.advise(self.analysis.strategy, places)
-        yield self.title
         yield play.sentence
         if not headline:
-            yield from advice_lines(play)
-        shown = (row for row in self._shown if not headline or row[0] not in COUNTS)
-        yield from self._value_lines(shown, places)
-        if self.analysis.is_endless and not headline:
-            yield ENDLESS
+            yield from table_lines(play)
 
     def _checks(self) -> Iterator[Check]:
         return self._evidence.checks()

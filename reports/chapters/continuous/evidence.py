@@ -9,12 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from derive.errors import LimitError
-from derive.games.continuous import Analysis
+from derive.games.continuous import ContinuousAnalysis
 from derive.games.language import STOP, Spec
 from numeric import continuous
 from numeric.continuous import Flags, Floats, Played
 from numeric.continuous_grid import Grid
-from numeric.estimate import estimate
 from reports.chapters import checks
 from reports.chapters.checks import Check
 
@@ -26,7 +25,7 @@ _COARSEST = 0.1  # of the largest amount; a check that allows more says nothing
 
 
 class Evidence:
-    def __init__(self, spec: Spec, analysis: Analysis, seed: int) -> None:
+    def __init__(self, spec: Spec, analysis: ContinuousAnalysis, seed: int) -> None:
         assert spec.law
         self.spec, self.analysis, self.best, self.seed = spec, analysis, analysis.solution, seed
         sizes = analysis.largest_amount or 1, analysis.scale
@@ -53,26 +52,27 @@ class Evidence:
                 yield Check(route, skipped="the numbers do not fit floats")
             return
         truths, largest = self.best.seat_values, float(self.analysis.largest_amount)
-        seats = [f", seat {seat}" for seat in range(1, len(truths) + 1)] if truths[1:] else [""]
         try:
             values, allowed = self._on_a_grid(largest)
-            for seat, found, truth in zip(seats, values, truths, strict=True):
-                yield checks.approximate(f"Grid{seat}", found, truth, allowed)
+            routes = checks.by_seat("Grid", len(truths))
+            for route, found, truth in zip(routes, values, truths, strict=True):
+                yield checks.approximate(route, found, truth, allowed)
         except LimitError as error:
             yield Check("Grid", skipped=error.problem)
         if (played := self.played) is None:
             yield Check("Simulation", skipped=checks.TOO_LONG)
             return
-        rows = [
-            (seat, column, truth, max(largest, self._grid.largest))
-            for seat, column, truth in zip(seats, played.results.T, truths, strict=True)
-        ]
-        rows.append((", draws", played.draws, self.best.expected_draws, 1))
+        routes, largest = (
+            checks.by_seat("Simulation", len(truths)),
+            max(largest, self._grid.largest),
+        )
+        for route, column, truth in zip(routes, played.results.T, truths, strict=True):
+            yield checks.sampled(route, column, truth, largest, self.seed)
+        best = self.best
+        yield checks.sampled("Simulation, draws", played.draws, best.expected_draws, 1, self.seed)
         if self.spec.bust:
-            rows.append((", busts", 1.0 * played.busts, self.best.bust_chance, 1))
-        for name, column, truth, least in rows:
-            spread = max(float(np.ptp(column)), least)
-            yield checks.simulated(f"Simulation{name}", estimate(column, self.seed), truth, spread)
+            busts = played.busts.astype(float)
+            yield checks.sampled("Simulation, busts", busts, best.bust_chance, 1, self.seed)
 
     @cached_property
     def _grid(self) -> Grid:

@@ -3,8 +3,9 @@
 from fractions import Fraction
 from itertools import groupby
 
-from derive.games.continuous import End, Line, Span, Strategy
+from derive.games.continuous import Line, Span, Strategy
 from derive.games.language import DRAW, STOP
+from derive.games.solution import Value
 from derive.inputs import listing
 from reports.chapters.own.phrases import Advice, plain
 from reports.typesetting import terminal
@@ -47,7 +48,7 @@ def advise(strategy: Strategy, places: int) -> Advice:
 
 
 def phrase(line: Line, places: int) -> str:
-    def written(end: End | None) -> str:
+    def written(end: Value | None) -> str:
         assert end is not None
         if isinstance(end, Fraction) and end.denominator <= _LARGEST_DENOMINATOR:
             return plain(end)

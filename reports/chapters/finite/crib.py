@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from derive import games
+from derive.games.finite import FiniteAnalysis
 from derive.games.language import STOP, Spec
 from derive.games.strategy import CARD_ROWS, LEAD, Card, Plan, Strategy, Values
 from derive.inputs import describe, listing
@@ -18,7 +18,7 @@ class Crib(Advice):
     losses: list[tuple[str, Value]] = field(default_factory=list)  # only if it is not the best play
 
 
-def crib(analysis: games.Analysis, spec: Spec | None) -> Crib:
+def crib(analysis: FiniteAnalysis, spec: Spec | None) -> Crib:
     whole = _whole(analysis.strategy, spec)
     if whole and not whole.rows:
         return whole
@@ -53,7 +53,7 @@ def _whole(strategy: Strategy, spec: Spec | None) -> Crib | None:
     return Crib(advice.sentence, advice.columns, advice.rows) if is_short else None
 
 
-def _sentences(card: Card, analysis: games.Analysis) -> Iterator[str]:
+def _sentences(card: Card, analysis: FiniteAnalysis) -> Iterator[str]:
     if not card.losses:
         doubt = ", except perhaps where it is too close to call" if card.has_close_calls else ""
         yield f"Each row gives a best action{doubt}."

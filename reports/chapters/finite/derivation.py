@@ -5,15 +5,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from derive import digits
-from derive.certified import Certified
-from derive.games import Analysis, Position
+from derive.games import Position
+from derive.games.finite import FiniteAnalysis
 from derive.games.language import DRAW, STOP, Name, Spec, memory
+from derive.games.solution import Value
 from reports.chapters.base import spaced
 
 if TYPE_CHECKING:
     from derive.games.equations import Balance, LookAhead
 
-Value = Fraction | Certified
 
 _FIRST_VALUES = 4
 _MOST_STATES = 200_000  # to search for the last decisions
@@ -23,7 +23,7 @@ _NEW_SCORES = {"sum": "s + x", "latest": "x", "max": r"\max(s, x)"}
 class Derivation:
     """For a game file with one player."""
 
-    def __init__(self, spec: Spec, analysis: Analysis) -> None:
+    def __init__(self, spec: Spec, analysis: FiniteAnalysis) -> None:
         self.spec, self.analysis, self.best = spec, analysis, analysis.solution
         self.memory = memory(spec)
         self.counts_draws = self.memory.draws_cap > 1

@@ -1,12 +1,12 @@
 """The figures of a game."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from derive import games
-from derive.certified import Certified
+from derive.certified import bounds
 from derive.games.rules import ActionName
 from derive.inputs import describe
 from reports.chapters.finite.slices import Slice
@@ -30,8 +30,7 @@ class Worths:
         self.series: defaultdict[ActionName, dict[float, Any]] = defaultdict(dict)
         for place, state in zip(part.places, part.states, strict=True):
             for name, worth in best.action_values(state).items():
-                exact = worth.lower if isinstance(worth, Certified) else worth
-                self.series[name][place] = exact
+                self.series[name][place] = bounds(worth)[0]
 
     @property
     def names(self) -> list[str]:
@@ -68,12 +67,6 @@ def actions(worths: Worths, measure: str, axes: "Axes") -> None:
     for (label, curve), marker in zip(curves, _MARKERS, strict=False):
         axes.plot([*curve], [*map(float, curve.values())], marker=marker, label=label, **style)
     axes.set(xlabel=part.axis, ylabel=measure)
-
-
-def seats(values: Sequence[Value], measure: str, axes: "Axes") -> None:
-    numbers = range(1, len(values) + 1)
-    axes.bar(numbers, list(map(float, values)), 0.4)
-    axes.set(xlabel="seat", ylabel=measure, xticks=numbers)
 
 
 def distribution(shares: Mapping[Any, Any], mean: Value, measure: str, axes: "Axes") -> None:

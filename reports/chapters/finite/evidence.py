@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import cached_property
 
 from derive.errors import LimitError
-from derive.games import Analysis, Game
+from derive.games import Game
+from derive.games.finite import FiniteAnalysis
 from derive.games.language import STOP, FileGame
 from derive.games.rules import ActionName, State
 from numeric import games as floats
-from numeric.estimate import estimate
 from numeric.tables import MOST_OUTCOMES, Floats
 from reports.chapters import checks
 from reports.chapters.checks import Check
@@ -21,7 +21,7 @@ _PAST_THE_HORIZON = 30_000  # outcomes, at the least, by which floats look furth
 
 
 class Evidence:
-    def __init__(self, game: Game, analysis: Analysis, seed: int) -> None:
+    def __init__(self, game: Game, analysis: FiniteAnalysis, seed: int) -> None:
         self.game, self.analysis, self.best, self.seed = game, analysis, analysis.solution, seed
         size = analysis.largest_amount or 1
         self.fits_floats = Fraction(1, _FLOAT_RANGE) < size < _FLOAT_RANGE
@@ -44,18 +44,18 @@ class Evidence:
             yield from (Check(r, skipped=self.misfit) for r in ("Value iteration", "Simulation"))
             return
         truths = self.best.seat_values
-        seats = [f", seat {seat}" for seat in range(1, len(truths) + 1)] if truths[1:] else [""]
         try:
-            for seat, found, truth in zip(seats, self._iterated(), truths, strict=True):
-                yield checks.approximate(f"Value iteration{seat}", found, truth, 1e-9 * self.scale)
+            routes = checks.by_seat("Value iteration", len(truths))
+            for route, found, truth in zip(routes, self._iterated(), truths, strict=True):
+                yield checks.approximate(route, found, truth, 1e-9 * self.scale)
         except LimitError as error:
             yield Check("Value iteration", skipped=error.problem)
         if self.played is None:
             yield Check("Simulation", skipped="the game is too large or too long to simulate")
             return
-        for seat, column, truth in zip(seats, self.played.T, truths, strict=True):
-            spread = max(float(column.max() - column.min()), self.scale)
-            yield checks.simulated(f"Simulation{seat}", estimate(column, self.seed), truth, spread)
+        routes = checks.by_seat("Simulation", len(truths))
+        for route, column, truth in zip(routes, self.played.T, truths, strict=True):
+            yield checks.sampled(route, column, truth, self.scale, self.seed)
 
     def _moves(self) -> int:
         """About how long a simulated game is."""

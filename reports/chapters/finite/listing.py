@@ -5,7 +5,7 @@ from typing import Any
 
 from derive import digits
 from derive.games.language import Spec
-from derive.games.strategy import named_parts
+from derive.games.strategy import as_text
 from derive.inputs import listing, one_line
 from reports.typesetting import terminal
 
@@ -18,8 +18,8 @@ def listed(table: list[dict[str, Any]], places: int, spec: Spec | None) -> list[
     shown = fields if is_named else ["state"]
     rows = [
         [
-            *(_text(row[key]) for key in [*shown, "action"]),
-            listing(map(_text, row["best_actions"]), "or"),
+            *(as_text(row[key], _whole) for key in [*shown, "action"]),
+            listing(map(_whole, row["best_actions"]), "or"),
             terminal.decimal(row["value"], places),
         ]
         for row in table
@@ -27,13 +27,7 @@ def listed(table: list[dict[str, Any]], places: int, spec: Spec | None) -> list[
     return [[*shown, *closing], *rows]
 
 
-def _text(value: Any) -> str:
+def _whole(value: Any) -> str:
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
         return digits.ratio(value)
-    if named := named_parts(value):
-        return f"({', '.join(f'{name}={_text(part)}' for name, part in named.items())})"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_text, value))})"
-    if isinstance(value, frozenset):  # its own order differs from run to run
-        return f"{{{', '.join(sorted(map(_text, value), key=lambda text: (len(text), text)))}}}"
     return "" if value is None else one_line(str(value))

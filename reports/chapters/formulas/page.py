@@ -8,6 +8,7 @@ from derive.games import symbolic
 from derive.games.language import Spec
 from derive.games.symbolic import Piece, Piecewise, Root
 from reports.chapters.formulas import wording
+from reports.chapters.own import tables
 from reports.typesetting import terminal
 from reports.typesetting.markup import Cell, Math, signed
 
@@ -19,7 +20,7 @@ _MOST_PLAY_ROWS = 100
 _PLACES = 12
 # These are counted in characters of the plain text.
 _LONGEST_POINT, _LONGEST_CASE, _LONGEST_LINE = 20, 70, 80
-_MOST_LINES, _WRAP = 8, 36
+_MOST_LINES, _BESIDE_A_PIECE = 8, 55
 
 
 class Written(NamedTuple):
@@ -93,9 +94,8 @@ class Page:
 
     @property
     def play_alignment(self) -> str:
-        """Only columns of long text wrap."""
-        _, *columns = zip(*self.play_rows, strict=True)
-        return "l" + "".join("p" if max(map(len, cells)) > _WRAP else "l" for cells in columns)
+        texts = [["", *map(str, row[1:])] for row in self.play_rows]  # the first is mathematics
+        return tables.alignment(texts, is_numeric=False, page=_BESIDE_A_PIECE)
 
     def _condition(self, piece: Piece) -> str:
         return wording.condition(piece, self._names, self.symbol, r"\le")

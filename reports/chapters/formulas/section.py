@@ -9,7 +9,7 @@ from derive.errors import InputError
 from derive.games import symbolic
 from derive.games.language import DRAW, STOP, FileGame, Spec
 from derive.games.symbolic import Piece
-from reports.chapters.base import Section
+from reports.chapters.base import ChapterOf, Section
 from reports.chapters.checks import Check
 from reports.chapters.formulas import evidence, plot, wording
 from reports.chapters.formulas.page import Page
@@ -23,11 +23,14 @@ from reports.typesetting.figures import Drawing
 class Formula(Section):
     template = "chapters/formula.j2"
 
-    def __init__(self, source: Source, request: Request, parameter: str) -> None:
+    def __init__(
+        self, source: Source, request: Request, parameter: str, chapter_of: ChapterOf
+    ) -> None:
         """A parameter that can have no formula is refused here, before any work."""
         super().__init__(source, request)
         assert request.formula
         self.parameter, (_, self.low, self.high) = parameter, request.formula
+        self._chapter_of = chapter_of
         self.is_d20 = source.game is None and (source.name, parameter) == ("d20", "cost")
         instead = f"Try values with --set {parameter}=... instead."
         if isinstance(source.game, FileGame) and not source.program:
@@ -92,8 +95,7 @@ class Formula(Section):
             yield from wording.lines(self.formula, self._spec, places)
 
     def _checks(self) -> Iterator[Check]:
-        game = self.source.game
-        return evidence.checks(self.formula, game if isinstance(game, FileGame) else self._sides)
+        return evidence.checks(self.formula, self.source, self._chapter_of)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.curve:

@@ -1,14 +1,17 @@
-"""What the chapters on a user's game share, whichever solver answers it."""
+"""The values, tables and summary that every solver's chapter has."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from derive import limits
-from derive.errors import InputError
-from derive.games import Scored
-from derive.games.language import Spec
+from derive.certified import Certified, bounds
+from derive.errors import InputError, LimitError
+from derive.games.analysis import Analysis, Scored
+from derive.games.language import FileGame
+from derive.games.solution import Solution
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
 from reports.chapters.own import tables, wording
@@ -17,25 +20,42 @@ from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
 from reports.typesetting import terminal
+from reports.typesetting.markup import Cell, signed
 
 Labelled = tuple[str, str, Value]  # a value's key, its label, and the value
-
-COUNTS = ("expected_draws", "bust_chance")
-ENDLESS = "Expected draws: infinite, as the best play may draw for ever."
+_COUNTS = ("expected_draws", "bust_chance")
 _MOST_PLACES = 12  # in a table
 
 
-class UserGame(Chapter):
+class OwnGame(Chapter):
     words = wording
-    spec: Spec | None
-    analysis: Any
+    minor: tuple[str, ...] = _COUNTS  # the keys that a headline leaves out
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         assert source.game
         self.game = source.game
+        self.spec = self.game.spec if isinstance(self.game, FileGame) else None
         self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
         self.table_places = min(self.digits, _MOST_PLACES)
+
+    @property
+    @abstractmethod
+    def analysis(self) -> Analysis: ...
+
+    @property
+    @abstractmethod
+    def play(self) -> Advice:
+        """The strategy that the report shows."""
+
+    @property
+    def best(self) -> Solution[Fraction | Certified]:
+        return self.analysis.solution
+
+    @property
+    def draws_for_ever(self) -> bool:
+        """Whether the best play has a chance of never ceasing to draw."""
+        return False
 
     @property
     def rule(self) -> Scored | None:
@@ -47,43 +67,110 @@ class UserGame(Chapter):
         """Why the file's rule has no score."""
         return self._scoring if isinstance(self._scoring, str) else None
 
+    @property
+    def play_rows(self) -> list[list[Cell]]:
+        return [list(map(signed, row)) for row in self.play.rows]
+
+    @property
+    def play_alignment(self) -> str:
+        return tables.alignment([self.play.columns, *self.play.rows], is_numeric=bool(self.spec))
+
+    @property
+    def value_rows(self) -> list[list[Cell]]:
+        return [
+            [label, tables.exact_cell(value), tables.decimal_cell(value, self.table_places)]
+            for _, label, value in self._shown
+        ]
+
+    @property
+    def decimal_rows(self) -> list[list[Cell]]:
+        return [[label, decimal] for label, _, decimal in self.value_rows]
+
     def aligned(self, symbol: str, values: Sequence[Value]) -> str:
         return tables.aligned_seats(symbol, values, self.digits)
 
-    @abstractmethod
-    def _score_rule(self) -> Scored: ...
+    def main_values(self) -> dict[str, Value]:
+        return self._main_values(self.rule)
 
-    @property
-    @abstractmethod
-    def _labelled(self) -> list[Labelled]: ...
+    def main_values_under(self, variant: Source) -> dict[str, Value]:
+        assert variant.game
+        return self._main_values(self.analysis.score_rule(variant.game))
 
-    def _thresholds(self) -> Mapping[str, Value]:
-        return dict(self.analysis.strategy.thresholds)
+    @abstractmethod
+    def _play_lines(self, places: int, headline: bool) -> Iterator[str]: ...
+
+    def _worths(self) -> Iterator[Labelled]:
+        if self.game.players == 1:
+            yield "value", "Value of the best play", self.best.value
+            return
+        key, measure = ("win", "chance of winning") if self.spec else ("value", "expected result")
+        for seat, value in enumerate(self.best.seat_values, start=1):
+            yield f"{key}.{seat}", f"Seat {seat}'s {measure}", value
+
+    def _rule_label(self) -> str:
+        return "Value of the rule"
+
+    def _counts(self) -> Iterator[Labelled]:
+        """The value stands even where one of these is too costly, or cannot be proved."""
+        several = self.game.players > 1
+        with suppress(LimitError):
+            label = "Expected draws in all" if several else "Expected draws"
+            if not self.draws_for_ever:
+                yield "expected_draws", label, self.best.expected_draws
+        with suppress(LimitError):
+            label = "Chance that all go bust" if several and self.spec else "Chance of bust"
+            yield "bust_chance", label, self.best.bust_chance
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.game.players > 1:
-            yield "value", self.analysis.solution.value
+            yield "value", self.best.value
         yield from ((key, value) for key, _, value in self._labelled)
-        yield from self._thresholds().items()
+        yield from self.analysis.thresholds.items()
+
+    def _main_values(self, rule: Scored | None) -> dict[str, Value]:
+        worths = {key: value for key, _, value in (*self._worths(), *self._of_rule(rule))}
+        return {"value": self.best.value, **worths, **self.analysis.thresholds}
+
+    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+        yield self.title
+        yield from self._play_lines(places, headline)
+        rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
+        for key, label, value in self._shown:
+            if not (headline and key in self.minor):
+                label += rule if key == "rule_value" else ""
+                yield f"{label}: {terminal.amount(value, places)}"
+        if self.rule_problem:
+            yield f"The rule{rule} could not be scored: {self.rule_problem}"
+        if self.draws_for_ever and not headline:
+            yield "Expected draws: infinite, as the best play may draw for ever."
+        if not (self.analysis.is_exact or (self.spec and self.spec.law)):
+            yield "The exact fractions would be too long."
+
+    def _of_rule(self, rule: Scored | None) -> Iterator[Labelled]:
+        if rule:
+            yield "rule_value", self._rule_label(), rule.value
+            yield "rule_loss", "Loss from the rule", rule.loss
+
+    @cached_property
+    def _labelled(self) -> list[Labelled]:
+        return [*self._worths(), *self._of_rule(self.rule), *self._counts()]
+
+    @property
+    def _shown(self) -> list[Labelled]:
+        """A count of what never happens is still a named value, but is not worth a line."""
+        return [row for row in self._labelled if row[0] not in _COUNTS or any(bounds(row[2]))]
 
     @cached_property
     def _scoring(self) -> Scored | str | None:
-        _ = self.analysis  # a fault of the game is not to be blamed on its rule
+        analysis = self.analysis  # a fault of the game is not to be blamed on its rule
         try:
-            return self._score_rule() if self.spec and self.spec.rule else None
+            return analysis.score_rule(self.game) if self.spec and self.spec.rule else None
         except InputError as error:
             return error.problem
 
-    def _value_lines(self, values: Iterable[Labelled], places: int) -> Iterator[str]:
-        rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
-        for key, label, value in values:
-            yield f"{label}{rule if key == 'rule_value' else ''}: {terminal.amount(value, places)}"
-        if self.rule_problem:
-            yield f"The rule{rule} could not be scored: {self.rule_problem}"
 
-
-def advice_lines(advice: Advice) -> Iterator[str]:
+def table_lines(advice: Advice) -> Iterator[str]:
     if advice.rows:
         yield from terminal.table([advice.columns, *advice.rows])
-        if advice.rows_left_out:
-            yield f"and {advice.rows_left_out:,} more rows"
+    if advice.rows_left_out:
+        yield f"and {advice.rows_left_out:,} more rows"

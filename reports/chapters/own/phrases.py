@@ -12,6 +12,7 @@ from derive.games.language import STOP, Spec, memory
 from derive.games.rules import ActionName, Number
 from derive.games.strategy import Line, Span, Strategy, as_text
 from derive.inputs import describe, listing
+from reports.typesetting import terminal
 
 _MOST_RANGES = 30
 _MOST_ROWS = 100
@@ -52,10 +53,10 @@ def is_said_in_full(line: Line) -> bool:
     return len(kinds) <= _MOST_RANGES and max(kinds.values(), default=0) <= _MOST_RANGES
 
 
-def plain(number: Number) -> str:
-    """A short decimal if the number has one, and otherwise a fraction."""
-    is_short = 10**4 % number.denominator == 0 and not digits.is_long(number)
-    return digits.decimal(number, 4).rstrip("0").rstrip(".") if is_short else digits.brief(number)
+def plain(number: Number, places: int = 4) -> str:
+    """A decimal if one ends within ``places``, and otherwise a fraction."""
+    is_short = terminal.ends(number, places) and not digits.is_long(number)
+    return terminal.decimal(number, places) if is_short else digits.brief(number)
 
 
 def line_name(context: tuple[Any, ...]) -> str:

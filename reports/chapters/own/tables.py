@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from derive import digits
-from derive.certified import Certified
+from derive.certified import Certified, bounds
 from reports.chapters.own.phrases import plain
 from reports.store.results import Value
 from reports.typesetting import terminal, typeset
@@ -15,16 +15,12 @@ _PLAIN_DENOMINATOR = 10_000
 _PAGE, _WORDS = 85, 30  # characters in a row, and in a cell that may wrap
 
 
-def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool) -> str:
+def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool, page: int = _PAGE) -> str:
     """Words wrap if the page is too narrow, and numbers are set flush right."""
     lengths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    longest = _WORDS if sum(lengths) > _PAGE else _PAGE
+    longest = _WORDS if sum(lengths) > page else page
     sides = ["p" if length > longest else "r" if is_numeric else "l" for length in lengths]
     return "".join(sides[:-1]) + sides[-1].replace("r", "l")
-
-
-def ends(value: Value) -> tuple[Fraction | int, Fraction | int]:
-    return (value.lower, value.upper) if isinstance(value, Certified) else (value, value)
 
 
 def exact_cell(value: Value) -> Cell:
@@ -36,7 +32,7 @@ def exact_cell(value: Value) -> Cell:
 
 def decimal_cell(value: Value, places: int) -> Cell:
     """A positive number that would show no digit is given a bound, and no exponent."""
-    unit, (low, high) = Fraction(1, 10**places), ends(value)
+    unit, (low, high) = Fraction(1, 10**places), bounds(value)
     if low > 0 and 2 * high <= unit:
         return Math("{<}" + digits.decimal(unit, places))
     return typeset.cell(value, places)

@@ -1,6 +1,6 @@
 """The answers and tables of a race."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -8,29 +8,28 @@ from functools import cached_property, partial
 import numpy as np
 
 from derive.errors import LimitError
-from derive.games import Scored, races
+from derive.games.analysis import Scored
 from derive.games.language import Play
-from derive.games.racing import RaceRules
+from derive.games.races import RaceAnalysis
+from derive.games.racing import rules_of
 from reports.chapters.checks import Check
 from reports.chapters.own import phrases
-from reports.chapters.own.chapter import Labelled, UserGame, advice_lines
+from reports.chapters.own.chapter import Labelled, OwnGame, table_lines
 from reports.chapters.own.phrases import Advice
-from reports.chapters.own.tables import decimal_cell, exact_cell
 from reports.chapters.races import drawings, evidence, plays
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
 from reports.typesetting.figures import Drawing
-from reports.typesetting.markup import Cell, signed
 
 
-class Race(UserGame):
+class Race(OwnGame):
     template = "chapters/races.j2"
+    minor = ("win.2", "advantage", "head_start_value")
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        assert isinstance(self.game.actions, RaceRules)
-        self.rules = self.game.actions
+        self.rules = rules_of(self.game)
         self.is_alone, turn = self.rules.players == 1, self.rules.turn.actions
         # Only games.race lets a file's turn have a cost, and its play is then worded as Python's.
         self.spec = None
@@ -38,25 +37,14 @@ class Race(UserGame):
             self.spec = replace(turn.spec, target=self.rules.target)
 
     @cached_property
-    def analysis(self) -> races.Analysis:
-        return races.Analysis(self.rules, self.digits, no_limits=self.request.no_limits)
-
-    @property
-    def value(self) -> Value:
-        return self.analysis.solution.value
+    def analysis(self) -> RaceAnalysis:
+        return RaceAnalysis(self.game, self.digits, no_limits=self.request.no_limits)
 
     @cached_property
-    def opening(self) -> Advice:
-        return phrases.advise(self.analysis.opening, self.spec)
-
-    @property
-    def opening_sentence(self) -> str:
-        first, rest = self.opening.sentence[0], self.opening.sentence[1:]
-        return f"While nothing is banked, {first.lower()}{rest}"
-
-    @property
-    def opening_rows(self) -> list[list[Cell]]:
-        return [list(map(signed, row)) for row in self.opening.rows]
+    def play(self) -> Advice:
+        advice = phrases.advise(self.analysis.opening, self.spec)
+        first, rest = advice.sentence[0], advice.sentence[1:]
+        return replace(advice, sentence=f"While nothing is banked, {first.lower()}{rest}")
 
     @cached_property
     def hold_range(self) -> tuple[int, int] | None:
@@ -66,63 +54,46 @@ class Race(UserGame):
                 return int(np.nanmin(holds)), int(np.nanmax(holds))
         return None
 
-    @property
-    def value_rows(self) -> list[list[Cell]]:
-        return [
-            [label, exact_cell(value), decimal_cell(value, self.table_places)]
-            for _, label, value in self._labelled
-        ]
-
-    def main_values(self) -> dict[str, Value]:
-        """The advantage comes first, so that a sweep plots it."""
-        found = super().main_values()
-        return found if self.is_alone else {"advantage": self.analysis.advantage, **found}
-
     def strategy_table(self) -> list[list[str]]:
         return plays.table(self.analysis.strategies(), self.spec, is_alone=self.is_alone)
 
-    def _score_rule(self) -> Scored:
-        return Scored(*self.analysis.score_rule())
-
-    @cached_property
-    def _labelled(self) -> list[Labelled]:
-        return list(self._find_labelled())
-
-    def _find_labelled(self) -> Iterator[Labelled]:
-        analysis = self.analysis
+    def _worths(self) -> Iterator[Labelled]:
         if self.is_alone:
-            yield "value", "Expected turns with the best play", self.value
-        else:
-            for seat, value in enumerate(analysis.solution.seat_values, start=1):
-                yield f"win.{seat}", f"Seat {seat}'s chance of winning", value
-            yield "advantage", "Seat 1's advantage", analysis.advantage
-            yield "head_start", "Fairest head start for seat 2", analysis.head_start.points
-            yield "head_start_value", "Seat 1's chance against it", analysis.head_start.chance
-        if self.rule:
-            measure = "Expected turns" if self.is_alone else "Seat 1's chance"
-            yield "rule_value", f"{measure} with the rule", self.rule.value
-            yield "rule_loss", "Loss from the rule", self.rule.loss
+            yield "value", "Expected turns with the best play", self.best.value
+            return
+        for seat, value in enumerate(self.best.seat_values, start=1):
+            yield f"win.{seat}", f"Seat {seat}'s chance of winning", value
+        yield "advantage", "Seat 1's advantage", self.analysis.advantage
+        yield "head_start", "Fairest head start for seat 2", self.analysis.head_start.points
+        yield "head_start_value", "Seat 1's chance against it", self.analysis.head_start.chance
 
-    def _thresholds(self) -> Mapping[str, Value]:
-        return {} if self.analysis.stop_at is None else {"stop_at": self.analysis.stop_at}
+    def _rule_label(self) -> str:
+        return "Expected turns with the rule" if self.is_alone else "Seat 1's chance with the rule"
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
-        yield self.title
-        yield self.opening_sentence
+    def _counts(self) -> Iterator[Labelled]:
+        return iter(())
+
+    def _main_values(self, rule: Scored | None) -> dict[str, Value]:
+        """A sweep plots the first, and leaves out the last if it has no room."""
+        found = super()._main_values(rule)
+        if self.is_alone:
+            return found
+        first, last = found.pop("advantage"), found.pop("head_start")
+        del found["head_start_value"]
+        return {"advantage": first, **found, "head_start": last}
+
+    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
+        yield self.play.sentence
         if not headline:
-            yield from advice_lines(self.opening)
+            yield from table_lines(self.play)
             yield "--strategy gives the best play with any points banked."
-        minor = ("win.2", "advantage", "head_start_value") if headline else ()
-        yield from self._value_lines((row for row in self._labelled if row[0] not in minor), places)
-        if not self.analysis.is_exact:
-            yield "The exact fractions would be too long."
 
     def _checks(self) -> Iterator[Check]:
-        yield evidence.iterated("Value iteration", self.rules, None, self.value)
+        yield evidence.iterated("Value iteration", self.rules, None, self.best.value)
         if self.rule:
             _, rules, rule = self.analysis.following
             yield evidence.iterated("Value iteration, with the rule", rules, rule, self.rule.value)
-        yield evidence.simulated(self.rules, self.analysis.solution, self.request.seed)
+        yield evidence.simulated(self.rules, self.best, self.request.seed)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.hold_range:

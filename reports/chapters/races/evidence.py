@@ -7,7 +7,6 @@ from derive.games import Solution
 from derive.games.racing import RaceRules
 from derive.games.rules import Rule
 from numeric import races as floats
-from numeric.estimate import estimate
 from reports.chapters import checks
 from reports.chapters.checks import Check
 from reports.store.results import Value
@@ -28,5 +27,4 @@ def simulated(rules: RaceRules, best: "Solution[Any]", seed: int) -> Check:
         results = floats.play(rules, best.action, _TRIALS, seed)
     except LimitError as error:
         return Check("Simulation", skipped=error.problem)
-    spread = max(float(results.max() - results.min()), 1)
-    return checks.simulated("Simulation", estimate(results, seed), best.value, spread)
+    return checks.sampled("Simulation", results, best.value, 1, seed)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derive.certified import bounds
 from derive.games.rules import Number
 from derive.inputs import listing
-from reports.chapters.own.tables import ends
 from reports.chapters.sweeps.rows import Row
 from reports.chapters.sweeps.tables import in_words
 from reports.request.settings import Setting
@@ -22,7 +22,7 @@ class BestRule(NamedTuple):
     @property
     def is_decided(self) -> bool:
         losses = [row.values["rule_loss"] for row in self.rows]
-        return len(losses) == 1 or all(low == high for low, high in map(ends, losses))
+        return len(losses) == 1 or all(low == high for low, high in map(bounds, losses))
 
     def sentence(self, places: int) -> str:
         names = [
@@ -36,7 +36,7 @@ class BestRule(NamedTuple):
         opening = f"At {in_words(self.game)}, the" if self.game else "The"
         opening += f" best rule of the {self.tried:,} scored"
         loss = self.rows[0].values["rule_loss"]
-        loses = "nothing" if ends(loss) == (0, 0) else terminal.amount(loss, places)
+        loses = terminal.amount(loss, places) if any(bounds(loss)) else "nothing"
         if not self.is_decided:
             verdict = f"is too close to call among {listing(names)}"
             return f"{opening} {verdict}. The first loses {loses}."
@@ -54,7 +54,7 @@ def find(rows: Sequence[Row], rule_only: frozenset[str]) -> list[BestRule]:
             by_game.setdefault(game, []).append(row)
     found = []
     for game, rivals in by_game.items():
-        least = min(ends(row.values["rule_loss"])[1] for row in rivals)
-        best = [row for row in rivals if ends(row.values["rule_loss"])[0] <= least]
+        least = min(bounds(row.values["rule_loss"])[1] for row in rivals)
+        best = [row for row in rivals if bounds(row.values["rule_loss"])[0] <= least]
         found.append(BestRule(dict(game), best, len(rivals)))
     return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import TYPE_CHECKING
 
-from derive.certified import Certified
+from derive.certified import bounds
 from reports.chapters.base import spaced
 from reports.chapters.sweeps import tables
 from reports.chapters.sweeps.rows import Row
@@ -57,5 +57,4 @@ class Chart:
 
 
 def _fits_a_float(value: Value) -> bool:
-    size = value.upper if isinstance(value, Certified) else value
-    return -_LARGEST < size < _LARGEST
+    return -_LARGEST < bounds(value)[1] < _LARGEST

@@ -1,6 +1,5 @@
 """Solving a game at each setting of a grid."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,14 +7,13 @@ from derive.errors import InputError
 from derive.games.rules import Number
 from derive.inputs import one_line
 from reports import progress
-from reports.chapters.base import Chapter
+from reports.chapters.base import Chapter, ChapterOf
 from reports.chapters.sweeps import workers
 from reports.request.programs import errors_at_their_line
 from reports.request.settings import Grid, Setting, each
 from reports.request.sources import Source
 from reports.store.results import Value
 
-ChapterOf = Callable[[Source], Chapter]
 Outcome = tuple[dict[str, Value], str]
 
 

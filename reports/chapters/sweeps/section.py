@@ -8,12 +8,12 @@ from derive.errors import InputError
 from derive.inputs import listing
 from reports import progress
 from reports.chapters import checks
-from reports.chapters.base import Section, spaced
+from reports.chapters.base import ChapterOf, Section, spaced
 from reports.chapters.checks import Check
 from reports.chapters.sweeps import best_rule, rows, tables
 from reports.chapters.sweeps.best_rule import BestRule
 from reports.chapters.sweeps.drawing import Chart
-from reports.chapters.sweeps.rows import ChapterOf, Row
+from reports.chapters.sweeps.rows import Row
 from reports.request import Request
 from reports.request.settings import Grid, Setting, label
 from reports.request.sources import Source

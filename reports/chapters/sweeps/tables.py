@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 from derive import digits
 from derive.certified import Certified
 from derive.games.rules import Number
+from reports.chapters.own.phrases import plain
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
 from reports.store import results
@@ -15,8 +17,9 @@ from reports.typesetting import terminal, typeset
 from reports.typesetting.markup import Cell, Math
 
 REPORT_PLACES = 6
-_SHORT_DECIMAL = 8  # places
 _LONGEST_EXACT = 20  # characters
+
+as_typed = partial(plain, places=8)  # for the value of a parameter
 
 
 def keys(rows: Sequence[Row]) -> list[str]:
@@ -44,12 +47,6 @@ def heading(key: str) -> str:
     if len(details) == 1 and name in ("win", "value"):
         details.insert(0, "seat")
     return name.capitalize() + (f" ({' '.join(details)})" if details else "")
-
-
-def as_typed(value: Number) -> str:
-    """A parameter's value: a short decimal where there is one, and otherwise its fraction."""
-    is_short = terminal.ends(value, _SHORT_DECIMAL) and not digits.is_long(value)
-    return terminal.decimal(value, _SHORT_DECIMAL) if is_short else digits.brief(value)
 
 
 def in_words(setting: Setting) -> str:

@@ -7,6 +7,7 @@ import pytest
 import numeric
 from derive import InputError, LimitError, games, limits
 from derive.games import Game, Position, end, go, uniform
+from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text
 from tests import oracles
 
@@ -17,7 +18,7 @@ D20 = games.load(EXAMPLES / "d20-puzzle.toml")
 
 def thresholds(game):
     game = from_text(game, "game.toml") if isinstance(game, str) else game
-    return games.Analysis(game, 10).strategy.thresholds
+    return FiniteAnalysis(game, 10).strategy.thresholds
 
 
 def test_the_table_of_a_file():

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive import d20, games
+from derive import d20
 from derive.errors import ProofError
 from derive.games.equations import steps
+from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text
 from tests.brute_force import best_of_file
 
@@ -60,7 +61,7 @@ def test_the_look_ahead_is_one_draw_of_the_plain_rules(payoff, cost, discount, a
     game = from_text(
         PIG + f'payoff = "{payoff}"', "game.toml", {"cost": cost, "discount": discount}
     )
-    horizon = games.Analysis(game, 5).horizon
+    horizon = FiniteAnalysis(game, 5).horizon
     found, score = steps.look_ahead(game.spec, horizon), int(horizon) + above
     (symbol,) = found.stopping.free_symbols
 

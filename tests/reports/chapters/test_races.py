@@ -134,7 +134,7 @@ def test_a_threshold_is_named_only_if_the_opening_is_one(turn, target):
     best, scores = games.certify(race), range(2, min(target, 11 if turn == TO_TEN else target))
     stops = [best.action((0, 0, score)) == "stop" for score in scores]
     expected = scores[stops.index(True)] if stops[-1] and stops == sorted(stops) else None
-    assert chapter_of(race).analysis.stop_at == expected
+    assert chapter_of(race).analysis.thresholds.get("stop_at") == expected
 
 
 def test_a_report(report):

@@ -1,26 +1,22 @@
 """What a policy loses against the best play, found by the engine and confirmed by its checker."""
 
-from fractions import Fraction
-
 import numpy as np
 
-from derive.certified import Certified
 from derive.errors import ProofError
 from derive.exact import to_fraction
-from derive.games import solving
 from derive.games.arrays import Flags, Indices
-from derive.games.finite import order
+from derive.games.finite import order, solving
 from derive.games.finite.answer import Answer
 from derive.games.finite.endings import STUCK, ways_out
-from derive.games.graph import Graph
+from derive.games.solution import Value
 
 
 def endless_nodes(best: Answer, policy: Indices) -> Flags:
     """Where play under ``policy`` can never end."""
-    return np.asarray(ways_out(best.finest.graph, _flags(best.graph, policy)) == STUCK)
+    return np.asarray(ways_out(best.finest.graph, best.graph.flags(policy)) == STUCK)
 
 
-def losses(best: Answer, policy: Indices) -> tuple[Fraction | Certified, ...]:
+def losses(best: Answer, policy: Indices) -> tuple[Value, ...]:
     """Each seat's, if it alone follows ``policy`` and the others keep to the best play."""
     graph = best.graph
     if graph.seats is None:
@@ -38,7 +34,7 @@ def losses(best: Answer, policy: Indices) -> tuple[Fraction | Certified, ...]:
 
 def _following(best: Answer, policy: Indices) -> Answer:
     """The game with no other actions, and only the nodes that those lead to."""
-    graph = best.graph.keeping(_flags(best.graph, policy))
+    graph = best.graph.keeping(best.graph.flags(policy))
     targets, first = graph.targets.data, graph.first_outcome.data
     reached, is_reached = [graph.start], bytearray(graph.size) + b"\1\1"
     is_reached[graph.start] = True
@@ -49,9 +45,3 @@ def _following(best: Answer, policy: Indices) -> Answer:
                 reached.append(target)
     graph = order.arranged(graph.reordered(np.sort(reached)))
     return Answer(graph, best.allowance, best.digits, try_exact=best.is_exact)
-
-
-def _flags(graph: Graph, policy: Indices) -> Flags:
-    flags = np.zeros(len(graph.names), bool)
-    flags[policy] = True
-    return flags

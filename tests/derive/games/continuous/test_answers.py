@@ -246,7 +246,7 @@ def test_free_waiting_stops_on_a_highest_payoff():
 def test_a_rule_is_scored():
     keys = {"bust": "score > 1", "rule": "score >= 1/2"}
     found = analysis(**keys)
-    value, loss = found.score_rule(game(**keys).spec.rule)
+    value, loss = found.score_rule(game(**keys))
     truth = exactly(lambda m: 3 * m.exp(m.mpf(1) / 2) / 8)
     assert holds(value, truth)
     assert holds(loss, exactly(lambda m: (m.sqrt(2) - 1) * m.exp(m.sqrt(2) - 1)) - truth)

@@ -11,7 +11,7 @@ from tests.continuous_games import EXPONENTIAL, NORMAL, UNIFORM, analysis, game,
 
 
 def scored(*law_and_score, **keys):
-    return analysis(*law_and_score, digits=12, **keys).score_rule(game(**keys).spec.rule)
+    return analysis(*law_and_score, digits=12, **keys).score_rule(game(**keys))
 
 
 @pytest.mark.parametrize(("law", "income"), [(NORMAL, 1), (EXPONENTIAL, 10)])

@@ -147,13 +147,24 @@ def test_limits_can_be_lifted():
 )
 def test_a_rule_that_may_not_end_is_not_scored(keys, words):
     with pytest.raises(InputError, match=words):
-        analysis(digits=5, **keys).score_rule(game(**keys).spec.rule)
+        analysis(digits=5, **keys).score_rule(game(**keys))
 
 
-@pytest.mark.parametrize("finite", [games.solve, games.score, value_iteration])
+@pytest.mark.parametrize("finite", [games.solve, value_iteration])
 def test_the_finite_solvers_name_certify(finite):
     with pytest.raises(InputError, match=r"games\.certify"):
         finite(game(rule="score > 0.5", **TO_1))
+
+
+def test_what_is_not_worked_out_is_refused_by_name():
+    ruled = game(rule="score > 0.5", **TO_1)
+    with pytest.raises(InputError, match=r"reports\.build"):
+        games.score(ruled)
+    best = games.certify(ruled, 5)
+    assert isinstance(best, games.Solution)
+    for member in "states", "close_calls", "distribution":
+        with pytest.raises(InputError, match=f"{member}: continuous draws"):
+            getattr(best, member)()
 
 
 def test_solving_imports_nothing_slow():

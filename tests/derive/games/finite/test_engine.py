@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from derive import InputError, LimitError, d20, games, limits, new21
 from derive.games import Game, bust, chance, end, go, uniform
 from derive.games.allowance import Allowance
-from derive.games.finite import cycles, floats, linear
+from derive.games.finite import FiniteAnalysis, cycles, floats, linear
 from tests import oracles
 
 
@@ -179,7 +179,7 @@ def test_a_loop_whose_numbers_do_not_fit_floats(size):
 
 
 def test_a_large_draw_is_stored_once():
-    assert games.Analysis(re_rolls(2000, 1), 10).outcomes < 5 * 2000
+    assert FiniteAnalysis(re_rolls(2000, 1), 10).outcomes < 5 * 2000
 
 
 def test_unrelated_denominators_do_not_pile_up(monkeypatch):

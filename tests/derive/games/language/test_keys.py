@@ -7,6 +7,7 @@ import pytest
 
 from derive import InputError, LimitError, games, limits
 from derive.games import Position
+from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text, with_parameters
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
@@ -75,7 +76,7 @@ def test_an_income_can_make_it_best_never_to_stop():
 
 def test_the_look_ahead_takes_the_discount_into_account():
     # 0.9 (s + 7/2) <= s from 31.5 on, although no bust ever ends the turn.
-    best = games.Analysis(load('draw = "d6"\nscore = "sum"\ndiscount = 0.9'), 5)
+    best = FiniteAnalysis(load('draw = "d6"\nscore = "sum"\ndiscount = 0.9'), 5)
     assert (best.horizon, best.strategy.thresholds) == (Fraction(63, 2), {"stop_at": 32})
 
 
