@@ -62,7 +62,8 @@ def confirm_bounds(race: "Race", bounds: "Bounds | None") -> Shortlist:
     if bounds:
         ends = bounds.lower, bounds.upper
         largest = bounds.scale + 1 + max(max(int(end.max()), -int(end.min())) for end in ends)
-        if largest * max(move.total for move in turn.moves) >= 2**63 or race.players != 2:
+        overflows = largest * max(move.total for move in turn.moves) >= 2**63
+        if overflows or bounds.scale < 1 or race.players != 2:
             raise ProofError("the bounds on the race are out of range")
     packed = np.empty((2, *race.shape, -(-len(turn.moves) // 8)), np.uint8)
     width = max(_CELLS_AT_ONCE // (len(turn.moves) * target), 1)
@@ -164,6 +165,8 @@ def _packed(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
 
 
 def confirm_values(race: "Race", shortlist: Shortlist, values: "Values") -> None:
+    if values.scale < 1 or values.radius < 0:
+        raise ProofError("the values of the race are out of range")
     turn, tops, won = race.turn, values.tops, race.offset * values.scale
     slack = values.radius // (4 * race.target * _longest_odds(turn))
     plays: dict[tuple[bytes, tuple[int, ...]], tuple[list[int], int, dict[int, int]]] = {}

@@ -76,6 +76,11 @@ class TestBounds:
         with pytest.raises(ProofError, match="out of range"):
             checker.confirm_bounds(answer.race, Bounds(lower, upper + 2**62, scale))
 
+    def test_ones_over_a_negative_scale(self, answer):
+        lower, upper, scale = answer.bounds
+        with pytest.raises(ProofError, match="out of range"):
+            checker.confirm_bounds(answer.race, Bounds(-upper, -lower, -scale))
+
     def test_blocks_make_no_difference(self, answer, monkeypatch):
         monkeypatch.setattr(checker, "_CELLS_AT_ONCE", 5000)
         assert checker.confirm_bounds(answer.race, answer.bounds) == answer.shortlist
@@ -125,6 +130,16 @@ class TestValues:
             checker.confirm_values(answer.race, everything, timid)
         with pytest.raises(ProofError, match=r"is not best|worth more"):
             checker.confirm_values(answer.race, answer.shortlist, timid)
+
+    @pytest.mark.parametrize("factor", [-1, 0])
+    def test_a_poor_policy_over_a_scale_that_is_not_positive(self, answer, factor):
+        everything = checker.confirm_bounds(answer.race, None)
+        timid = forced(answer, everything, reversed)
+        tops = {start: factor * top for start, top in timid.tops.items()}
+        with pytest.raises(ProofError, match="out of range"):
+            checker.confirm_values(
+                answer.race, everything, timid._replace(tops=tops, scale=factor * timid.scale)
+            )
 
     def test_a_policy_that_ties_but_never_scores(self):
         answer = solved(games.race(races.listed([{"pass": games.bust(), "step": games.end(1)}]), 3))
