@@ -10,9 +10,12 @@ from enum import IntEnum
 
 from flint import fmpq
 
+from derive.exact import to_fmpq, to_fraction
+from derive.games.continuous import formulas
 from derive.games.continuous.induction import Worth
 from derive.games.continuous.model import Model
 from derive.games.continuous.piecewise import ZERO, Piecewise, aligned, interval, intervals
+from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.signs import Stretch, joined, signs
 
 _SLIVER = fmpq(1, 2**40)  # of the law's scale; a narrower piece cannot be a tie over a range
@@ -57,7 +60,7 @@ class Choices:
 
 def best(worth: Worth) -> Choices:
     model, found = worth.turn.model, []
-    for stage, onward in zip(worth.turn.stages, worth.onward, strict=True):
+    for draws, (stage, onward) in enumerate(zip(worth.turn.stages, worth.onward, strict=True), 1):
         lead = stage.payoff - onward
         stretches: list[Stretch] = []
         for low, high, poly, is_free in aligned(lead, stage.free):
@@ -65,9 +68,29 @@ def best(worth: Worth) -> Choices:
             is_wide = low is None or high is None or high - low > _SLIVER * model.law.scale
             if is_wide and parts == [Stretch(low, high, 0)]:
                 parts = [Stretch(low, high, Verdict.CLOSE if poly or lead.error else Verdict.TIE)]
-            stretches += parts
-        found.append(joined(stretches))
+            stretches += (
+                part for part in parts if not _is_false_tie(part, worth, draws, low, high)
+            )
+        found.append(joined(stretches) or _wholly_above_the_horizon(model, draws))
     return Choices(model, found)
+
+
+def _is_false_tie(part: Stretch, worth: Worth, draws: int, low: Limit, high: Limit) -> bool:
+    """A root at the end of a piece is only a limit if the payoff jumps there."""
+    point, spec = part.low, worth.turn.model.spec
+    if point is None or point != part.high or point not in (low, high) or spec.players > 1:
+        return False
+    payoff = formulas.exactly(spec.payoff, to_fraction(point), draws)
+    own = worth.turn.stages[draws - 1].payoff
+    return to_fmpq(payoff) != (own(point) if point == low else own.mirrored()(-point))
+
+
+def _wholly_above_the_horizon(model: Model, draws: int) -> list[Stretch]:
+    """The induction has no choice there, but the player has, and stopping is proved best."""
+    low, _ = model.reach(draws, None)
+    is_above = model.horizon is not None and low is not None and low >= model.horizon
+    is_free = is_above and model.rules[draws - 1].free.polys[-1]
+    return [Stretch(low, None, Verdict.STOP)] if is_free else []
 
 
 def always_stopping(model: Model) -> Choices:

@@ -14,7 +14,7 @@ from derive.games.continuous import laws, stages
 from derive.games.continuous.horizon import horizon
 from derive.games.continuous.kernels import Latest, Sum
 from derive.games.continuous.limits import check_work
-from derive.games.continuous.piecewise import Piecewise, interval
+from derive.games.continuous.piecewise import ZERO, Piecewise, interval
 from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.stages import Stage
 from derive.games.language import Formula, Spec
@@ -36,7 +36,7 @@ class Model:
         self.horizon: Limit = None  # above it stopping is proved best, though drawing is allowed
         self._refuse_misfits()
         self.rules = stages.read(spec, rule, bits, allowance)
-        self.repeats = bool(self.rules[-1].free)
+        self._end_where_no_score_is_free()
         ceiling = self._ceiling(may_look_ahead=rule is None) if spec.is_sum else None
         self.last_choice = ceiling if self.horizon is None else None  # the rules allow none above
         self.stages = [
@@ -46,6 +46,11 @@ class Model:
         if spec.is_sum:
             self.kernel = Sum(self.law, self.origin, self._top(), bits, allowance)
         check_work(allowance, self._steps(), bits)
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the last stage is followed by itself."""
+        return bool(self.rules[-1].free)
 
     def reach(self, draws: int, ceiling: Limit) -> tuple[Limit, Limit]:
         """The lowest and the highest score of a stage, if nobody draws above the ceiling."""
@@ -75,6 +80,13 @@ class Model:
         if spec.players > 1 and spec.discount != 1:
             problem = "with continuous draws it needs one player. Remove it."
             raise InputError(f"{spec.place}: discount", problem)
+
+    def _end_where_no_score_is_free(self) -> None:
+        """A condition may cover every score that can occur, and yet not the whole line."""
+        for draws, stage in enumerate(self.rules, start=1):
+            if not stage.free * interval(*self.reach(draws, None)):
+                self.rules[draws - 1 :] = [replace(stage, free=ZERO)]
+                return
 
     def _ceiling(self, *, may_look_ahead: bool) -> Limit:
         """A score above which nobody draws, or None if only the number of draws sets one."""

@@ -89,7 +89,8 @@ class Table:
         parting = sum((play.doubt for play in plays), fmpq(0)) * self.most_draws
         wins = [win.widened(parting) for win in wins]
         draws = draws.widened(parting * self.most_draws * len(plays))
-        return Results(wins, draws, nobody.widened(parting), worths, plays)
+        opening = () if self.model.spec.start is None else (DRAW,)
+        return Results(wins, draws, nobody.widened(parting), worths, plays, opening)
 
     def _moving(
         self, draws_on: list[Piecewise], behind: list[Piecewise], index: int, density: Piecewise

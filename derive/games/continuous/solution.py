@@ -52,6 +52,10 @@ class ContinuousSolution(Solution[Certified]):
 
     def action_values(self, state: Position) -> dict[str, Certified]:
         options = self._options(state).items()
+        spec, is_start = self._spec, state.score is not None and not self._draws(state)
+        if is_start and state.seat < spec.players and spec.ties != "earlier":
+            problem = "a later seat could tie on it, and ties of continuous sums are not solved."
+            raise InputError("state", f"standing on the start is never best, but {problem}")
         return {name: self._answer.measure(worth, "this worth") for name, worth in options}
 
     def table(self) -> list[dict[str, Any]]:
@@ -82,8 +86,9 @@ class ContinuousSolution(Solution[Certified]):
         else:
             options = {STOP: seats.standing(worth, to_fmpq(score))}
         if draws != spec.max_draws and not formulas.holds(spec.must_stop, score, draws):
-            last = self._answer.model.last_choice
-            if last is not None and to_fmpq(score) > last:
+            model = self._answer.model
+            is_above = model.last_choice is not None and to_fmpq(score) > model.last_choice
+            if is_above or (draws >= len(model.rules) and not model.repeats):
                 raise _impossible(state, "a lone score with a choice has no chance")
             options[DRAW] = worth.drawing(to_fmpq(score), draws)
         return options

@@ -10,7 +10,7 @@ from flint import fmpq
 from derive.certified import Certified, Enclosure
 from derive.exact import to_fraction
 from derive.games.continuous.choices import Choices, Verdict, width
-from derive.games.continuous.piecewise import ZERO, interval
+from derive.games.continuous.piecewise import ONE, ZERO, interval
 from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.signs import Stretch, joined
 from derive.games.language import DRAW, STOP
@@ -121,13 +121,14 @@ def lines(
             ranges[-1] = ranges[-1]._replace(high=None)
         reach = interval(*model.reach(draws, None)) * interval(None, model.horizon)
         own = interval(stretches[0].low, stretches[-1].high)
-        covered, barred = covered + own, barred + reach - own
+        without = reach * (ONE - own)
+        covered, barred = covered + own, barred + without
         is_next = groups and groups[-1][0].stop == draws and not covered * barred
         if is_next and (shared := _shared(groups[-1][1], ranges, 4 * narrow)):
             groups[-1] = range(groups[-1][0].start, draws + 1), shared
         else:
             groups.append((range(draws, draws + 1), ranges))
-            covered, barred = own, reach - own
+            covered, barred = own, without
     for counts, ranges in groups:
         spans = [
             Span(end(low), end(high), _ACTIONS.get(Verdict(v), (STOP, DRAW)), v != Verdict.CLOSE)
@@ -195,7 +196,9 @@ def _shared(one: list[_Range], other: list[_Range], narrow: fmpq) -> list[_Range
     ends = [[end for part in ranges for end in part[:2]] for ranges in (one, other)]
     (first, *inner, last), hulls = zip(*ends, strict=True), []
     for a, b in inner:
-        hulls.append((min(a[0], b[0]), max(a[1], b[1])))
+        low, high = min(a[0], b[0]), max(a[1], b[1])
+        margin = high - low if a[0] == a[1] or b[0] == b[1] else 0  # to keep it strictly inside
+        hulls.append((low - margin, high + margin))
         if hulls[-1][1] - hulls[-1][0] > narrow:
             return None
     merged = [min(first) if all(first) else None, *hulls, max(last) if all(last) else None]

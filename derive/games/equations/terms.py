@@ -73,6 +73,9 @@ class Terms:
 
     def sign(self, term: Expr) -> int:
         self._compared.append(term)
+        parameters = {name: value for name, value in self.numbers.items() if name not in (t, x)}
+        if term.has(*parameters) and term.xreplace(parameters).expand() == 0 != term.expand():
+            raise NeedsNumbers  # the two sides are equal only for these values
         return int(sympy.sign(self.value(term)))
 
     def value(self, term: Expr) -> Expr:

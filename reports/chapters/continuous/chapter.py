@@ -77,6 +77,8 @@ class ContinuousGame(OwnGame):
         yield play.sentence
         if not headline:
             yield from table_lines(play)
+            if self.has_close_call:
+                yield "Where it is too close to call, the results below are for a player who stops."
 
     def _checks(self) -> Iterator[Check]:
         return self._evidence.checks()
@@ -85,8 +87,8 @@ class ContinuousGame(OwnGame):
         if not self._evidence.fits_floats:
             return
         several = self.spec.players > 1
-        if line := self.plotted:
-            curves, ends = self.analysis.curves(line), list(map(float, line.changes))
+        if (line := self.plotted) and (curves := self.analysis.curves(line)):
+            ends = list(map(float, line.changes))
             measure = "chance of winning" if several else "worth"
             yield "actions", partial(drawings.actions, curves, ends, measure)
         if several:

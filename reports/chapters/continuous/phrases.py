@@ -23,6 +23,10 @@ _OPENINGS = {
 def advise(strategy: Strategy, places: int) -> Advice:
     """Ends that are not short fractions are rounded to ``places``."""
     lines, opening = strategy.lines, _OPENINGS[strategy.opening]
+    if opening and strategy.players > 1:
+        opening = (
+            "Nobody stops on the starting score, except the last seat if the others are bust. "
+        )
     if not lines:
         return Advice(opening.strip() or "There is never a choice to make.")
     if len(lines) == 1 and strategy.players == 1:
@@ -35,7 +39,9 @@ def advise(strategy: Strategy, places: int) -> Advice:
             phrase(line, places) for line in lines
         ],
     }
-    sentence = "A player who is behind draws again, and one who is ahead goes by the score."
+    sentence = (
+        f"{opening}A player who is behind draws again, and one who is ahead goes by the score."
+    )
     if strategy.players == 1:
         sentence = f"{opening}The best play depends on the score and on the draws made."
         del table["Seat"]

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from derive.games import Position
@@ -20,6 +21,7 @@ from tests.charts import curves, drawn, prose
 from tests.continuous_games import ALONE, EXPONENTIAL, NORMAL, TABLES, UNIFORM, game, text
 
 BONUS = {"bust": "score > 2", "payoff": "2 if 0.5 <= score < 0.7 else score"}
+JUMP = "1 - score if score < 0.5 else 1"
 
 
 def chapter(digits=4, **keys):
@@ -54,10 +56,29 @@ def chapter(digits=4, **keys):
             {"score": "latest", "max_draws": 2, "cost": "1/12", "payoff": "(score - 1/2)**2"},
             "Always stop; at 0.5 it makes no difference.",
         ),
+        (
+            {"score": "latest", "max_draws": 2, "cost": "3/8", "payoff": JUMP},
+            "Always stop.",
+        ),
+        ({"draw": "uniform(10, 11)", "discount": 0.4}, "Always stop."),
+        (
+            {"score": "latest", "cost": 0.1, "must_stop": "draws == 1 and score <= 1"},
+            "There is never a choice to make.",
+        ),
+        ({"score": "latest", "must_stop": "draws == 2 and score >= 0"}, "Stop at 0.5 or more."),
+        (
+            {"players": 2, "start": -0.5, "max_draws": 1, "bust": "score > 1"},
+            "Nobody stops on the starting score, except the last seat if the others are bust.",
+        ),
     ],
 )
 def test_sentences(keys, sentence):
     assert chapter(**keys).play.sentence == sentence
+
+
+def test_draws_that_lie_wholly_above_the_horizon_keep_their_rows():
+    found = chapter(draw="uniform(10, 11)", discount=0.6, max_draws=4)
+    assert found.play.rows == [("1", "always draw"), ("2 to 3", "always stop")]
 
 
 def says_stop(phrase, score):
@@ -89,6 +110,21 @@ def test_the_words_agree_with_the_worth_of_each_action(keys):
                 assert [stop, draw] == pytest.approx(list(map(float, worths.values())), abs=1e-7)
                 if abs(stop - draw) > 1e-6:
                     assert says_stop(phrase, score) == (stop > draw)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 6), st.sampled_from([0.3, 0.5, 0.7]), st.integers(2, 6), st.data())
+def test_every_choice_that_the_rules_offer_is_spoken_of(least, discount, most, data):
+    made = chapter(
+        digits=8, draw=f"uniform({least}, {least + 1})", discount=discount, max_draws=most
+    )
+    strategy, score = made.analysis.strategy, 0
+    phrases = [row[-1] for row in made.play.rows] or [made.play.sentence]
+    for draws in range(1, most):
+        score += least + Fraction(data.draw(st.integers(1, 100)), 101)
+        worths = made.best.action_values(Position(score, draws=draws))
+        phrase = phrases[strategy.lines.index(strategy.line(1, draws))]
+        assert says_stop(phrase, score) == (float(worths["stop"]) > float(worths["draw"]))
 
 
 @settings(max_examples=10)

@@ -95,3 +95,26 @@ def test_a_high_power_of_a_normal_draw_is_searched_only_near_its_roots():
     with mpmath.workdps(300):
         low, high = (mpmath.mpf(n.numerator) / n.denominator for n in (end.lower, end.upper))
         assert excess(low) > 0 > excess(high)
+
+
+def test_a_rule_that_covers_only_the_scores_that_can_occur():
+    value, _ = scored(UNIFORM, "latest", cost=0.1, rule="draws == 2 and score >= 0")
+    assert holds(value, "2/5")
+
+
+def test_a_choice_on_one_score_alone_has_no_worth():
+    best = games.certify(game(UNIFORM, "latest", must_stop="score < 1"), 5)
+    with pytest.raises(InputError, match="lone score"):
+        best.action_values(Position(1))
+
+
+def test_standing_on_the_start_has_no_worth_where_it_could_be_tied():
+    keys = {"players": 2, "start": 0.3, "bust": "score > 1"}
+    best = games.certify(game(ties="later", **keys), 8)
+    assert best.action(Position("0.3")) == "draw"
+    with pytest.raises(InputError, match="could tie"):
+        best.action_values(Position("0.3"))
+    # The second seat has to beat 0.3, and one draw from there is bust above 0.7.
+    assert holds(
+        games.certify(game(ties="earlier", **keys), 8).action_values(Position("0.3"))["stop"], "0.3"
+    )

@@ -113,3 +113,19 @@ def test_a_random_threshold_solves_its_equation_in_floats(keys):
             lambda f: normal[type(f).__name__](float(f.args[0])),
         )
         assert float(gap) == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"payoff": "max(a, b) * score"},
+        {"cost": "c + abs(a - b)"},
+        {"payoff": "score if c <= 0.1 else 2 * score"},
+        {"payoff": "max(a * score, b * score)"},
+    ],
+)
+def test_no_formula_where_the_rules_compare_two_things_that_are_equal_by_chance(keys):
+    keys = {"score": "latest", "cost": "c", "parameters": {"a": 1, "b": 1, "c": 0.1}} | keys
+    equation = analysis(digits=5, **keys).equation
+    assert equation.formula is None
+    assert sympy.simplify(equation.number - (1 - sqrt(5) / 5)) == 0
