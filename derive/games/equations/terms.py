@@ -1,4 +1,4 @@
-"""The interpreter that reads a formula as SymPy terms, and their integrals against a law.
+"""The interpreter that reads a formula as SymPy terms.
 
 At one value of the draw every condition is true or false, so a formula is one polynomial there. It
 stays that polynomial until one of the differences that were compared changes sign. Splitting the
@@ -16,7 +16,6 @@ from sympy import Expr, Rational, Symbol, oo
 from derive.games.language import Call, Comparison, Constant, Name, Tree
 from derive.games.language.evaluation import ARITHMETIC, FUNCTIONS, RELATIONS
 from derive.games.rules import Number
-from derive.identities import require_zero
 
 t, x = sympy.symbols("t x")
 
@@ -144,39 +143,3 @@ class Terms:
             raise NeedsNumbers
         numbers = (Fraction(part.p, part.q) for part in parts)
         return rational((ARITHMETIC | FUNCTIONS)[operator](*numbers))
-
-
-class Law:
-    """A law's range and density, with its arguments as terms."""
-
-    def __init__(self, name: str, *arguments: Expr) -> None:
-        self.name, self.arguments = name, arguments
-        first, second = arguments[0], arguments[-1]
-        if name == "uniform":
-            self.low, self.high, self.density = first, second, 1 / (second - first)
-        elif name == "exponential":
-            self.low, self.high, self.density = sympy.S.Zero, oo, first * sympy.exp(-first * x)
-        else:
-            self.low, self.high, self.density = -oo, oo, density((x - first) / second) / second
-
-    def integral(self, cell: Cell) -> Expr:
-        """By parts, and checked by differentiating."""
-        area, at_infinity = self._antiderivative(cell.term)
-        require_zero(area.diff(x) - cell.term * self.density)
-        upper = at_infinity if cell.high == oo else area.subs(x, cell.high)
-        return upper - (0 if cell.low == -oo else area.subs(x, cell.low))
-
-    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr]:
-        """One that is 0 at minus infinity, and its limit at infinity, where the law gets there."""
-        first, second, poly = self.arguments[0], self.arguments[-1], sympy.Poly(term, x)
-        if self.name == "uniform":
-            return poly.integrate().as_expr() * self.density, sympy.nan
-        if self.name == "exponential":
-            parts = (term.diff(x, k) / first**k for k in range(max(poly.degree(), 0) + 1))
-            return -sum(parts) * sympy.exp(-first * x), sympy.S.Zero
-        rest, q = sympy.Poly(term.subs(x, first + second * x), x), sympy.S.Zero
-        while rest.degree() > 0:
-            part = rest.LC() * x ** (rest.degree() - 1)
-            rest, q = sympy.Poly(rest.as_expr() - x * part + part.diff(x), x), q + part
-        z, mean = (x - first) / second, rest.as_expr()
-        return mean * cumulative(z) - q.subs(x, z) * density(z), mean

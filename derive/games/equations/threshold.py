@@ -16,9 +16,9 @@ from sympy import Expr
 
 from derive.errors import ProofError
 from derive.games.equations import roots
+from derive.games.equations.laws import Law
 from derive.games.equations.terms import (
     Irrational,
-    Law,
     NeedsNumbers,
     Terms,
     rational,
