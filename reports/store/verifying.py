@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from derive import digits
+from derive.certified import Certified
 from derive.errors import InputError
 from derive.inputs import describe, listing, one_line, quote
 from reports import building, chapters, request
@@ -12,6 +14,7 @@ from reports.request import Request
 from reports.store import results
 from reports.store.named_files import ChangedFile, python_games
 from reports.store.previous import OWN_NAME
+from reports.store.results import Value
 
 
 @dataclass
@@ -46,7 +49,7 @@ def verify(folder: Path, python_files: Sequence[Path] = (), *, no_limits: bool) 
     for name, entry in stored["values"].items():
         if name not in values:
             found.failures.append(f"{describe(name)} is not a value of this request.")
-        elif entry != values[name]:
+        elif entry != values[name] and not (changed and _is_now_exact(entry, fresh[name])):
             found.failures.append(f"{name} no longer matches: {_difference(entry, values[name])}.")
     # A later version may add names, so only under the same versions is a missing one a failure.
     differences = found.notes if changed else found.failures
@@ -85,6 +88,14 @@ def _stored_request(path: Path, stored: dict[str, Any], python_files: Sequence[P
             raise results.damaged(path, f"in its request, {str(error).rstrip('.')}") from None
     except (KeyError, TypeError, AttributeError):
         raise results.damaged(path, "its request is incomplete") from None
+
+
+def _is_now_exact(stored: dict[str, Any], fresh: Value) -> bool:
+    """Whether the fraction has been found for what an earlier version could only certify."""
+    if isinstance(fresh, Certified) or not isinstance(decimal := stored.get("decimal"), str):
+        return False
+    places = len(decimal.partition(".")[2])
+    return stored == {"kind": "certified", "decimal": digits.decimal(fresh, places)}
 
 
 def _difference(stored: dict[str, Any], fresh: dict[str, str]) -> str:

@@ -12,6 +12,13 @@ HEADLINE_PLACES = 30
 _LONGEST_LEADING = 20  # characters of a fraction that is read before its decimal
 
 
+def as_known(value: Value) -> Value:
+    """A certified value for which nothing was rounded is shown as its fraction, if short."""
+    if isinstance(value, Certified) and value.lower == value.upper:
+        return value if digits.is_long(value.lower) else value.lower
+    return value
+
+
 def decimal(value: Value, places: int) -> str:
     """Correctly rounded digits, without the trailing zeros of a decimal that ends."""
     if isinstance(value, Certified):
@@ -27,16 +34,21 @@ def ends(value: Value, places: int) -> bool:
     return fmpz(10) ** places % value.denominator == 0
 
 
-def amount(value: Value, places: int) -> str:
-    """A value with its kind, and a fraction with its decimal. A long fraction comes last."""
-    if isinstance(value, Certified):
+def amount(value: Value, places: int, whole_in: str = "--json") -> str:
+    """A value with its kind, and a fraction with its decimal. A long fraction comes last.
+
+    One that is too long to read is left to ``whole_in``, if there is such a place.
+    """
+    if isinstance(value := as_known(value), Certified):
         return f"{decimal(value, places)} (certified)"
-    label = "exact; --json gives it whole" if digits.is_long(value) else "exact"
     if value.denominator == 1:
         return f"{digits.ratio(value)} (exact)"
-    short, rounded = digits.brief(value), decimal(value, places)
-    fraction, is_whole = f"{short} ({label})", ends(value, places)
-    if len(short) > _LONGEST_LEADING:
+    rounded, is_whole = decimal(value, places), ends(value, places)
+    if digits.is_long(value):
+        label = f"exact; {whole_in} gives the fraction" if whole_in else "exact"
+        return f"{'' if is_whole else 'about '}{rounded} ({label})"
+    fraction = f"{digits.ratio(value)} (exact)"
+    if len(digits.ratio(value)) > _LONGEST_LEADING:
         return f"{rounded} = {fraction}" if is_whole else f"about {rounded}, or {fraction}"
     return f"{fraction} = {rounded}" if is_whole else f"{fraction}, about {rounded}"
 

@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 from derive import digits
@@ -23,8 +22,9 @@ def tex(value: Any) -> str:
     """An exact number or a SymPy expression, as TeX."""
     if isinstance(value, int | Fraction):
         return digits.tex(value)
-    # Brackets need to grow only around fractions and integrals.
-    return re.sub(r"\\left\(([^\\()]*)\\right\)", r"(\1)", _printer()().doprint(value))
+    from reports.typesetting import expressions
+
+    return expressions.tex(value)
 
 
 def decimal(value: Value, places: int) -> str:
@@ -42,7 +42,7 @@ def decimal(value: Value, places: int) -> str:
 
 def equals(value: Value, places: int) -> str:
     """The right-hand side of a formula: the exact form if it is short, and then the digits."""
-    value = _integer_if_proved(value)
+    value = terminal.as_known(value)
     if isinstance(value, Certified):
         shown = decimal(value, places)
         is_bound = shown.startswith(("{<}", "{>}"))
@@ -80,7 +80,7 @@ def quality(value: Value) -> str:
 
 def needs_block(value: Value, places: int) -> bool:
     """Whether ``equals`` leaves out digits that were asked for."""
-    value = _integer_if_proved(value)
+    value = terminal.as_known(value)
     if not isinstance(value, Certified) and value.denominator == 1:
         return digits.is_long(value)
     return _is_large(value) or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
@@ -109,12 +109,6 @@ def block(value: Value, places: int) -> list[str]:
     return [f"{last}.{first}", *(" " * (len(last) + 1) + line for line in rest)]
 
 
-def _integer_if_proved(value: Value) -> Value:
-    if isinstance(value, Certified) and value.lower == value.upper and value.lower.denominator == 1:
-        return value.lower
-    return value
-
-
 def _is_large(value: Value) -> bool:
     if isinstance(value, Certified):
         return _is_large(value.lower) or _is_large(value.upper)
@@ -138,35 +132,3 @@ def command_lines(words: list[str]) -> list[str]:
         while len(lines[-1]) > _COMMAND_WIDTH + 1 and "'" not in word:
             lines[-1:] = lines[-1][:_COMMAND_WIDTH], lines[-1][_COMMAND_WIDTH:]
     return [line + "\\" for line in lines[:-1]] + [lines[-1].rstrip()]
-
-
-@cache
-def _printer() -> Any:
-    import sympy
-    from sympy.printing.latex import LatexPrinter
-
-    class Printer(LatexPrinter):  # type: ignore[misc]
-        """SymPy's printer with a few of a mathematician's habits."""
-
-        def _as_ordered_terms(self, expression: Any, order: Any = None) -> list[Any]:
-            terms = list(super()._as_ordered_terms(expression, order))
-            signs = [term.could_extract_minus_sign() for term in terms]
-            if False in signs:
-                terms.insert(0, terms.pop(signs.index(False)))
-            return terms
-
-        def _print_Mul(self, expression: Any) -> str:
-            if expression.has(sympy.Sum):
-                return " ".join(map(self._print, expression.as_independent(sympy.Sum)))
-            text = str(super()._print_Mul(expression)).replace("n g(", r"n \, g(")
-            text = re.sub(r"(\\frac\{[^{}]*\}\{[^{}]*\}) (?=\\frac)", r"\1 \\cdot ", text)
-            return re.sub(r"\\sqrt\{(.)\} \\sqrt\{(.)\} \\sqrt\{(.)\}", r"\\sqrt{\1 \3 \2}", text)
-
-        def _print_Function(self, expression: Any, exp: str | None = None) -> str:
-            call = f"{expression.func.__name__}({', '.join(map(self._print, expression.args))})"
-            return f"{call}^{{{exp}}}" if exp else call
-
-        def _print_Integral(self, expression: Any) -> str:
-            return str(super()._print_Integral(expression)).replace(r"\limits", "")
-
-    return Printer

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq, fmpz
 
-from derive.certified import bounds
+from derive.certified import Certified, bounds
 from derive.exact import to_fmpq, to_fraction
 from derive.games.analysis import Analysis, Scored
 from derive.games.continuous.answer import Answer
@@ -21,9 +21,11 @@ from derive.games.rules import Game
 from derive.games.solution import Value
 
 if TYPE_CHECKING:
+    from derive.games.equations.recurrence import Recurrence
     from derive.games.equations.threshold import Equation
 
 _POINTS = 200
+_FIRST_VALUES = 4
 
 
 class Curve(NamedTuple):
@@ -139,6 +141,26 @@ class ContinuousAnalysis(Analysis):
         return threshold.derive(
             self._spec, line.draws[-1], bounds(end), repeats=line.is_open, prize=prize
         )
+
+    @cached_property
+    def fresh_values(self) -> dict[int, Certified]:
+        """If all draws are alike, the value of one by the draws left: the first and last few."""
+        spec, worth = self._spec, self._answer.results.worths[0]
+        count, model = len(worth.values), self._answer.model
+        if spec.is_sum or count != spec.max_draws or spec.draws_cap() > 1:
+            return {}
+        lefts = (k for k in range(1, count + 1) if k <= _FIRST_VALUES or k >= count - 1)
+        means = {k: model.law.mean(worth.values[-k], model.bits) for k in lefts}
+        return {k: self._answer.number(mean.enclosure) for k, mean in means.items()}
+
+    @cached_property
+    def recurrence(self) -> "Recurrence | None":
+        """The formula that leads from each of those values to the next."""
+        if not self.fresh_values:
+            return None
+        from derive.games.equations import recurrence
+
+        return recurrence.derive(self._spec, {k: bounds(v) for k, v in self.fresh_values.items()})
 
 
 def _closed(function: Piecewise, scores: list[Fraction]) -> list[float]:

@@ -10,6 +10,7 @@ from itertools import count
 from flint import fmpq, fmpq_poly
 
 from derive.certified import Unbounded
+from derive.exact import to_fmpq, to_fraction
 from derive.games.allowance import Allowance
 from derive.games.continuous.laws import Law
 from derive.games.continuous.limits import PIECES
@@ -56,7 +57,10 @@ class Latest:
         for power in range(0, self.bits, 4):
             reach = noise * 2**power
             if excess(point - reach).enclosure[0] > 0 > excess(point + reach).enclosure[1]:
-                return constant(point, 0 if excess(point) == ZERO else reach)
+                # A convex function is zero only once on its way down, so an exact zero is the root.
+                simple = to_fmpq(to_fraction(point).limit_denominator(2 ** (self.bits // 4)))
+                exact = (each for each in (simple, point) if excess(each) == ZERO)
+                return next(map(constant, exact), constant(point, reach))
         raise Unbounded("the worth of drawing again could not be enclosed")
 
 

@@ -14,6 +14,7 @@ from flint import arb, fmpq
 from sympy import Expr, Rational, Symbol
 
 from derive.certified import precision
+from derive.errors import ProofError
 from derive.exact import to_fmpq
 from derive.games.equations.terms import cumulative, density, t
 
@@ -39,6 +40,13 @@ def has_root(gap: Expr, ends: Ends) -> bool:
         return bool(_ball(values[0]) * _ball(values[1]) < 0)
 
 
+def require_within(term: Expr, ends: Ends, at: Ends | None = None) -> None:
+    """Raise ``ProofError`` if the term, with t in ``at``, is proved not to lie between the ends."""
+    with precision(_bits(ends)):
+        if not _ball(term, at and _between(at)).overlaps(_between(ends)):
+            raise ProofError("a value differs from the formula that the rules give for it")
+
+
 def closed_form(gap: Expr, numbers: Numbers, ends: Ends) -> Expr | None:
     """The root of ``gap`` that lies between the ends when the parameters have these values."""
     if sympy.count_ops(gap) > _MOST_OPERATIONS:
@@ -46,7 +54,7 @@ def closed_form(gap: Expr, numbers: Numbers, ends: Ends) -> Expr | None:
     with precision(_bits(ends)):
         low, high = (arb(to_fmpq(end)) for end in ends)
         is_point = ends[0] == ends[1]
-        if not is_point and _ball(gap.xreplace(numbers).diff(t), low.union(high)).contains(0):
+        if not is_point and _ball(gap.xreplace(numbers).diff(t), _between(ends)).contains(0):
             return None
         for root in _candidates(sympy.expand(gap), numbers):
             value = root.xreplace(numbers).doit()
@@ -112,6 +120,10 @@ def _square_root(square: Expr, numbers: Numbers) -> Expr:
     outside = sympy.Mul(*(base ** (power // 2) for base, power in factors))
     inside = sympy.Mul(number, *(base ** (power % 2) for base, power in factors))
     return outside * sympy.sqrt(sympy.UnevaluatedExpr(inside) if inside.free_symbols else inside)
+
+
+def _between(ends: Ends) -> arb:
+    return arb(to_fmpq(ends[0])).union(arb(to_fmpq(ends[1])))
 
 
 def _bits(ends: Ends) -> int:

@@ -11,6 +11,7 @@ import sympy
 from sympy import Expr
 
 from derive.errors import ProofError
+from derive.games.equations.roots import positive_factors
 from derive.games.equations.terms import NeedsNumbers, Terms, rational, t
 from derive.games.language import Formula, Spec
 from derive.games.rules import Number
@@ -26,6 +27,7 @@ class LookAhead(NamedTuple):
     drawing: Expr
     stopping: Expr
     is_sharp: bool  # whether that fails for every score below the horizon
+    formula: Expr | None  # for the score at which the two are equal, in the parameters
 
 
 class Balance(NamedTuple):
@@ -46,7 +48,9 @@ def look_ahead(spec: Spec, horizon: Number) -> LookAhead | None:
     if not is_plain or len(spec.faces) > _MOST_FACES:
         return None
     try:
-        near, far = (_one_step(spec, horizon + gap) for gap in (Fraction(1, _FAR), Fraction(_FAR)))
+        near, far = (
+            _one_step(spec, Terms(horizon + gap, ())) for gap in (Fraction(1, _FAR), Fraction(_FAR))
+        )
     except NeedsNumbers:
         return None
     if near != far:
@@ -59,7 +63,9 @@ def look_ahead(spec: Spec, horizon: Number) -> LookAhead | None:
     top, bottom = sympy.fraction(sympy.together(drawing))
     if bottom != 1:  # SymPy would spread the divisor over the terms again
         drawing = sympy.Mul(top.expand(), sympy.Pow(bottom, -1, evaluate=False), evaluate=False)
-    return LookAhead(drawing, stopping, is_sharp)
+    return LookAhead(
+        drawing, stopping, is_sharp, _in_parameters(spec, horizon) if is_sharp else None
+    )
 
 
 def balance(spec: Spec, stops: Callable[[Number], bool], value: Fraction) -> Balance | None:
@@ -85,16 +91,34 @@ def balance(spec: Spec, stops: Callable[[Number], bool], value: Fraction) -> Bal
     return Balance(kept, again, later, rational(value))
 
 
-def _one_step(spec: Spec, near: Fraction) -> tuple[Expr, Expr]:
-    terms, total = Terms(near, symbols=()), sum(spec.faces.values())
+def _in_parameters(spec: Spec, horizon: Number) -> Expr | None:
+    """Those that decide which states exist keep their values."""
+    terms = Terms(horizon + Fraction(1, _FAR), spec.parameters.keys() - spec.structural)
+    try:
+        drawing, stopping = _one_step(spec, terms)
+    except NeedsNumbers:
+        return None
+    gain = sympy.Poly(drawing - stopping, t)
+    if gain.degree() != 1 or not terms.parameters:
+        return None
+    number, factors = positive_factors(-gain.TC() / gain.LC(), terms.numbers)
+    root = sympy.Mul(number, *(base**power for base, power in factors))
+    if terms.value(root) != rational(horizon):
+        raise ProofError("the horizon differs from the formula that the rules give for it")
+    return root if root.free_symbols else None
 
+
+def _one_step(spec: Spec, terms: Terms) -> tuple[Expr, Expr]:
     def read(formula: Formula, score: Expr, face: Number = 0) -> Expr:
         return terms.read(formula.tree, score=score, draw=rational(face))
 
+    weights = {face: terms.read(tree) for face, tree in spec.weight_trees.items()}
+    weights = weights or {face: rational(weight) for face, weight in spec.faces.items()}
     shares = []
-    for face, weight in spec.faces.items():
+    for face, weight in weights.items():
         score = read(spec.new_score, t, face) if spec.new_score else t + rational(face)
-        if not (spec.bust and read(spec.bust, score, face)):
-            shares.append(rational(Fraction(weight, total)) * read(spec.payoff, score))
-    drawing = rational(spec.discount) * sympy.Add(*shares) - rational(spec.cost)
+        if weight != 0 and not (spec.bust and read(spec.bust, score, face)):
+            shares.append(weight * read(spec.payoff, score))
+    mean = sympy.Add(*shares) / sympy.expand(sympy.Add(*weights.values()))
+    drawing = terms.read(spec.trees["discount"]) * mean - terms.read(spec.trees["cost"])
     return sympy.expand(drawing), sympy.expand(read(spec.payoff, t))

@@ -19,9 +19,27 @@ from derive.games.rules import Number
 
 t, x = sympy.symbols("t x")
 
-# The standard normal density and distribution function, under the names that TeX gives them.
-density: Any = type(r"\varphi", (sympy.Function,), {"fdiff": lambda f, _=1: -f.args[0] * f})
-cumulative: Any = type(r"\Phi", (sympy.Function,), {"fdiff": lambda f, _=1: density(f.args[0])})
+
+def _function(name: str, derivative: Callable[[Any], Expr]) -> Any:
+    """One that TeX calls ``name``, and plain text phi or Phi."""
+    plain = name.removeprefix("\\").removeprefix("var")
+    members: dict[str, Callable[..., Any]] = {
+        "fdiff": lambda call, *_: derivative(call),
+        "_sympystr": lambda call, printer: f"{plain}({printer.doprint(*call.args)})",
+    }
+    return type(name, (sympy.Function,), members)
+
+
+# The standard normal density and distribution function.
+density = _function(r"\varphi", lambda call: -call.args[0] * call)
+cumulative = _function(r"\Phi", lambda call: density(*call.args))
+
+
+class _Word(Symbol):  # type: ignore[misc]
+    """A parameter whose name has several letters."""
+
+    def _latex(self, printer: object) -> str:
+        return r"\mathit{" + str(self.name).replace("_", r"\textunderscore ") + "}"
 
 
 class NeedsNumbers(Exception):
@@ -50,6 +68,10 @@ class Terms:
         self.numbers: dict[Symbol, Rational] = {t: rational(near)}
         self._compared: list[Expr] = []
 
+    @property
+    def parameters(self) -> dict[Symbol, Rational]:
+        return {name: value for name, value in self.numbers.items() if name not in (t, x)}
+
     def read(self, tree: Tree, **names: Expr | int) -> Expr:
         def each(*trees: Tree) -> list[Expr]:
             return [self.read(part, **names) for part in trees]
@@ -72,7 +94,7 @@ class Terms:
 
     def sign(self, term: Expr) -> int:
         self._compared.append(term)
-        parameters = {name: value for name, value in self.numbers.items() if name not in (t, x)}
+        parameters = self.parameters
         if term.has(*parameters) and term.xreplace(parameters).expand() == 0 != term.expand():
             raise NeedsNumbers  # the two sides are equal only for these values
         return int(sympy.sign(self.value(term)))
@@ -116,8 +138,7 @@ class Terms:
     def _constant(self, value: Number, name: str | None) -> Expr:
         if name is None or name not in self.symbols:
             return rational(value)
-        spelt = name.replace("_", r"\textunderscore ")
-        symbol = Symbol(name if len(name) == 1 else rf"\mathit{{{spelt}}}")
+        symbol = Symbol(name) if len(name) == 1 else _Word(name)
         if symbol in (t, x) or name == "e":
             raise NeedsNumbers
         self.numbers[symbol] = rational(value)

@@ -16,7 +16,7 @@ from sympy import Expr
 
 from derive.errors import ProofError
 from derive.games.equations import roots
-from derive.games.equations.laws import Law
+from derive.games.equations.rules import Rules, tidy
 from derive.games.equations.terms import (
     Irrational,
     NeedsNumbers,
@@ -25,7 +25,7 @@ from derive.games.equations.terms import (
     t,
     x,
 )
-from derive.games.language import Formula, Spec
+from derive.games.language import Spec
 
 # Where each piece starts, and its coefficients. It stands in for the payoff, and is 0 at first.
 Prize = list[tuple[Fraction, list[Fraction]]]
@@ -45,6 +45,8 @@ class Equation:
     parameters: roots.Numbers
     formula: Expr | None  # for t, in the parameters
     number: Expr | None  # for t
+    value_formula: Expr | None  # the same two for the game's value, in a search
+    value_number: Expr | None
 
 
 def derive(
@@ -67,28 +69,23 @@ def derive(
     return None
 
 
-class _Balance:
+class _Balance(Rules):
     def __init__(
         self, spec: Spec, draws: int, repeats: bool, prize: Prize | None, terms: Terms
     ) -> None:
-        assert spec.law
-        self.spec, self.draws, self.prize, self.terms = spec, draws, prize, terms
-        self.is_search = repeats and not spec.is_sum
-        self.law = Law(spec.law.name, *map(terms.read, spec.law.trees))
-        self.cost = terms.read(spec.trees["cost"])
-        self.discount = terms.read(spec.trees["discount"])
+        super().__init__(spec, terms)
+        self.draws, self.prize, self.is_search = draws, prize, repeats and not spec.is_sum
         self.stopping = sympy.expand(self._payoff(t, draws))
         cells = terms.cells(self._after_a_draw, self.law.low, self.law.high)
         self.cells = [cell for cell in cells if cell.term != 0]
 
     def solved(self, ends: roots.Ends) -> Equation:
-        numbers = {name: value for name, value in self.terms.numbers.items() if name not in (t, x)}
-        law, stopping = self.law, self.stopping
+        law, stopping, numbers = self.law, self.stopping, self.terms.parameters
         integrals = (
-            sympy.Integral(self.discount * _tidy(term, {}) * law.density, (x, low, high))
+            sympy.Integral(self.discount * tidy(term, {}) * law.density, (x, low, high))
             for low, high, term in self.cells
         )
-        mean = _tidy(sympy.Add(*map(law.integral, self.cells)), self.terms.numbers)
+        mean = self.mean(self.cells)
 
         def sides(discounted: Expr) -> tuple[Expr, Expr]:
             if self.is_search:
@@ -101,6 +98,8 @@ class _Balance:
             raise ProofError("the threshold does not solve the equation that the rules give for it")
         used = {name: value for name, value in numbers.items() if (left - right).has(name)}
         is_plain = [cell[::2] for cell in self.cells] == [(t, x - t)] and self.discount == 1
+        formula = roots.closed_form(left - right, used, ends) if used else None
+        number = roots.closed_form(gap, {}, ends)
         return Equation(
             self.is_search,
             self.is_search and is_plain and self.cells[0].high == law.high,
@@ -108,45 +107,41 @@ class _Balance:
             (left, right),
             _whole_polynomial(gap),
             {name: value for name, value in numbers.items() if sympy.Tuple(*balance).has(name)},
-            roots.closed_form(left - right, used, ends) if used else None,
-            roots.closed_form(gap, {}, ends),
+            formula,
+            number,
+            self._value(formula, {}),
+            self._value(number, numbers),
+        )
+
+    def _value(self, root: Expr | None, numbers: roots.Numbers) -> Expr | None:
+        """In a search that never changes, drawing again at t is playing the game anew."""
+        spec = self.spec
+        if root is None or not self.is_search or spec.start is not None or spec.draws_cap() > 1:
+            return None
+        value = ((self.stopping + self.cost) / self.discount).xreplace(numbers)
+        return sympy.Add(
+            *(part.xreplace({t: root}) for part in sympy.Add.make_args(value.expand()))
         )
 
     def _after_a_draw(self) -> Expr:
         """What the draw x is worth. In a search, that is counted from what t is worth."""
         spec, score = self.spec, t + x if self.spec.is_sum else x
         baseline = self.stopping if self.is_search else 0
-        if self._holds(spec.bust, score):
+        if self.holds(spec.bust, score, self.draws + 1):
             return sympy.S.Zero - baseline
-        if self.is_search and not self._holds(spec.must_stop, score) and self.terms.sign(t - x) > 0:
+        may_go_on = self.is_search and not self.holds(spec.must_stop, score, self.draws + 1)
+        if may_go_on and self.terms.sign(t - x) > 0:
             return sympy.S.Zero
         return self._payoff(score, self.draws + 1) - baseline
 
-    def _holds(self, condition: Formula | None, score: Expr) -> bool:
-        if condition is None:
-            return False
-        return bool(self.terms.read(condition.tree, draw=x, score=score, draws=self.draws + 1))
-
     def _payoff(self, score: Expr, draws: int) -> Expr:
         if self.prize is None:
-            return self.terms.read(self.spec.payoff.tree, draw=score, score=score, draws=draws)
+            return self.payoff(score, draws)
         begun = [
             piece for start, piece in self.prize if self.terms.sign(score - rational(start)) > 0
         ]
         terms = (rational(c) * score**k for k, c in enumerate(begun[-1] if begun else ()))
         return sum(terms, sympy.S.Zero)
-
-
-def _tidy(term: Expr, numbers: roots.Numbers) -> Expr:
-    """A polynomial factored if that is shorter, and anything else by its functions."""
-    spread = sympy.expand(term)
-    if spread.is_polynomial(t):
-        number, factors = roots.positive_factors(spread, numbers)
-        factored = sympy.Mul(number, *(base**power for base, power in factors))
-        return min(factored, spread, key=sympy.count_ops)
-    functions = sorted(spread.atoms(sympy.Function), key=str)
-    grouped = sympy.powsimp(sympy.collect(spread, functions, sympy.factor))
-    return grouped.xreplace({f: f.func(sympy.together(*f.args)) for f in functions})
 
 
 def _whole_polynomial(gap: Expr) -> Expr | None:

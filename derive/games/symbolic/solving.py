@@ -59,9 +59,12 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
         raise InputError(spec.place, f"it has no parameter {quote(name)}. {advice}")
     name = spellings[key_of(name)]
     instead = f"Try values with --set {name}=... instead."
-    if spec.players > 1 or spec.law:
-        kind = "a continuous draw" if spec.law else "several players"
-        problem = f"a formula needs a finite game for one player, and this has {kind}."
+    if spec.law:
+        problem = "a formula over a range needs a finite game, and this has a continuous draw."
+        way_out = "Without it, report solve gives any closed form or recurrence that it can derive."
+        raise InputError(spec.place, f"{problem} {way_out} {instead}")
+    if spec.players > 1:
+        problem = "a formula needs a finite game for one player, and this has several players."
         raise InputError(spec.place, f"{problem} {instead}")
     # Setting it makes it an unknown of its own, even if the file works it out from others.
     values = {"cost": spec.cost, "discount": spec.discount} | spec.parameters

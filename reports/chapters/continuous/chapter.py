@@ -61,6 +61,9 @@ class ContinuousGame(OwnGame):
         lines = [line for line in self.analysis.strategy.lines if line.seat == 1]
         return max(lines, key=lambda line: len(line.spans) > 1, default=None)
 
+    def threshold_name(self, line: Line) -> str:
+        return phrases.threshold_name(line, self.spec.players, self.analysis.counts_draws)
+
     @staticmethod
     def formula(*sides: Any) -> Math | None:
         """An equation between SymPy's terms, unless it is too long to show."""
@@ -79,6 +82,13 @@ class ContinuousGame(OwnGame):
             yield from table_lines(play)
             if self.has_close_call:
                 yield "Where it is too close to call, the results below are for a player who stops."
+
+    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+        yield from super()._summary(places, headline)
+        if not headline:
+            from reports.chapters.continuous import general  # it imports SymPy
+
+            yield from general.lines(self.analysis, self.spec)
 
     def _checks(self) -> Iterator[Check]:
         return self._evidence.checks()

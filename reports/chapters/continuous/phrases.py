@@ -1,8 +1,10 @@
 """A continuous strategy as a person would say it. Nothing is said that it does not hold."""
 
-from fractions import Fraction
+from collections.abc import Callable
 from itertools import groupby
 
+from derive.certified import Certified
+from derive.digits import brief
 from derive.games.continuous import Line, Span, Strategy
 from derive.games.language import DRAW, STOP
 from derive.games.solution import Value
@@ -23,6 +25,7 @@ _OPENINGS = {
 def advise(strategy: Strategy, places: int) -> Advice:
     """Ends that are not short fractions are rounded to ``places``."""
     lines, opening = strategy.lines, _OPENINGS[strategy.opening]
+    write = _notation([end for line in lines for end in line.changes], places)
     if opening and strategy.players > 1:
         opening = (
             "Nobody stops on the starting score, except the last seat if the others are bust. "
@@ -30,13 +33,13 @@ def advise(strategy: Strategy, places: int) -> Advice:
     if not lines:
         return Advice(opening.strip() or "There is never a choice to make.")
     if len(lines) == 1 and strategy.players == 1:
-        play = phrase(lines[0], places).replace("always draw", "draw again whenever allowed")
+        play = phrase(lines[0], write).replace("always draw", "draw again whenever allowed")
         return Advice(f"{opening}After a draw, {play}." if opening else f"{play.capitalize()}.")
     table = {
         "Seat": [str(line.seat) for line in lines],
         "Draws made": list(map(_counts, lines)),
         "Best play when ahead" if strategy.players > 1 else "Best play": [
-            phrase(line, places) for line in lines
+            phrase(line, write) for line in lines
         ],
     }
     sentence = (
@@ -47,18 +50,32 @@ def advise(strategy: Strategy, places: int) -> Advice:
         del table["Seat"]
     elif table["Seat"] == [str(seat + 1) for seat in range(strategy.players)]:
         if lines[0].threshold is not None and len(lines[0].spans) == 2:
-            sentence += f" The first seat should {phrase(lines[0], places)}."
+            sentence += f" The first seat should {phrase(lines[0], write)}."
         del table["Draws made"]
     rows = list(zip(*table.values(), strict=True))
     return Advice(sentence, tuple(table), rows[:_MOST_ROWS], len(rows[_MOST_ROWS:]))
 
 
-def phrase(line: Line, places: int) -> str:
+def _notation(ends: list[Value], places: int) -> Callable[[Value], str]:
+    """All as decimals, unless each is a short fraction and one of them has no short decimal."""
+    exact = [end for end in ends if not isinstance(end, Certified)]
+    are_short = exact == ends and all(end.denominator <= _LARGEST_DENOMINATOR for end in exact)
+    as_fractions = are_short and any("/" in plain(end) for end in exact)
+
+    def write(end: Value) -> str:
+        if isinstance(end, Certified):
+            return terminal.decimal(end, places)
+        if as_fractions:
+            return brief(end)
+        return terminal.decimal(end, places) if "/" in plain(end) else plain(end)
+
+    return write
+
+
+def phrase(line: Line, write: Callable[[Value], str]) -> str:
     def written(end: Value | None) -> str:
         assert end is not None
-        if isinstance(end, Fraction) and end.denominator <= _LARGEST_DENOMINATOR:
-            return plain(end)
-        return terminal.decimal(end, places)
+        return write(end)
 
     def where(run: list[Span]) -> str:
         low, high = run[0].low, run[-1].high
@@ -86,6 +103,16 @@ def phrase(line: Line, places: int) -> str:
         for words, group in groupby(sorted(ties, key=doubt), doubt)
     ]
     return "; ".join([plan, *notes])
+
+
+def threshold_name(line: Line, players: int, counts_draws: bool) -> str:
+    """That of the line's highest threshold."""
+    name = f"seat {line.seat}'s" if players > 1 else "the"
+    name += " highest threshold" if line.spans[2:] else " threshold"
+    if not counts_draws:
+        return name
+    draws = f"{line.draws[0]} or later" if line.is_open else line.draws[-1]
+    return f"{name} after draw {draws}"
 
 
 def _stops(span: Span) -> bool:

@@ -22,6 +22,7 @@ from reports.chapters.own.chapter import OwnGame, table_lines
 from reports.chapters.own.drawings import seats
 from reports.request import Request
 from reports.request.sources import Source
+from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell
 
@@ -88,7 +89,7 @@ class FiniteGame(OwnGame):
         yield self.play.sentence
         yield from table_lines(self.play)
         for label, loss in self.play.losses:
-            yield f"{label}: {tables.loss_in_words(loss, places)}"
+            yield f"{label}: {terminal.amount(loss, places, whole_in='')}"
         if not self.play.is_whole:
             yield f"{self.whole_strategy} gives the whole of the best play."
 

@@ -81,7 +81,7 @@ class Derivation:
         """The value of a score, in TeX."""
         now, later = ("V_d", "V_{d+1}") if self.counts_draws else ("V", "V")
         new_score = _NEW_SCORES.get(str(self.spec.scoring), "f(s, x)")
-        drawing = self.less_cost(rf"\sum_x p(x) \, {later}({new_score})")
+        drawing = self.less_cost(rf"\sum_x \Pr(x) \, {later}({new_score})")
         return rf"{now}(s) = \max\Bigl({self.payoff},\ {drawing}\Bigr)"
 
     def less_cost(self, term: str) -> str:

@@ -25,7 +25,7 @@ def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool, page: int = _P
 
 def exact_cell(value: Value) -> Cell:
     """A fraction is too long just where a formula would shorten it too."""
-    if isinstance(value, Certified):
+    if isinstance(value := terminal.as_known(value), Certified):
         return "not found"
     return "too long" if digits.is_long(value) else Math(digits.ratio(value))
 
@@ -67,10 +67,3 @@ def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
         lines.append(f"{symbol}_{{{seat}}} {strut}{gap} {sides}")
     # The HTML has no "aligned".
     return r"\begin{array}{ll} " + r", \\ ".join(lines) + r". \end{array}"
-
-
-def loss_in_words(loss: Value, places: int) -> str:
-    """For the terminal. It is not a named value, so no file holds a long fraction whole."""
-    if isinstance(loss, Certified) or not digits.is_long(loss):
-        return terminal.amount(loss, places)
-    return f"{terminal.decimal(loss, places)} (exact, rounded)"

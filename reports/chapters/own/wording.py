@@ -91,6 +91,11 @@ def parameters(spec: Spec) -> Cell:
     return signed(listing(f"{name} = {plain(value)}" for name, value in spec.parameters.items()))
 
 
+def free_letter(spec: Spec, letters: str) -> str:
+    """The first that is not the name of a parameter, or else the last."""
+    return next((letter for letter in letters if letter not in spec.parameters), letters[-1])
+
+
 def scoring(spec: Spec) -> Cell:
     if spec.new_score:
         first = "" if spec.start is not None else "The score starts at 0. "

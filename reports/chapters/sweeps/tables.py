@@ -6,12 +6,11 @@ from fractions import Fraction
 from functools import partial
 
 from derive import digits
-from derive.certified import Certified
+from derive.certified import Certified, bounds
 from derive.games.rules import Number
 from reports.chapters.own.phrases import plain
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
-from reports.store import results
 from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.markup import Cell, Math
@@ -57,7 +56,7 @@ def exact_text(value: Value | None) -> str:
     """The fraction, if it fits a column."""
     if value is None:
         return ""
-    if isinstance(value, Certified):
+    if isinstance(value := terminal.as_known(value), Certified):
         return "certified"
     is_short = not digits.is_long(value) and len(digits.ratio(value)) <= _LONGEST_EXACT
     return digits.ratio(value) if is_short else "too long"
@@ -111,9 +110,9 @@ def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:
 
 
 def _both_forms(value: Value, places: int) -> list[str]:
-    entry = results.entry(value, places)
-    decimal = entry["decimal"] if isinstance(value, Certified) else terminal.decimal(value, places)
-    return [decimal, entry.get("exact", "")]
+    decimal = str(value) if isinstance(value, Certified) else terminal.decimal(value, places)
+    low, high = bounds(value)
+    return [decimal, digits.ratio(low) if low == high else ""]
 
 
 def _parameter_cell(value: Number) -> Cell:

@@ -217,3 +217,45 @@ def test_the_examples_typeset(report, pdflatex):
     log = pdflatex(Path("out/report.tex"))
     assert "Output written" in log
     assert "Overfull" not in log
+
+
+def test_a_puzzle_for_general_n(report):
+    Path("spins.toml").write_text(text(score="latest", max_draws="n", parameters={"n": 3}))
+    out = report("solve", "spins.toml").out
+    assert "89/128 (exact)" in out
+    assert "V(k + 1) = V(k)**2/2 + 1/2, as long as 0 <= V(k) <= 1" in out
+    rows = csv.DictReader(
+        report("solve", "spins.toml", "--set", "n=1..6", "--csv").out.splitlines()
+    )
+    value = Fraction(0)
+    for row in rows:
+        assert Fraction(row["value_exact"]) == (value := (1 + value**2) / 2)
+    assert value.denominator == 2**63
+    assert report("build", "spins.toml", "--format", "md").status == 0
+    assert Path("out/report.md").read_text().count(r"V_{k+1} = \frac{V_{k}^{2}}{2}") == 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "parameters"),
+    [
+        ({"draw": "uniform(a, b)", "cost": "price"}, {"a": 1, "b": 9, "price": 0.3}),
+        ({"draw": "exponential(r)", "cost": "c", "payoff": "2 * score + 1"}, {"r": 2, "c": 0.1}),
+        ({"discount": "q"}, {"q": 0.9}),
+    ],
+)
+def test_the_closed_forms_that_solve_prints_hold_at_other_parameters(report, keys, parameters):
+    Path("g.toml").write_text(text(score="latest", parameters=parameters, **keys))
+    line = report("solve", "g.toml").out.splitlines()[-1]
+    formulas = re.fullmatch(
+        r".*shape, the threshold is (.*) and the value is (.*)\.", line
+    ).groups()
+    other = {name: round(value * 1.05, 6) for name, value in parameters.items()}
+    truth = chapter(12, score="latest", parameters=other, **keys).values
+    for formula, name in zip(formulas, ("game.stop_at", "game.value"), strict=True):
+        assert eval(formula, vars(math) | other) == pytest.approx(float(truth[name]), abs=1e-10)
+
+
+def test_a_search_whose_threshold_is_a_fraction_can_be_checked(report):
+    Path("pay.toml").write_text(text(score="latest", cost=0.02))
+    status, out, _ = report("check", "pay.stop_at=4/5", "pay.value=41/50")
+    assert (status, out.count(": exact.")) == (0, 2)

@@ -80,3 +80,11 @@ def test_a_wrong_horizon_or_value_does_not_pass():
     assert steps.balance(spec, lambda face: face > 14, d20.solve().value).again == Fraction(7, 10)
     with pytest.raises(ProofError):
         steps.balance(spec, lambda face: face > 14, Fraction(1567, 100))
+
+
+def test_the_horizon_in_the_parameters_holds_for_others():
+    text = 'draw = {0 = "p", 1 = "1 - p", 3 = "w"}\nscore = "sum"\nbust = "draw == 0"\ncost = "c"\n'
+    text += "[parameters]\np = 0.2\nw = 0\nc = 0.1"
+    game, other = from_text(text, "g.toml"), {"p": "1/7", "w": "2", "c": "1/3"}
+    formula = steps.look_ahead(game.spec, FiniteAnalysis(game, 5).horizon).formula
+    assert formula.subs(other) == FiniteAnalysis(from_text(text, "g.toml", other), 5).horizon

@@ -130,3 +130,16 @@ def test_its_age_excuses_no_wrong_value(report, file, old, new):
     path = shutil.copytree(oracles.DATA / "report-0.1.0", Path("out")) / file
     path.write_text(path.read_text().replace(old, new))
     assert report("verify").status == 1
+
+
+@pytest.mark.parametrize("kind", ["continuous", "formula", "race"])
+def test_results_of_version_0_2_0_still_match(report, kind):
+    status, out, _ = report("verify", oracles.DATA / "results-0.2.0" / f"{kind}.json")
+    assert (status, out.endswith("values match.\n")) == (0, True)
+
+
+def test_a_certified_value_that_is_now_exact_must_still_be_right(report):
+    stored = (oracles.DATA / "results-0.2.0" / "continuous.json").read_text()
+    Path("old.json").write_text(stored.replace("0.800000", "0.800001"))
+    status, out, _ = report("verify", "old.json")
+    assert (status, "pay.stop_at no longer matches" in out) == (1, True)

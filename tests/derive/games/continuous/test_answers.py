@@ -176,9 +176,9 @@ def test_scaling_the_draw_and_the_limits_scales_the_answer(draw, keys, factor):
 
 def test_an_answer_on_a_rounding_boundary_is_exact_or_gets_one_more_place():
     assert str(games.certify(game(bust="score > 1", max_draws=3), 2).value) == "0.625"
-    assert str(games.certify(game(UNIFORM, "latest", cost="1/8"), 2).value) == "0.625"
-    exact = games.certify(game(UNIFORM, "latest", max_draws=2), 2).value
-    assert (str(exact), exact.lower, exact.upper) == ("0.62", Fraction(5, 8), Fraction(5, 8))
+    for keys in {"cost": "1/8"}, {"max_draws": 2}:
+        exact = games.certify(game(UNIFORM, "latest", **keys), 2).value
+        assert (str(exact), exact.lower, exact.upper) == ("0.62", Fraction(5, 8), Fraction(5, 8))
     thresholds = analysis(UNIFORM, "latest", max_draws=3).strategy.thresholds
     assert thresholds == {"stop_at.draw.1": Fraction(5, 8), "stop_at.draw.2": Fraction(1, 2)}
 

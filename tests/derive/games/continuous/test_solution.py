@@ -171,7 +171,7 @@ def test_solving_imports_nothing_slow():
     script = (
         "import sys; from reports.command import cli;"
         "cli.run(['solve', 'pig']); assert 'derive.games.continuous' not in sys.modules;"
-        "cli.run(['solve', 'house-selling']);"
+        "cli.run(['solve', 'house-selling', '--json']);"
         "assert not {'sympy', 'scipy', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -1,0 +1,50 @@
+"""SymPy's expressions, with a few of a mathematician's habits. This imports SymPy."""
+
+import re
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
+from sympy.printing.str import StrPrinter
+
+
+def tex(expression: Any) -> str:
+    # Brackets need to grow only around fractions and integrals.
+    return re.sub(r"\\left\(([^\\()]*)\\right\)", r"(\1)", _Tex().doprint(expression))
+
+
+def plain(expression: Any) -> str:
+    """As Python and game files write it."""
+    return str(_Plain().doprint(expression))
+
+
+class _PositiveFirst(Printer):  # type: ignore[misc]
+    """b - a, and not -a + b."""
+
+    def _as_ordered_terms(self, expression: Any, order: Any = None) -> list[Any]:
+        terms = list(super()._as_ordered_terms(expression, order))
+        signs = [term.could_extract_minus_sign() for term in terms]
+        if False in signs:
+            terms.insert(0, terms.pop(signs.index(False)))
+        return terms
+
+
+class _Plain(_PositiveFirst, StrPrinter):  # type: ignore[misc]
+    pass
+
+
+class _Tex(_PositiveFirst, LatexPrinter):  # type: ignore[misc]
+    def _print_Mul(self, expression: Any) -> str:
+        if expression.has(sympy.Sum):
+            return " ".join(map(self._print, expression.as_independent(sympy.Sum)))
+        text = str(super()._print_Mul(expression)).replace("n g(", r"n \, g(")
+        text = re.sub(r"(\\frac\{[^{}]*\}\{[^{}]*\}) (?=\\frac)", r"\1 \\cdot ", text)
+        return re.sub(r"\\sqrt\{(.)\} \\sqrt\{(.)\} \\sqrt\{(.)\}", r"\\sqrt{\1 \3 \2}", text)
+
+    def _print_Function(self, expression: Any, exp: str | None = None) -> str:
+        call = f"{expression.func.__name__}({', '.join(map(self._print, expression.args))})"
+        return f"{call}^{{{exp}}}" if exp else call
+
+    def _print_Integral(self, expression: Any) -> str:
+        return str(super()._print_Integral(expression)).replace(r"\limits", "")
