@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 import derive
 import numeric
 import reports
+from derive.games.symbolic import public
 from reports.command import cli
 from tests import oracles
 
@@ -44,6 +45,8 @@ def surface(module):
 
 def current():
     lines = [line for package in (derive, numeric, reports) for line in surface(package)]
+    for returned in public.Formula, public.Piece:  # by games.formula
+        lines += members(f"derive.games.formula: {returned.__name__}", returned)
     for name, command in typer.main.get_command(cli.app).commands.items():
         flags = [flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"]
         lines.append(" ".join(["report", name, *flags]))
@@ -80,7 +83,7 @@ def test_the_manual_names_all_of_it():
     commands = [line for line in current() if line.startswith("report ")]
     python = [line for line in current() if line not in commands]
     assert undocumented(commands, manual("command-line.md")) == []
-    assert undocumented(python, manual("python.md", "papers.md", "races.md")) == []
+    assert undocumented(python, manual("python.md", "papers.md", "races.md", "formulas.md")) == []
 
 
 def test_prose_and_parts_of_words_do_not_count():

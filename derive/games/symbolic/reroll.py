@@ -51,7 +51,7 @@ def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = F
     checker.confirm_reroll(sides, start, stop, claims)
     points = [Root.of(start), *(Root.of(claim.high) for claim in claims)]
     pieces = (
-        Piece("cost", ends, ends[0] is points[0], True, Ratio(value), _strategy(threshold, sides))
+        Piece(ends, ends[0] is points[0], True, Ratio(value), _strategy(threshold, sides))
         for ends, (_, _, threshold, value) in zip(pairwise(points), claims, strict=True)
     )
     return Piecewise("cost", tuple(pieces))

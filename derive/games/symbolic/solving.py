@@ -17,11 +17,7 @@ from derive.games.symbolic.roots import Root
 from derive.inputs import Amount, quote, suggest
 
 
-def formula(
-    game: Game, name: str, *, low: Amount, high: Amount, no_limits: bool = False
-) -> Piecewise:
-    """The value for every setting of the parameter ``name`` from ``low`` to ``high``, checked."""
-    question = ask(game, name, low, high, no_limits=no_limits)
+def solve(question: Question) -> Piecewise:
     layout = lay_out(question, horizon.find(question))
     runs = walk.runs(question, layout)
     claim = claim_of(layout, runs)
@@ -30,7 +26,6 @@ def formula(
     )
     pieces = tuple(
         Piece(
-            question.name,
             (run.stretches[0].low, run.stretches[-1].high),
             run.stretches[0].low is run.stretches[0].high,
             run.stretches[-1].includes_high,

@@ -8,6 +8,8 @@ from derive.digits import ratio
 from derive.games.symbolic.ratio import Ratio
 from derive.games.symbolic.roots import Root, Surd
 
+_MOST_FRACTIONS = 3  # a longer polynomial stands over one denominator
+
 
 class Notation(NamedTuple):
     """The parameter's symbol, and a pattern for each operation."""
@@ -36,7 +38,7 @@ class Notation(NamedTuple):
 
     def function(self, value: Ratio) -> str:
         top, bottom = value.whole()
-        if len(bottom) == 1:
+        if bottom == [1] or (len(bottom) == 1 and len(top) <= _MOST_FRACTIONS):
             return self.polynomial([Fraction(c, bottom[0]) for c in top])
         return self._quotient(self.polynomial(top), self.polynomial(bottom))
 

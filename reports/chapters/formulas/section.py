@@ -34,7 +34,9 @@ class Formula(Section):
         self.is_d20 = source.game is None and (source.name, parameter) == ("d20", "cost")
         instead = f"Try values with --set {parameter}=... instead."
         if isinstance(source.game, FileGame) and not source.program:
-            symbolic.ask(source.game, parameter, self.low, self.high)
+            self._question = symbolic.ask(
+                source.game, parameter, self.low, self.high, no_limits=request.no_limits
+            )
         elif source.game:
             problem = "is Python code, which could do anything with a parameter, so no proof covers"
             raise InputError("--formula", f"{source.name} {problem} a range. {instead}")
@@ -44,9 +46,9 @@ class Formula(Section):
 
     @cached_property
     def formula(self) -> symbolic.Piecewise:
+        if not self.is_d20:
+            return symbolic.solve(self._question)
         low, high, no_limits = self.low, self.high, self.request.no_limits
-        if game := self.source.game:
-            return symbolic.formula(game, self.parameter, low=low, high=high, no_limits=no_limits)
         return symbolic.reroll_formula(self._sides, low=low, high=high, no_limits=no_limits)
 
     @cached_property
@@ -89,7 +91,7 @@ class Formula(Section):
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield wording.heading(self.formula)
-        if self.request.swept(self.source):
+        if self.request.swept(self.source).keys() - {self.parameter}:
             yield "It is for the game of the first answer, not for each setting of the sweep."
         if not headline:
             yield from wording.lines(self.formula, self._spec, places)

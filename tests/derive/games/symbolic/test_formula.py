@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from derive import InputError, LimitError, d20, games, limits
 from derive.games import symbolic
 from derive.games.language import DRAW, STOP
+from derive.games.symbolic.public import Formula
 from tests import parametric
 from tests.parametric import COIN_PIG, PIG, PRIZE, PUT, REROLL, ROLLS, WAITING, at, formula
 
@@ -29,7 +30,10 @@ def following(piece):
 
 
 def outline(found):
-    return [(p.low, p.includes_low, p.high, p.includes_high, p.expression) for p in found.pieces]
+    return [
+        (p.low, p.includes_low, p.high, p.includes_high, p.expression)
+        for p in Formula(found).pieces
+    ]
 
 
 @given(parametric.small_games(), st.lists(st.fractions(0, 1, max_denominator=999), max_size=3))
@@ -79,7 +83,7 @@ def test_a_score_that_grows(keys, name, low, high):
 
 def test_three_rolls_in_the_discount():
     b, root = sympy.Symbol("discount"), sympy.sqrt
-    found = formula(ROLLS, "discount", 0, 1)
+    found = Formula(formula(ROLLS, "discount", 0, 1))
     sevenths = [2, 2 * root(142) - 20, 4, 3 * root(23) - 9, 6, root(137) - 5, 7]
     assert [7 * piece.high for piece in found.pieces] == sevenths
     assert found.pieces[0].expression == sympy.Rational(7, 2)
@@ -131,25 +135,25 @@ def test_irrational_points_that_differ_from_both_sides():
         (True, root, True, 7),
         (False, sympy.Rational(3, 2), True, usual),
     ]
-    assert found.expression.subs("x", root) == 7
+    assert Formula(found).expression.subs("x", root) == 7
 
 
 def test_a_touch_ends_no_piece_and_a_tiny_piece_is_not_missed():
     keys = 'draw = [0, 2]; score = "latest"; max_draws = 2; cost = "1 + (x - 1/3)**2 - {}"'
     assert len(formula(keys.format(0), "x", 0, 1).pieces) == 1
-    _, tiny, _ = formula(keys.format("1e-60"), "x", 0, 1).pieces
+    _, tiny, _ = Formula(formula(keys.format("1e-60"), "x", 0, 1)).pieces
     assert tiny.high - tiny.low == sympy.Rational(2, 10**30)
 
 
 def test_the_expression_is_the_formula_and_is_undefined_outside():
-    found = formula(PRIZE, "x", 0, 2)
+    found = Formula(formula(PRIZE, "x", 0, 2))
     assert isinstance(found.expression, sympy.Piecewise)
     assert found.pieces[1].high.poly.all_coeffs() == [1, 0, 0, -2]
     for point in map(Fraction, ["0", "1", "1.01", "1.2599", "1.26", "2"]):
         assert found.expression.subs("x", sympy.Rational(point)) == found(point)
     assert found.expression.subs("x", 3) is sympy.nan
     assert r"\begin{cases}" in found._repr_latex_()
-    assert repr(found) == 'Piecewise("x", 5 pieces)'
+    assert repr(found) == 'Formula("x", 5 pieces)'
     assert repr(found.pieces[1]) == "Piece(29/3 on (1, 1.259921])"
     for outside in "-1/1000", "2.001":
         with pytest.raises(InputError, match="outside the range"):
@@ -211,7 +215,7 @@ def test_python_code_is_refused():
 def test_endlessly_many_pieces_are_refused(monkeypatch):
     """The play stops from (1 - x)/x up, so it changes at every 1/n."""
     monkeypatch.setattr(limits, "PIECE_MOVES", 2_000)
-    ends = [piece.high for piece in formula(COIN_PIG, "x", "1/9", "1/2").pieces]
+    ends = [piece.high for piece in Formula(formula(COIN_PIG, "x", "1/9", "1/2")).pieces]
     assert ends == [sympy.Rational(1, n) for n in range(8, 1, -1)]
     for keys in COIN_PIG, COIN_PIG.replace("draw == 0", "draw == 1").replace("{0", "{2"):
         with pytest.raises(LimitError, match="endlessly many pieces"):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from derive.games.checkers.formula.intervals import End, Interval
 from derive.games.symbolic import plain, tex
-from derive.games.symbolic.piecewise import _number
+from derive.games.symbolic.public import _number
 from derive.games.symbolic.ratio import Ratio
 from derive.games.symbolic.roots import Root, first_root
 
