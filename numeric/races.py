@@ -129,7 +129,7 @@ def _sweep(turn: _Turn, banking: Floats, won: float, places: dict[_Stage, Any] |
 
 
 def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
-    """The first seat's result in each game, when ``rule`` names every action of both seats."""
+    """The turns that each game lasts, when ``rule`` names every action of both seats."""
     random, turn = generator(trials, seed), _Turn(rules)
     stages, numbers = turn.stages, {stage: n for n, stage in enumerate(turn.stages)}
     actions = [outcomes for stage in stages for outcomes in turn.actions[stage].values()]
@@ -168,4 +168,4 @@ def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
         if rules.players == 2:
             banked[ended], opponent[ended] = opponent[ended], banked[ended]
         games = games[:, ~has_won]
-    return results if rules.players == 1 else results % 2
+    return results

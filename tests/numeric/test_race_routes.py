@@ -15,7 +15,8 @@ def test_floats_and_simulation_find_the_exact_value(turn, target, players):
     race = games.race(turn, target, players=players)
     best = games.solve(race)
     assert floats.value_iteration(race.actions) == pytest.approx(float(best.value), abs=1e-11)
-    played = estimate(floats.play(race.actions, best.action, 4000, 1), 1)
+    turns = floats.play(race.actions, best.action, 4000, 1)
+    played = estimate(turns % 2 if race.players == 2 else turns, 1)
     assert played.mean == pytest.approx(float(best.value), abs=5 * played.standard_error + 0.003)
 
 
@@ -33,7 +34,7 @@ def test_each_seat_is_played_as_the_rule_says():
     def rule(position):
         return "stop" if position.seat == 2 else "draw"
 
-    assert not floats.play(file(TO_TEN, 20).actions, rule, 100, 0).any()
+    assert not (floats.play(file(TO_TEN, 20).actions, rule, 100, 0) % 2).any()
 
 
 @pytest.mark.parametrize("players", [1, 2])

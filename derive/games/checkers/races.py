@@ -16,13 +16,17 @@ exact.
 """
 
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
+from functools import cache, partial
 from math import gcd, prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import NDArray
 
+from derive.certified import Enclosure
 from derive.errors import ProofError
 
 if TYPE_CHECKING:
@@ -193,9 +197,36 @@ def confirm_values(race: "Race", shortlist: Shortlist, values: "Values") -> None
         raise ProofError("the race may never end")
 
 
-def _chances(turn: "Turn", policy: tuple[int, ...], listed: set[int]) -> tuple[int, dict[int, int]]:
+def bound_turns(
+    race: "Race",
+    shortlist: Shortlist,
+    policies: dict[int, tuple[int, ...]],
+    turns: dict[int, int],
+    scale: int,
+) -> Enclosure:
+    """Ends for the expected turns under these policies, from a guess T of ``turns / scale``.
+
+    Suppose that T is not negative, and that on average it falls by 1 in a turn, give or take d < 1.
+    Summing along a game shows that the expected turns lie between T / (1 + d) and T / (1 - d).
+    """
+    chances, doubt = cache(partial(_chances, race.turn)), 0
+    listed = cache(lambda bits: frozenset(shortlist.moves(bits)))
+    try:
+        for start, guess in turns.items():
+            total, weights = chances(policies[start], listed(shortlist.everywhere(start)))
+            partner, needed = race.onward[start]
+            later = sum([w * turns[partner + r] for r, w in weights.items() if r < needed])
+            doubt = max(doubt, abs(total * (guess - scale) - later) // total + 1)
+        if doubt < scale and all(guess > 0 for guess in turns.values()):
+            return fmpq(turns[0], scale + doubt), fmpq(turns[0], scale - doubt)
+    except KeyError:
+        raise ProofError("the race can reach a position that has no length") from None
+    raise ProofError("the length of the race does not solve its equations")
+
+
+def _chances(turn: "Turn", policy: tuple[int, ...], listed: Set[int]) -> tuple[int, dict[int, int]]:
     """A total, and the weight of each result."""
-    if not listed.issuperset(policy):
+    if not listed >= set(policy):
         raise ProofError("a policy of the race makes a move that is barred, or is not best")
     total = prod(turn.moves[move].total for move in policy)
     weights = defaultdict(int, {0: total})

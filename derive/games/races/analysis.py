@@ -3,23 +3,22 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.certified import Enclosure
+from derive.certified import Certified, Enclosure
 from derive.games import lines
 from derive.games.allowance import FractionsTooLong
 from derive.games.analysis import Analysis, Scored
 from derive.games.language import Position
-from derive.games.races import limits, solving
+from derive.games.races import length, limits, solving
 from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.decisions import Decisions, Verdict
 from derive.games.races.following import Following, following
-from derive.games.races.policies import reached
 from derive.games.races.solution import RaceSolution
 from derive.games.racing import rules_of
 from derive.games.rules import Game, Number
@@ -34,7 +33,7 @@ class HeadStart(NamedTuple):
 
 class RaceAnalysis(Analysis):
     def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
-        self._rules = rules = rules_of(game)
+        self._rules, self._digits = (rules := rules_of(game)), digits
         self._answer = answer = solving.answer(rules, digits, no_limits=no_limits)
         self._decisions, self._race, self._turn = Decisions(answer), answer.race, answer.race.turn
         self.solution = RaceSolution(rules, self._decisions)
@@ -94,21 +93,17 @@ class RaceAnalysis(Analysis):
     @cached_property
     def holds(self) -> NDArray[np.float64]:
         """By both banked scores, the fewest points that the best play chooses to bank, or NaN."""
-        shortlist, turn = self._answer.shortlist, self._turn
-        holds = np.empty(self.starts)
-        known: dict[tuple[bytes, int], float] = {}
-        for start in range(self.starts):
-            live, needed = key = shortlist.live(start), self._race.onward[start][1]
-            if key in known:
-                holds[start] = known[key]
-                continue
-            moves = tuple(shortlist.moves(live))
-            if len({turn.moves[move].node for move in moves}) == len(moves):
-                holds[start] = known[key] = self._first_hold(moves, needed)
-            else:
-                policy = self._decisions.policy(self._decisions.verdict(start, at_once=True))
-                holds[start] = self._first_hold(reached(turn, policy), needed)
-        return holds.reshape(self._race.shape[1:])
+        first_hold, onward = cache(self._first_hold), self._race.onward
+        holds = [
+            first_hold(self._decisions.played(start, at_once=True), onward[start][1])
+            for start in range(self.starts)
+        ]
+        return np.array(holds, float).reshape(self._race.shape[1:])
+
+    @cached_property
+    def expected_turns(self) -> Certified:
+        """Those of both players together."""
+        return length.expected_turns(self._decisions, self._digits)
 
     @cached_property
     def following(self) -> Following:

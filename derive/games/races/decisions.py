@@ -24,6 +24,7 @@ class Decisions:
         self.answer, self.race, self.turn = answer, answer.race, answer.race.turn
         self._verdicts: dict[tuple[int, bool], Verdict] = {}
         self._policies: dict[int, dict[int, int]] = {}
+        self._only_plays: dict[bytes, tuple[int, ...]] = {}  # empty where a choice is left
 
     def is_settled(self, start: int) -> bool:
         """Whether the shortlist has one move for each node."""
@@ -56,6 +57,17 @@ class Decisions:
         first = {moves[move].node: move for move in reversed(verdict.best)}
         banks = any(to < ~0 for move in reached(self.turn, first) for _, to in moves[move].outcomes)
         return first if banks else eager(self.turn, verdict.best)
+
+    def played(self, start: int, *, at_once: bool = False) -> tuple[int, ...]:
+        """The moves that the best play can come to make."""
+        shortlist = self.answer.shortlist
+        if (live := shortlist.live(start)) not in self._only_plays:
+            moves = tuple(shortlist.moves(live))
+            is_only = len({self.turn.moves[move].node for move in moves}) == len(moves)
+            self._only_plays[live] = moves if is_only else ()
+        return self._only_plays[live] or reached(
+            self.turn, self.policy(self.verdict(start, at_once=at_once))
+        )
 
     def allowed(self, start: int, node: int) -> range:
         turn = self.turn

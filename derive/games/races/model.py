@@ -9,6 +9,7 @@ where the partner is the start that follows a turn with no points, and the value
 target is reached. Offset and sign are 1 and -1 for two players, and -1 and 1 for one.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import lcm
@@ -110,6 +111,12 @@ class Race:
         partners = starts if self.players == 1 else starts[::-1].transpose(0, 2, 1)
         needed = self.target - np.indices(self.shape)[1]
         return list(zip(partners.ravel().tolist(), needed.ravel().tolist(), strict=True))
+
+    def pairs(self, starts: Iterable[int]) -> list[tuple[int, int]]:
+        """Each start with its partner, which must be among them, in the order of solving."""
+        onward = self.onward
+        found = [(start, onward[start][0]) for start in starts if start <= onward[start][0]]
+        return sorted(found, key=lambda pair: onward[pair[0]][1] + onward[pair[1]][1])
 
 
 class Bounds(NamedTuple):

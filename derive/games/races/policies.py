@@ -45,7 +45,9 @@ class Planner:
 
     def policy(self, choices: Mapping[int, int]) -> Policy:
         """The policy that makes the move ``choices[node]``."""
-        moves = reached(self.turn, choices)
+        return self.making(reached(self.turn, choices))
+
+    def making(self, moves: tuple[int, ...]) -> Policy:
         if moves not in self._policies:
             self._policies[moves] = self._reduced(moves)
         return self._policies[moves]

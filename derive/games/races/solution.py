@@ -22,7 +22,7 @@ from derive.inputs import quote
 class RaceSolution(Solution[N]):
     """It answers for any banked scores. Both seats play alike, so only the first's are listed."""
 
-    _lacking = "is not worked out for a race. Solve the game of one turn for that turn's."
+    _lacking = "is not worked out for a race. Its report gives the expected turns."
 
     def __init__(self, rules: RaceRules, decisions: Decisions) -> None:
         self._rules, self._decisions, self._solved = rules, decisions, decisions.answer
@@ -111,11 +111,10 @@ class RaceSolution(Solution[N]):
 
     @cached_property
     def _by_score(self) -> dict[Any, Position]:
-        """The positions of a game file's turn that share their score with no other."""
+        """The positions of a game file's turn that share their score with no other, or open it."""
         counts = Counter(position.score for position, _ in self._nodes)
-        return {
-            position.score: position for position, _ in self._nodes if counts[position.score] == 1
-        }
+        found = {p.score: p for p, _ in self._nodes if counts[p.score] == 1}
+        return found if counts[0] else found | {0: self._rules.turn.start}
 
     @cached_property
     def _parts(self) -> dict[int, dict[str, Any]]:

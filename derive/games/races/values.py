@@ -50,11 +50,7 @@ class Region:
             if plan.close_outcomes:
                 self.close_outcomes += plan.close_outcomes
                 allowance.check(self.close_outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
-        onward = race.onward
-        self.pairs = [
-            (start, onward[start][0]) for start in self.plans if start <= onward[start][0]
-        ]
-        self.pairs.sort(key=lambda pair: onward[pair[0]][1] + onward[pair[1]][1])  # the last first
+        self.pairs = race.pairs(self.plans)
         self.policies = {start: plan.opening for start, plan in self.plans.items()}
 
     def approximate(self, bits: int) -> Values:

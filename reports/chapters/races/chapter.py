@@ -12,6 +12,7 @@ from derive.games.analysis import Scored
 from derive.games.language import Play
 from derive.games.races import RaceAnalysis
 from derive.games.racing import rules_of
+from derive.games.strategy import CARD_ROWS
 from reports.chapters.checks import Check
 from reports.chapters.own import phrases
 from reports.chapters.own.chapter import Labelled, OwnGame, table_lines
@@ -25,7 +26,7 @@ from reports.typesetting.figures import Drawing
 
 class Race(OwnGame):
     template = "chapters/races.j2"
-    minor = ("win.2", "advantage", "head_start_value")
+    minor = ("win.2", "advantage", "head_start_value", "expected_turns")
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
@@ -43,8 +44,17 @@ class Race(OwnGame):
     @cached_property
     def play(self) -> Advice:
         advice = phrases.advise(self.analysis.opening, self.spec)
+        if len(advice.rows) > CARD_ROWS:
+            advice = Advice(plays.in_brief(self.analysis.opening, self.spec))
         first, rest = advice.sentence[0], advice.sentence[1:]
         return replace(advice, sentence=f"While nothing is banked, {first.lower()}{rest}")
+
+    @cached_property
+    def expected_turns(self) -> Value | None:
+        """For two players, unless settling the play is past the limits."""
+        with suppress(LimitError):
+            return None if self.is_alone else self.analysis.expected_turns
+        return None
 
     @cached_property
     def hold_range(self) -> tuple[int, int] | None:
@@ -65,13 +75,18 @@ class Race(OwnGame):
             yield f"win.{seat}", f"Seat {seat}'s chance of winning", value
         yield "advantage", "Seat 1's advantage", self.analysis.advantage
         yield "head_start", "Fairest head start for seat 2", self.analysis.head_start.points
-        yield "head_start_value", "Seat 1's chance against it", self.analysis.head_start.chance
+        yield (
+            "head_start_value",
+            "Seat 1's chance against that head start",
+            self.analysis.head_start.chance,
+        )
 
     def _rule_label(self) -> str:
         return "Expected turns with the rule" if self.is_alone else "Seat 1's chance with the rule"
 
     def _counts(self) -> Iterator[Labelled]:
-        return iter(())
+        if self.expected_turns:
+            yield "expected_turns", "Expected turns of both players", self.expected_turns
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:
         """A sweep plots the first, and leaves out the last if it has no room."""
@@ -80,7 +95,8 @@ class Race(OwnGame):
             return found
         first, last = found.pop("advantage"), found.pop("head_start")
         del found["head_start_value"]
-        return {"advantage": first, **found, "head_start": last}
+        counts = {key: value for key, _, value in self._counts()}
+        return {"advantage": first, **found, "head_start": last, **counts}
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
         yield self.play.sentence
@@ -93,7 +109,7 @@ class Race(OwnGame):
         if self.rule:
             _, rules, rule = self.analysis.following
             yield evidence.iterated("Value iteration, with the rule", rules, rule, self.rule.value)
-        yield evidence.simulated(self.rules, self.best, self.request.seed)
+        yield from evidence.simulated(self.rules, self.best, self.expected_turns, self.request.seed)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.hold_range:

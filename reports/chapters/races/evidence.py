@@ -1,5 +1,6 @@
 """A race's answers held against floats and a simulation, both of which play the plain rules."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from derive.errors import LimitError
@@ -22,9 +23,16 @@ def iterated(route: str, rules: RaceRules, rule: Rule | None, truth: Value) -> C
     return checks.approximate(route, found, truth, 1e-9 * max(float(truth), 1))
 
 
-def simulated(rules: RaceRules, best: "Solution[Any]", seed: int) -> Check:
+def simulated(
+    rules: RaceRules, best: "Solution[Any]", length: Value | None, seed: int
+) -> Iterator[Check]:
+    """``length`` is the expected number of turns in a race for two."""
     try:
-        results = floats.play(rules, best.action, _TRIALS, seed)
+        turns = floats.play(rules, best.action, _TRIALS, seed)
     except LimitError as error:
-        return Check("Simulation", skipped=error.problem)
-    return checks.sampled("Simulation", results, best.value, 1, seed)
+        yield Check("Simulation", skipped=error.problem)
+        return
+    results = turns if rules.players == 1 else turns % 2  # the first seat has the odd turns
+    yield checks.sampled("Simulation", results, best.value, 1, seed)
+    if length:
+        yield checks.sampled("Simulation, turns", turns, length, 1, seed)

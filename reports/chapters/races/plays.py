@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
-from derive.games.language import Spec
+from derive.games.language import DRAW, STOP, Spec
 from derive.games.strategy import Strategy
+from derive.inputs import listing
 from reports.chapters.own import phrases
+from reports.chapters.own.phrases import plain
 
 
 def table(
@@ -23,6 +25,23 @@ def table(
         list(compress(row, shown))
         for row in [("Banked", "Opponent", "In the turn", "Best play"), *rows]
     ]
+
+
+def in_brief(strategy: Strategy, spec: Spec | None) -> str:
+    """What holds in every line of a strategy that is too long for a table."""
+    if spec is None:
+        return "The best action depends on the state."
+    spans = [span for line in strategy.lines for span in line.spans]
+    # A play that is too close to call is not known to be best.
+    sure = [span for span in spans if strategy.is_exact or len(span.actions) == 1]
+    drawing, stopping = ({span for span in sure if name in span.actions} for name in (DRAW, STOP))
+    least, most = min(span.low for span in spans), max(span.high for span in spans)
+    low = min((span.low for span in spans if span not in drawing), default=most + 1)
+    high = max((span.high for span in spans if span not in stopping), default=least - 1)
+    parts = [f"draw below {plain(low)}"] if least < low else []
+    parts += [f"stop above {plain(high)}"] if high < most else []
+    rest = "the best play depends on more than the score."
+    return f"{listing(parts)}. At other scores, {rest}" if parts else rest
 
 
 def _plays(strategy: Strategy, spec: Spec | None) -> Iterable[tuple[str, str]]:

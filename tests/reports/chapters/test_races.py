@@ -1,5 +1,6 @@
 """What the chapter on a race says and draws, held against the solution and the plain rules."""
 
+import csv
 import json
 import re
 from fractions import Fraction
@@ -11,7 +12,8 @@ from matplotlib.figure import Figure
 
 import reports
 from derive import LimitError, games
-from derive.games.races import limits
+from derive.games.language import from_text
+from derive.games.races import RaceAnalysis, limits
 from numeric import races as floats
 from reports import chapters, request
 from tests import races
@@ -142,7 +144,7 @@ def test_a_report(report):
     assert "the first to bank 14 points wins" in text
     assert "against the best reply to it" in text
     assert "V is exact" in text
-    assert text.count("| agrees |") == 3
+    assert text.count("| agrees |") == 4
     names = json.loads(Path("out/results.json").read_text())["values"]
     assert {"race.value", "race.win.2", "race.rule_value", "race.rule_loss"} <= set(names)
     assert report("verify")[0] == 0
@@ -192,4 +194,48 @@ def test_a_python_race(tmp_path):
 def test_the_checks_can_fail(monkeypatch):
     monkeypatch.setattr(floats, "value_iteration", lambda rules, rule: 0.5)
     monkeypatch.setattr(floats, "play", lambda rules, rule, trials, seed: np.arange(trials) % 2.0)
-    assert [check.verdict for check in chapter_of(file(PIG, 10)).checks] == ["disagrees"] * 2
+    assert [check.verdict for check in chapter_of(file(PIG, 10)).checks] == ["disagrees"] * 3
+
+
+BAG = 'deck = [1, 1, 1, 2, 2, 3, 5, 0, 0]\nscore = "sum"\nbust = "draw == 0 and draw in seen"'
+
+
+def test_an_opening_that_is_too_long_for_a_card_says_what_always_holds():
+    made = chapter_of(file(BAG, 30))
+    low, high = map(
+        int, re.search(r"draw below (\d+) and stop above (\d+)\.", made.play.sentence).groups()
+    )
+    choices = {
+        (state.score, made.best.action((0, 0, state)))
+        for state in games.solve(from_text(BAG, "bag.toml")).states
+        if len(made.best.action_values((0, 0, state))) > 1
+    }
+    assert not made.play.rows
+    assert min(score for score, action in choices if action == "stop") == low
+    assert max(score for score, action in choices if action == "draw") == high
+
+
+def test_a_sweep_gives_what_a_designer_balances(report):
+    name = write(PIG, 20, 'rule = "score >= T"', "[parameters]", "T = 9")
+    table = report("solve", name, "--set", "target=20,30", "--csv", "--digits", "6").out
+    for row in csv.DictReader(table.splitlines()):
+        claims = [f"race.{key}={row[key]}" for key in ("head_start", "expected_turns")]
+        assert report("check", name, *claims, "--set", f"target={row['target']}").status == 0
+
+
+def test_a_sweep_of_the_rule_solves_the_race_once(report, monkeypatch):
+    solves, start = [], RaceAnalysis.__init__
+    monkeypatch.setattr(RaceAnalysis, "__init__", lambda *a, **k: solves.append(start(*a, **k)))
+    name = write(PIG, 12, 'rule = "score >= T"', "[parameters]", "T = 9")
+    assert report("solve", name, "--set", "T=4,8").status == 0
+    assert len(solves) == 1
+
+
+def test_a_file_s_turn_opens_on_a_score_of_0():
+    best = games.solve(file(PIG, 12))
+    assert best.action_values((0, 0, 0)) == {"draw": best.value}
+
+
+def test_a_target_that_makes_a_race_of_another_game_gets_a_note(report):
+    err = report("check", "pig.value=1", "pig-race.value=1", "--set", "target=5").err
+    assert err == "Note: pig: --set target makes a race of this game too.\n"

@@ -1,0 +1,52 @@
+"""How many turns a race for two lasts on average, under the best play.
+
+From a start that is one, plus the same from the start that follows. These equations are solved a
+pair at a time, as the values are, in integers that are rounded down. The checker bounds the error.
+"""
+
+from derive.certified import Certified, Enclosure, certify
+from derive.games.checkers import races as checker
+from derive.games.races.decisions import Decisions
+from derive.games.races.model import Race
+from derive.games.races.policies import Planner, Policy
+
+_SPARE_BITS = 32
+
+
+def expected_turns(decisions: Decisions, digits: int) -> Certified:
+    race, policies = decisions.race, _played(decisions)
+    moves = {start: policy.moves for start, policy in policies.items()}
+
+    def enclose(bits: int) -> list[Enclosure]:
+        scale = 1 << (bits + _SPARE_BITS)
+        turns = _solve(race, policies, scale)
+        return [checker.bound_turns(race, decisions.answer.shortlist, moves, turns, scale)]
+
+    return certify(enclose, digits)[0]
+
+
+def _played(decisions: Decisions) -> dict[int, Policy]:
+    """The policy at each start that play can come to, and at its partner."""
+    planner, policies, waiting = Planner(decisions.turn), dict[int, Policy](), [0]
+    while waiting:
+        if (start := waiting.pop()) not in policies:
+            policy = policies[start] = planner.making(decisions.played(start))
+            partner, needed = decisions.race.onward[start]
+            waiting += [partner, *(partner + r for r, _ in policy.banks if r < needed)]
+    return policies
+
+
+def _solve(race: Race, policies: dict[int, Policy], scale: int) -> dict[int, int]:
+    turns: dict[int, int] = {}
+
+    def known(start: int) -> int:
+        policy, (partner, needed) = policies[start], race.onward[start]
+        later = sum([w * turns[partner + r] for r, w in policy.banks if r < needed])
+        return policy.total * scale + later
+
+    for start, partner in race.pairs(policies):
+        first, second, other = policies[start], policies[partner], known(partner)
+        determinant = first.total * second.total - first.idle * second.idle
+        turns[start] = (known(start) * second.total + first.idle * other) // determinant
+        turns[partner] = (other + second.idle * turns[start]) // second.total
+    return turns
