@@ -308,3 +308,10 @@ def test_the_map_of_a_python_game():
 @pytest.mark.parametrize("text", ['draw = "d6"\nscore = "latest"\ncost = 1', latest_of_deck(13, 4)])
 def test_there_is_no_map_where_one_number_decides_or_three_do(text):
     assert chapter_of(text).analysis.map is None
+
+
+def test_a_card_may_name_the_count_that_the_others_only_imply(report):
+    text = 'deck = [1, 1, 1, 2, 2, 3, 5, 0, 0]\nscore = "sum"\nbust = "draw == 0 and draw in seen"'
+    Path("bag.toml").write_text(text)
+    rows = [" ".join(line.split()) for line in report("solve", "bag.toml").out.splitlines()[2:5]]
+    assert rows == ["0s left Best play", "1 stop at 8 or more", "2 stop at 15 or more"]

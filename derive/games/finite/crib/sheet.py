@@ -19,6 +19,7 @@ from derive.games.strategy import CARD_ROWS, LEAD, SCORE
 _MOST_COLUMNS = 32
 _MOST_ENTRIES = 8_000_000  # positions times names of actions
 _AXES_TRIED = 3
+_SMALL = 2_000  # positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,13 +108,16 @@ def settles(groups: Indices, labels: Indices) -> bool:
 
 
 def _deciding(found: Iterable[Column], played: Indices) -> list[Column]:
-    """The columns that vary, up to the one with which they settle the play."""
+    """The columns that vary. In a large game, only up to the one with which they settle the play.
+
+    A later one adds nothing, but it may say in two rows what the others need twenty for.
+    """
     kept, groups = [], np.zeros(len(played), np.intp)
     for column in found:
         if column.places.min() < column.places.max():
             kept.append(column)
             groups = regrouped(groups, column)
-            if len(kept) == _MOST_COLUMNS or settles(groups, played):
+            if len(kept) == _MOST_COLUMNS or (len(played) > _SMALL and settles(groups, played)):
                 break
     return kept
 
