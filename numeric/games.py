@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.errors import LimitError
+from derive.errors import InputError, LimitError
 from derive.games.language import FileGame
 from derive.games.racing import RaceRules
 from derive.games.rules import Game, Rule
@@ -109,6 +109,8 @@ def simulate(
     game: Game, rule: Rule, *, trials: int = TRIALS, seed: int = 0
 ) -> tuple[Estimate, ...]:
     """Each seat's mean result when ``rule`` names the action in every state."""
+    if not callable(rule):
+        raise InputError("rule", "must be a function from a state to the name of an action.")
     return tuple(estimate(results, seed) for results in play(game, rule, trials, seed).T)
 
 

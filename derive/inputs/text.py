@@ -52,5 +52,6 @@ def listing(items: Iterable[str], last: str = "and") -> str:
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known words, or all of them when none is near."""
     known = list(known)
-    near = difflib.get_close_matches(word[:_LONGEST_QUOTE], known)
+    near = difflib.get_close_matches(word := word[:_LONGEST_QUOTE], known)
+    near.sort(key=lambda name: (-difflib.SequenceMatcher(None, name, word).ratio(), name))
     return f"Did you mean {listing(near, 'or')}?" if near else f"Use {listing(known, 'or')}."

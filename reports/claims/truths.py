@@ -56,9 +56,8 @@ class Truths:
                 return judge(figure, self._truth(name, max(places, 0) + spare))
             except Undecided:
                 continue
-        raise InputError(
-            name, f"{quote(figure)} is too close to the truth to tell which side it is on."
-        )
+        problem = "is too close to the truth to tell which side it is on, or whether it is equal."
+        raise Undecided(name, f"{quote(figure)} {problem}")
 
     def _truth(self, typed: str, digits: int) -> Value:
         name, _, setting = typed.removesuffix("]").partition("[")

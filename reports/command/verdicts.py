@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derive.errors import InputError
 from derive.inputs import describe
+from reports.claims.judging import Undecided
 from reports.claims.truths import Truths
 from reports.request.programs import errors_at_their_line
 
@@ -23,7 +24,7 @@ def of(truths: Truths, name: str, figure: str) -> Iterator[Verdict]:
             with errors_at_their_line():
                 found = truths.judge(each, figure)
         except InputError as error:
-            if len(names) == 1:
+            if len(names) == 1 and not isinstance(error, Undecided):
                 raise
             yield Verdict(f"{claim}: cannot be judged. {error}", 2)
         else:

@@ -49,13 +49,15 @@ class Request:
     def with_settings(self, parameters: Given | None, formula: Given | None = None) -> "Request":
         """The request under --set and --formula."""
         grid = {} if parameters is None else settings.read_grid(parameters, self.games)
-        interval = None if formula is None else settings.read_interval(formula, self.games, grid)
+        interval = None if formula is None else settings.read_interval(formula, self.games)
         games, built_in = [], dict(self.parameters)
         for source in self.games:
             own = settings.own(grid, source)
             size = self.digits * math.prod(map(len, own.values()))
             limits.check("--set", size, limits.RESULT_DIGITS, "digits in all", "Ask for fewer.")
             fixed = {name: row for name, row in own.items() if _is_fixed(source, name, row)}
+            if "target" in own and len(self.games) > 1 and _is_one_turn(source):
+                note(source.name, "--set target makes a race of this game too.")
             if source.game:
                 source = source.at({name: value for name, (value,) in fixed.items()})
             else:
@@ -153,6 +155,10 @@ def _read(
 def _is_fixed(source: Source, name: str, row: Sequence[object]) -> bool:
     """Blackjack's chapter takes a whole list of table sizes, so that list is no sweep."""
     return len(row) == 1 or (not source.game and DECLARED[name].is_list)
+
+
+def _is_one_turn(source: Source) -> bool:
+    return isinstance(source.game, FileGame) and not source.game.spec.target and not source.program
 
 
 def _as_flag(name: str, row: Sequence[object]) -> Any:

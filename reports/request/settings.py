@@ -43,14 +43,12 @@ def read_grid(given: Given, games: Sequence[Source]) -> Grid:
     return grid
 
 
-def read_interval(given: Given, games: Sequence[Source], grid: Grid) -> Interval:
+def read_interval(given: Given, games: Sequence[Source]) -> Interval:
     pairs = list(_pairs("--formula", given, "cost=0..3"))
     if len(pairs) != 1:
         raise InputError("--formula", "takes one parameter. Give the others a value with --set.")
     ((typed, span),) = pairs
     name = _known("--formula", typed, games)
-    if len(grid.get(name, ())) > 1:
-        raise InputError("--formula", f"{name} is also swept by --set. Drop one of the two.")
     if isinstance(span, tuple | list):
         span = "..".join(ratio(values.one("--formula", end)) for end in span)
     if isinstance(span, str) and ":" in span:

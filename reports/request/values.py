@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from derive import inputs, limits
-from derive.digits import ratio
+from derive.digits import decimal, ratio
 from derive.errors import InputError, note
 from derive.games.rules import Number, number
 from derive.inputs import Amount, describe, quote
@@ -16,6 +16,7 @@ Values = Amount | Iterable[Amount]
 MOST_SETTINGS = 10_000
 _DOTS = re.compile(r"\s*(?:\.{2,3}|…|\bto\b)\s*")
 _DASHED = re.compile(r"([\d.]+) ?[-–—] ?([\d.]+(?: ?:.*)?)")
+_FINEST = 12  # places of a step that an error suggests
 _TRUTHS = {"true": 1, "false": 0}
 
 
@@ -99,6 +100,14 @@ def _typed(place: str, text: str) -> Iterator[Number]:
         yield from _range(place, part)
 
 
+def _round_step(width: Number) -> str:
+    """A power of ten that fits into the range a few times."""
+    places = next(
+        count for count in range(_FINEST + 1) if width * 10**count >= 2 or count == _FINEST
+    )
+    return decimal(Fraction(1, 10**places), places)
+
+
 def _range(place: str, text: str) -> list[Number]:
     span, colon, by = map(str.strip, text.partition(":"))
     if (found := ends(place, span)) is None:
@@ -107,7 +116,7 @@ def _range(place: str, text: str) -> list[Number]:
         return [one(place, text)]
     low, high = found
     if not colon and (low.denominator > 1 or high.denominator > 1):
-        example = f"{describe(span)}:{describe(Fraction(high - low, 10) or 1)}"
+        example = f"{describe(span)}:{_round_step(high - low)}"
         raise InputError(place, f"{quote(text)} needs a step, as in {example}.")
     step = one(place, by) if colon else 1
     if step <= 0:

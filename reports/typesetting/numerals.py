@@ -12,15 +12,19 @@ _NUMERAL = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
 def grouped(tex: str) -> str:
     r"""Long runs of digits with thin spaces: in threes before the point, and fives after it.
 
+    Beside a long whole number, shorter ones are grouped too.
+
     >>> print(grouped("1234567890 + 0.123456789012 + 123456789"))
-    1\,234\,567\,890 + 0.12345\,67890\,12 + 123456789
+    1\,234\,567\,890 + 0.12345\,67890\,12 + 123\,456\,789
     """
 
     def spaced(run: re.Match[str], gaps: str) -> str:
         return re.sub(gaps, r"\g<0>\\,", run[0])
 
     tex = re.sub(rf"(?<=\d\.){_LONG_RUN}", lambda run: spaced(run, r"\d{5}(?=\d)"), tex)
-    return re.sub(rf"(?<![\w.]){_LONG_RUN}", lambda run: spaced(run, r"\d(?=(\d{3})+$)"), tex)
+    if not re.search(rf"(?<![\w.]){_LONG_RUN}", tex):
+        return tex
+    return re.sub(r"(?<![\w.])(?<!\\,)\d{5,}", lambda run: spaced(run, r"\d(?=(\d{3})+$)"), tex)
 
 
 def uniform(rows: Sequence[Sequence[Cell]], align: str) -> list[tuple[Cell, ...]]:

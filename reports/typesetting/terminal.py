@@ -15,7 +15,7 @@ _LONGEST_LEADING = 20  # characters of a fraction that is read before its decima
 def as_known(value: Value) -> Value:
     """A certified value for which nothing was rounded is shown as its fraction, if short."""
     if isinstance(value, Certified) and value.lower == value.upper:
-        return value if digits.is_long(value.lower) else value.lower
+        return value if value.lower.denominator > 1 and digits.is_long(value.lower) else value.lower
     return value
 
 
@@ -44,9 +44,10 @@ def amount(value: Value, places: int, whole_in: str = "--json") -> str:
     if value.denominator == 1:
         return f"{digits.ratio(value)} (exact)"
     rounded, is_whole = decimal(value, places), ends(value, places)
+    if digits.is_long(value) and not whole_in:
+        return f"{rounded} (exact, rounded)"
     if digits.is_long(value):
-        label = f"exact; {whole_in} gives the fraction" if whole_in else "exact"
-        return f"{'' if is_whole else 'about '}{rounded} ({label})"
+        return f"{'' if is_whole else 'about '}{rounded} (exact; {whole_in} gives the fraction)"
     fraction = f"{digits.ratio(value)} (exact)"
     if len(digits.ratio(value)) > _LONGEST_LEADING:
         return f"{rounded} = {fraction}" if is_whole else f"about {rounded}, or {fraction}"

@@ -25,6 +25,7 @@ from derive.games.language.evaluation import ARITHMETIC, FUNCTIONS, RELATIONS, e
 from derive.games.rules import Number
 from derive.inputs import quote
 
+WITH_DICE = "A die of many sides, such as d100, is solved, and comes near a uniform draw."
 CONTINUOUS = frozenset({"score", "draw"})
 
 

@@ -11,6 +11,7 @@ from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.games.allowance import Allowance
 from derive.games.continuous import laws, stages
+from derive.games.continuous.formulas import WITH_DICE
 from derive.games.continuous.horizon import horizon
 from derive.games.continuous.kernels import Latest, Sum
 from derive.games.continuous.limits import check_work
@@ -76,7 +77,7 @@ class Model:
             raise InputError(f"{spec.place}: draw", f"{problem} {way_out}")
         if spec.players > 1 and not spec.is_sum:
             problem = 'with continuous draws, several players need score = "sum".'
-            raise InputError(f"{spec.place}: players", problem)
+            raise InputError(f"{spec.place}: players", f"{problem} {WITH_DICE}")
         if spec.players > 1 and spec.discount != 1:
             problem = "with continuous draws it needs one player. Remove it."
             raise InputError(f"{spec.place}: discount", problem)

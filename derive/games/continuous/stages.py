@@ -27,7 +27,9 @@ def read(spec: Spec, rule: Formula | None, bits: int, allowance: Allowance) -> l
     A ``rule`` is read as one more reason for which the player must stop.
     """
     if spec.scoring not in ("sum", "latest"):
-        raise InputError(f"{spec.place}: score", 'continuous draws need "sum" or "latest".')
+        raise InputError(
+            f"{spec.place}: score", f'continuous draws need "sum" or "latest". {formulas.WITH_DICE}'
+        )
     for formula in spec.at_the_draw() + spec.after_the_draw(rule):
         if "seen" in formula.names:
             raise formulas.refusal(formula, '"draw in seen" never holds, as no draw can repeat')

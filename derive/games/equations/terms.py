@@ -23,8 +23,12 @@ t, x = sympy.symbols("t x")
 def _function(name: str, derivative: Callable[[Any], Expr]) -> Any:
     """One that TeX calls ``name``, and plain text phi or Phi."""
     plain = name.removeprefix("\\").removeprefix("var")
+
+    def fdiff(call: Any, _: int = 1) -> Expr:
+        return derivative(call)
+
     members: dict[str, Callable[..., Any]] = {
-        "fdiff": lambda call, *_: derivative(call),
+        "fdiff": fdiff,
         "_sympystr": lambda call, printer: f"{plain}({printer.doprint(*call.args)})",
     }
     return type(name, (sympy.Function,), members)

@@ -187,4 +187,6 @@ class _Reader:
 
     def unreadable(self) -> InputError:
         problem = 'Write dice such as "d20", "2d6+1" or "4d6kh3", or a list such as [1, 2, 3].'
+        if self.number:  # in a game file
+            problem += ' A continuous draw is written as in "uniform(0, 1)".'
         return InputError(self.place, f"cannot read {quote(self.typed)}. {problem}")

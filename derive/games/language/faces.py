@@ -30,6 +30,7 @@ class Source:
     typed: dict[Number, Typed] = field(default_factory=dict)
     structural: set[str] = field(default_factory=set)  # the parameters of faces and counts
     in_weights: set[str] = field(default_factory=set)
+    twins: dict[str, str] = field(default_factory=dict)  # a named face, and another of its value
 
 
 def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
@@ -61,7 +62,7 @@ def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
 def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source:
     source = Source()
     shares: dict[Number, list[Read]] = {}
-    names: dict[Number, str] = {}
+    names: dict[Number, Read] = {}
     for face, weight in pairs:
         if weight.value < 0 or (is_deck and not isinstance(weight.value, int)):
             need = "a whole number of cards" if is_deck else "a weight of 0 or more"
@@ -69,14 +70,20 @@ def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source
         source.structural |= face.parameters
         (source.structural if is_deck else source.in_weights).update(weight.parameters)
         shares.setdefault(face.value, []).append(weight)
-        names.setdefault(face.value, face.text)
+        first = names.setdefault(face.value, face)
+        for one, other in (first, face), (face, first):
+            if isinstance(one.tree, Constant) and one.tree.name and one.tree != other.tree:
+                source.twins[one.tree.name] = other.text
+
     common = 1
     for value, parts in sorted(shares.items()):
         total = sum(part.value for part in parts)
         source.weight_trees[value] = _sum_of(parts, total, place)
         if total:
             source.faces[value] = total
-            source.typed[value] = Typed(names[value], ratio(total) if parts[1:] else parts[0].text)
+            source.typed[value] = Typed(
+                names[value].text, ratio(total) if parts[1:] else parts[0].text
+            )
         common = math.lcm(common, total.denominator)
         limits.check_length(place, common.bit_length(), limits.FACE_DIGITS)
     if not source.faces:

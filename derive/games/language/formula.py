@@ -169,10 +169,15 @@ class _Reader:
             self.used += found[1]
             return found[0]
         if name == "seen":
-            raise self.refusal('seen works only in the condition "draw in seen".')
+            way_out = "A game or a rule in Python can do more."
+            raise self.refusal(f'seen works only in the condition "draw in seen". {way_out}')
         known = [*self.names, *self.offered]
         advice = f"{suggest(name, known)} " if known else ""
         own = f"To name a number, add {describe(name)} = 1, say, under [parameters]."
+        if self.names and re.search("double|pair|^di(c?e)|^roll_?[12]|^d_?[12]$", name):
+            own = (
+                'To read two dice apart, write draw = "d6*10+d6", and use draw // 10 and draw % 10.'
+            )
         raise InputError(self.place, f"unknown name {quote(name)}. {advice}{own}")
 
     def seen(self, left: ast.expr, group: ast.expr) -> Tree | None:

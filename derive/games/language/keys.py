@@ -6,14 +6,14 @@ from pathlib import PurePath
 from typing import Any
 
 from derive import inputs, limits
-from derive.errors import InputError
+from derive.errors import InputError, note
 from derive.games.language import faces
 from derive.games.language.evaluation import require_no_draw
 from derive.games.language.numbers import Numbers, key_of
 from derive.games.language.spec import NUMERIC_KEYS, Spec
 from derive.games.language.tree import RACE_NAMES, TURN_NAMES, Formula
 from derive.games.rules import Number, read_discount
-from derive.inputs import listing, one_line, paragraphs, quote, suggest
+from derive.inputs import describe, listing, one_line, paragraphs, quote, suggest
 
 _TEXTS = ("title", "description")
 _OTHERS = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
@@ -73,6 +73,7 @@ def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> Spec
         typed_faces=source.typed,
     )
     _check_formulas(spec)
+    _note_twins(spec, source.twins, keys.at(source_key))
     return spec
 
 
@@ -91,6 +92,15 @@ def _check_formulas(spec: Spec) -> None:
     if spec.start is not None:
         for formula in spec.after_the_draw(spec.rule):
             require_no_draw(formula, spec.start)
+
+
+def _note_twins(spec: Spec, twins: dict[str, str], place: str) -> None:
+    """A named face is only a number, so "draw == skull" holds for every face of that value."""
+    formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.rule)]
+    for name, other in twins.items():
+        if any(name in formula.parameters and "draw" in formula.names for formula in formulas):
+            both = f"{name} has the same value as the face {describe(other)}"
+            note(place, f"{both}, so the rules cannot tell them apart. To do so, change one.")
 
 
 class _Keys:

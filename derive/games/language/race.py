@@ -13,6 +13,7 @@ from derive.games.rules import Game, Rule
 
 G = TypeVar("G", bound=Game)
 T = TypeVar("T")
+_NO_START = "in a race, each turn opens with a draw. Remove it. The answer gives a fair head start."
 
 
 def raced(turn: G, spec: Spec) -> G:
@@ -23,7 +24,7 @@ def raced(turn: G, spec: Spec) -> G:
     for key, is_unfit, problem in (
         ("cost", spec.cost, "would lose banked points, and a race's turns cannot. Remove it."),
         ("discount", spec.discount != 1, "makes no sense in a race to a target. Remove it."),
-        ("start", spec.start is not None, "in a race, each turn opens with a draw. Remove it."),
+        ("start", spec.start is not None, _NO_START),
     ):
         if is_unfit:
             raise InputError(f"{spec.place}: {key}", problem)

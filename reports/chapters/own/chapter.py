@@ -134,7 +134,7 @@ class OwnGame(Chapter):
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
         yield from self._play_lines(places, headline)
-        rule = f' "{self.spec.rule.text}"' if self.spec and self.spec.rule else ""
+        rule = wording.rule_as_typed(self.spec)
         for key, label, value in self._shown:
             if not (headline and key in self.minor):
                 label += rule if key == "rule_value" else ""

@@ -3,6 +3,7 @@
 import re
 
 from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree
+from derive.games.rules import Number
 from derive.inputs import listing
 from reports.chapters.own.phrases import plain
 from reports.typesetting.markup import Cell, Code, signed
@@ -88,7 +89,19 @@ def amount(spec: Spec, key: str) -> Cell:
 
 
 def parameters(spec: Spec) -> Cell:
-    return signed(listing(f"{name} = {plain(value)}" for name, value in spec.parameters.items()))
+    return signed(_settings(spec.parameters))
+
+
+def rule_as_typed(spec: Spec | None) -> str:
+    """With a space before it, and the values of its parameters."""
+    if not (spec and spec.rule):
+        return ""
+    used = {name: value for name, value in spec.parameters.items() if name in spec.rule.parameters}
+    return f' "{spec.rule.text}"' + (f" at {_settings(used)}" if used else "")
+
+
+def _settings(values: dict[str, Number]) -> str:
+    return listing(f"{name} = {plain(value)}" for name, value in values.items())
 
 
 def free_letter(spec: Spec, letters: str) -> str:

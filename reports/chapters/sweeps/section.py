@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from statistics import mode
 
 from derive.errors import InputError
 from derive.inputs import listing
@@ -22,8 +23,8 @@ from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, Code
 
-_MOST_COLUMNS = 6  # of values, on the terminal
-_MOST_ON_A_PAGE = 4
+_MOST_COLUMNS, _MOST_IF_WIDE = 6, 4  # of values
+_PAGE = 85  # characters of headings
 _MOST_ROWS = 200  # in a report
 _MOST_SENTENCES = 12
 
@@ -41,7 +42,7 @@ class Sweep(Section):
         self.stand_in: Setting | None = None  # the chapter's, if the game's own cannot be solved
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def whole_rows(self) -> list[Row]:
         found = rows.solve(self.source, self.grid, self.chapter_of)
         if all(row.problem for row in found):
             first = f"At {tables.in_words(found[0].setting)}: " if self.grid else ""
@@ -49,8 +50,13 @@ class Sweep(Section):
         return found
 
     @cached_property
+    def rows(self) -> list[Row]:
+        """As people are shown them."""
+        return list(map(tables.without_repeats, self.whole_rows))
+
+    @cached_property
     def solved(self) -> list[Row]:
-        return [row for row in self.rows if not row.problem]
+        return [row for row in self.whole_rows if not row.problem]
 
     @property
     def unsolved(self) -> dict[str, str]:
@@ -62,7 +68,7 @@ class Sweep(Section):
 
     @cached_property
     def chart(self) -> Chart:
-        key = "rule_value" if self.best_rules else tables.keys(self.rows)[0]
+        key = "rule_value" if self.best_rules else self._plotted
         across = next(name for name in self.grid if name in (self.rule_only or self.grid))
         return Chart(self.rows, key, across, [row for best in self.best_rules for row in best.rows])
 
@@ -77,7 +83,9 @@ class Sweep(Section):
     @cached_property
     def columns(self) -> tuple[list[str], int]:
         """The keys of the report's table, and how many it has no room for."""
-        return tables.columns(self.rows, _MOST_ON_A_PAGE)
+        shown, left_out = tables.columns(self.rows, _MOST_COLUMNS)
+        width = sum(len(title) + 2 for title in (*self.grid, *map(tables.heading, shown)))
+        return (shown, left_out) if width <= _PAGE else tables.columns(self.rows, _MOST_IF_WIDE)
 
     @property
     def table(self) -> tuple[list[Cell], str, list[list[Cell]]]:
@@ -93,7 +101,7 @@ class Sweep(Section):
         return headings, alignment, cells
 
     def spreadsheet_rows(self) -> list[list[str]]:
-        return tables.for_spreadsheet(self.rows, self.digits)
+        return tables.for_spreadsheet(self.whole_rows, self.digits)
 
     def sentences(self, places: int, most: int | None = _MOST_SENTENCES) -> Iterator[str]:
         """What the rows show about the best rule."""
@@ -112,10 +120,9 @@ class Sweep(Section):
         yield f"{self.name} at {len(self.rows):,} settings of {self.parameters}{failed}"
         if not headline:
             shown, left_out = tables.columns(self.rows, _MOST_COLUMNS)
-            lines = [
-                [*tables.for_terminal(row, shown, places), self._remark(row)] for row in self.rows
-            ]
-            yield from terminal.table([[*self.grid, shown[0], "exactly", *shown[1:], ""], *lines])
+            lines = tables.for_terminal(self.rows, shown, places)
+            remarks = ["", *map(self._remark, self.rows)]
+            yield from terminal.table([[*a, b] for a, b in zip(lines, remarks, strict=True)])
             if left_out:
                 yield f"--csv gives every column: {left_out:,} more."
         yield from self.sentences(places, _MOST_SENTENCES if headline else None)
@@ -133,6 +140,11 @@ class Sweep(Section):
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.chart.fits_floats:
             yield "sweep", self.chart.draw
+
+    @property
+    def _plotted(self) -> str:
+        """The first value of most rows."""
+        return mode(next(iter(row.values)) for row in self.rows if row.values)
 
     @cached_property
     def _marks(self) -> dict[int, str]:

@@ -31,10 +31,15 @@ def keys(rows: Sequence[Row]) -> list[str]:
 def columns(rows: Sequence[Row], most: int) -> tuple[list[str], int]:
     """The keys that a table has room for, low numbers first, and how many are left out."""
     every = keys(rows)
-    if all(row.values.keys() & {"win.1", "value.1"} for row in rows if row.values):
-        every = [key for key in every if key != "value"]  # it repeats the first seat's
     kept = sorted(every, key=lambda key: _numbered(key)[1])[:most]
     return [key for key in every if key in kept], len(every) - len(kept)
+
+
+def without_repeats(row: Row) -> Row:
+    """With several seats, the value is the first seat's. It is no match for a lone player's."""
+    is_repeat = not row.values.keys().isdisjoint({"win.1", "value.1"})
+    values = {key: value for key, value in row.values.items() if key != "value" or not is_repeat}
+    return row._replace(values=values)
 
 
 def heading(key: str) -> str:
@@ -62,12 +67,17 @@ def exact_text(value: Value | None) -> str:
     return digits.ratio(value) if is_short else "too long"
 
 
-def for_terminal(row: Row, shown: Sequence[str], places: int) -> list[str]:
-    first, *rest = (
-        terminal.decimal(row.values[key], places) if key in row.values else "" for key in shown
-    )
-    exact = exact_text(row.values.get(shown[0]))
-    return [*map(as_typed, row.setting.values()), first, exact, *rest]
+def for_terminal(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[list[str]]:
+    """Headings and cells. The first value is also given exactly, if any row has room for that."""
+    table = [[*rows[0].setting, *shown]]
+    for row in rows:
+        cells = (terminal.decimal(row.values[k], places) if k in row.values else "" for k in shown)
+        table.append([*map(as_typed, row.setting.values()), *cells])
+    exact = ["exactly", *(exact_text(row.values.get(shown[0])) for row in rows)]
+    if any(text not in ("", "certified", "too long") for text in exact[1:]):
+        for line, text in zip(table, exact, strict=True):
+            line.insert(len(rows[0].setting) + 1, text)
+    return table
 
 
 def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[list[Cell]]:

@@ -258,3 +258,15 @@ def test_other_strategy_tables(report):
     ]
     assert "no choice" in report("solve", "new21", "--strategy").err
     assert "past the limit" in report("solve", "blackjack", "--players", "1e9", "--strategy").err
+
+
+def test_a_lone_player_s_score_shares_no_column_with_chances_of_winning(report):
+    out = report("solve", "dice-21", "--set", "players=1,2", "--digits", "4").out
+    head, alone, table = out.splitlines()[1:4]
+    value = slice(head.index("value"), head.index("value") + 5)
+    assert (float(alone[value]) > 1, table[value].strip()) == (True, "")
+
+
+def test_one_parameter_can_have_its_table_and_its_formula(report):
+    status, out, _ = report("solve", "d20", "--set", "cost=1,2", "--formula", "cost=1..2")
+    assert (status, "2 settings of cost" in out, "exact formula in cost" in out) == (0, True, True)

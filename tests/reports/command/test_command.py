@@ -148,6 +148,8 @@ def test_solve_imports_nothing_heavy(game):
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "flint" in loaded
     assert not {"sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"} & set(loaded)
+    solvers = ("finite", "races", "continuous", "symbolic", "checkers")
+    assert not {f"derive.games.{name}" for name in solvers} & set(loaded)
 
 
 def test_a_closed_pipe_is_quiet():

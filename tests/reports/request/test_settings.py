@@ -62,7 +62,6 @@ def test_written_values_read_back(row, ascending):
         ("--formula cost=1..1", "not a range"),
         ("--formula cost=0..3:1", "needs no step"),
         ("--formula cost=0..3 --formula sides=2..3", "takes one parameter"),
-        ("--formula cost=0..3 --set cost=1,2", "also swept"),
         ("--formula p=0..1", 'no parameter "p"'),
         ("--json --csv", "does not go with --json"),
         ("--strategy --set cost=1,2", "one value for cost"),
