@@ -5,8 +5,6 @@ import sys
 from collections.abc import Sequence
 from fractions import Fraction
 
-import numpy as np
-
 from derive import inputs
 from derive.errors import note
 from derive.exact import to_fraction
@@ -57,7 +55,9 @@ def _over_one_total(chances: Sequence[int | Fraction]) -> tuple[list[int], int]:
 
 def _epsilon(chance: object) -> float:
     """The relative rounding error of the type of ``chance``, which is 0 for exact numbers."""
-    if isinstance(chance, np.floating):
+    if hasattr(chance, "dtype") and chance.dtype.kind == "f":
+        import numpy as np
+
         return float(np.finfo(chance.dtype).eps)
     return sys.float_info.epsilon if isinstance(chance, float) else 0
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, note
 from derive.games import kind_of
 from reports.chapters.base import Chapter, Section
-from reports.chapters.blackjack import Blackjack
-from reports.chapters.d20 import D20
-from reports.chapters.new21 import New21
 from reports.progress import announce
 from reports.request import Request
 from reports.request.programs import errors_at_their_line
@@ -20,7 +18,15 @@ from reports.store.results import Value
 if TYPE_CHECKING:
     from reports.chapters.sweeps.section import Sweep
 
-_BUILT_IN: dict[str, type[Chapter]] = {"new21": New21, "d20": D20, "blackjack": Blackjack}
+# By built-in game or kind of game. Each is imported on first use, so that a command starts soon.
+_CHAPTERS = {
+    "new21": "new21:New21",
+    "d20": "d20:D20",
+    "blackjack": "blackjack:Blackjack",
+    "finite": "finite.chapter:FiniteGame",
+    "continuous": "continuous.chapter:ContinuousGame",
+    "race": "races.chapter:Race",
+}
 
 
 def of(request: Request) -> list[Chapter]:
@@ -30,24 +36,9 @@ def of(request: Request) -> list[Chapter]:
 
 def plain(source: Source, request: Request) -> Chapter:
     """The chapter of one game at one setting, without extra sections."""
-    if not source.game:
-        return _BUILT_IN[source.name](source, request)
-    return _for_kind(kind_of(source.game))(source, request)
-
-
-def _for_kind(kind: str) -> type[Chapter]:
-    """Each is imported on first use, with its solver, so that a command starts soon."""
-    if kind == "continuous":
-        from reports.chapters.continuous.chapter import ContinuousGame
-
-        return ContinuousGame
-    if kind == "race":
-        from reports.chapters.races.chapter import Race
-
-        return Race
-    from reports.chapters.finite.chapter import FiniteGame
-
-    return FiniteGame
+    kind = kind_of(source.game) if source.game else source.name
+    chapter: type[Chapter] = resolve_name(f"{__name__}.{_CHAPTERS[kind]}")
+    return chapter(source, request)
 
 
 def sweep(source: Source, request: Request, grid: Grid) -> "Sweep":

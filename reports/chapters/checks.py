@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from derive.certified import Certified
-from numeric import Estimate
-from numeric.estimate import TRIALS, estimate
-from numeric.tables import Floats
 from reports.store.results import Value
 from reports.typesetting.markup import Cell
 from reports.typesetting.typeset import inexact
+
+if TYPE_CHECKING:
+    from numeric import Estimate
+    from numeric.tables import Floats
 
 _DRAWS = 20_000_000  # in one simulation
 _FEWEST_TRIALS = 2_000
@@ -50,7 +52,7 @@ def approximate(route: str, found: float, truth: Value, allowed: float) -> Check
     return Check(route, "approximate", found, _distance(found, truth), allowed)
 
 
-def simulated(route: str, found: Estimate, truth: Value, spread: float) -> Check:
+def simulated(route: str, found: "Estimate", truth: Value, spread: float) -> Check:
     """``spread`` is the range of the results, which covers events too rare to show in the sample.
 
     By the empirical Bernstein inequality, chance alone leaves this band less than once in 10^9.
@@ -60,8 +62,10 @@ def simulated(route: str, found: Estimate, truth: Value, spread: float) -> Check
     return Check(route, "simulated", found.mean, _distance(found.mean, truth), allowed)
 
 
-def sampled(route: str, results: Floats, truth: Value, least_spread: float, seed: int) -> Check:
+def sampled(route: str, results: "Floats", truth: Value, least_spread: float, seed: int) -> Check:
     """``simulated``, from the result of each game."""
+    from numeric.estimate import estimate
+
     spread = max(float(results.max() - results.min()), least_spread)
     return simulated(route, estimate(results, seed), truth, spread)
 
@@ -83,5 +87,7 @@ def worst(checks: Iterable[Check]) -> Check:
 
 def affordable_trials(draws_per_game: int | Fraction) -> int:
     """A round number of games that simulates in about a second, or 0 if that is too few."""
+    from numeric.estimate import TRIALS
+
     trials = min(TRIALS, _DRAWS // max(draws_per_game, 1)) // 1000 * 1000
     return trials if trials >= _FEWEST_TRIALS else 0

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
-import numeric.d20 as evidence
 from derive import d20, digits
 from derive.certified import Certified, Enclosure, certify, enclosure, precision
 from derive.digits import brief
 from derive.errors import LimitError
 from derive.exact import to_fmpq
 from derive.inputs import exact
-from numeric import Estimate
 from reports.chapters import checks
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
@@ -30,6 +28,8 @@ from reports.typesetting.markup import Cell, Math
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from numeric import Estimate
 
 ANNOUNCED = "15.67"  # what the article gives for 20 sides and a cost of 1
 _LARGEST_FLOAT_INPUT = 10**15
@@ -126,7 +126,7 @@ class D20(Chapter):
         )
 
     @cached_property
-    def simulated_points(self) -> dict[int, Estimate]:
+    def simulated_points(self) -> dict[int, "Estimate"]:
         if not self.fits_floats:
             return {}
         thresholds = [t for t in self._thresholds(20) if self.sides <= 500 * (self.sides - t)]
@@ -165,13 +165,15 @@ class D20(Chapter):
         yield f"Expected winnings: {terminal.amount(self.best.value, places)}"
 
     def _checks(self) -> Iterator[Check]:
+        from numeric.d20 import value_iteration
+
         if not self.fits_floats:
             yield from (
                 Check(r, skipped=checks.TOO_LARGE) for r in ("Value iteration", "Simulation")
             )
             return
         try:
-            found = evidence.value_iteration(sides=self.sides, cost=self.cost)
+            found = value_iteration(sides=self.sides, cost=self.cost)
             allowed = 1e-13 * self.sides * (10 + float(self.rolls))
             yield checks.approximate("Value iteration", found, self.best.value, allowed)
         except LimitError:
@@ -192,8 +194,10 @@ class D20(Chapter):
     def _value(self, threshold: int) -> Fraction:
         return d20.expected_value(threshold=threshold, sides=self.sides, cost=self.cost)
 
-    def _simulate(self, threshold: int, trials: int, seed: int) -> Estimate:
-        return evidence.simulate(
+    def _simulate(self, threshold: int, trials: int, seed: int) -> "Estimate":
+        from numeric.d20 import simulate
+
+        return simulate(
             threshold=threshold, sides=self.sides, cost=self.cost, trials=trials, seed=seed
         )
 

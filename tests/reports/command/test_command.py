@@ -147,7 +147,9 @@ def test_solve_imports_nothing_heavy(game):
     script += "; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "flint" in loaded
-    assert not {"sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"} & set(loaded)
+    assert not {"numpy", "sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"} & set(
+        loaded
+    )
     solvers = ("finite", "races", "continuous", "symbolic", "checkers")
     assert not {f"derive.games.{name}" for name in solvers} & set(loaded)
 
