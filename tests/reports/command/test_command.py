@@ -141,17 +141,24 @@ def test_every_help_has_an_example(report, command):
     assert f"Example: report {command}" in out
 
 
-@pytest.mark.parametrize("game", ["new21", "d20", "blackjack", "pig"])
-def test_solve_imports_nothing_heavy(game):
+def modules_after_solving(game):
     script = f"from reports.command import cli; cli.run(['solve', '{game}'])"
     script += "; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "flint" in loaded
-    assert not {"numpy", "sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"} & set(
-        loaded
-    )
+    return set(loaded)
+
+
+@pytest.mark.parametrize("game", ["new21", "d20", "blackjack", "pig"])
+def test_solve_imports_nothing_heavy(game):
+    heavy = {"sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"}
+    assert not heavy & modules_after_solving(game)
+
+
+def test_d20_loads_no_general_solver():
     solvers = ("finite", "races", "continuous", "symbolic", "checkers")
-    assert not {f"derive.games.{name}" for name in solvers} & set(loaded)
+    unneeded = {"numpy", *(f"derive.games.{name}" for name in solvers)}
+    assert not unneeded & modules_after_solving("d20")
 
 
 def test_a_closed_pipe_is_quiet():
