@@ -13,6 +13,10 @@ from benchmarks import races, references
 from benchmarks.measure import Job
 from numeric import blackjack as floats
 
+# Solvers load on first use. Like a baseline's library, they are loaded before the clock starts.
+_FINITE, _RACES = ("derive.games.finite",), ("derive.games.races",)
+_COMMAND = ("reports.command.cli", "reports.chapters.finite.chapter")
+
 
 class Row(NamedTuple):
     work: str
@@ -37,8 +41,10 @@ def rows() -> Iterator[Row]:
     yield from _games()
     yield from _large_games()
     yield from _sweeps()
-    work, ours = "Formula of the d100 re-roll game in its cost", Job("formulas.whole")
-    yield Row(work, ours, "solving at 1,000 costs", Job("formulas.one_by_one"), 1, operator.eq)
+    ours = Job("formulas.whole", imports=("derive.games.symbolic",))
+    many = Job("formulas.one_by_one", imports=_FINITE)
+    work = "Formula of the d100 re-roll game in its cost"
+    yield Row(work, ours, "solving at 1,000 costs", many, 1, operator.eq)
     yield from _races()
 
 
@@ -129,12 +135,12 @@ def _games():
         ("Red and black, 300 + 300, from a file", *deck, (300,), 1 / 5),
         ("Red and black, 1,000 + 1,000, from a file", *deck, (1_000,), 1 / 5),
     ):
-        job = Job(f"ours.{ours}", arguments)
+        job = Job(f"ours.{ours}", arguments, _FINITE)
         storm = Job(f"baselines.{theirs}", arguments, ("stormpy",))
         yield Row(work, job, "Storm, exact", storm, most, operator.eq, no_storm)
     yield Row(
         "Red and black, 1,000 + 1,000, from a file",
-        Job("ours.red_and_black_file", (1_000,)),
+        Job("ours.red_and_black_file", (1_000,), _FINITE),
         "Storm, sound floats",
         Job("baselines.storm_red_and_black", (1_000, False), ("stormpy",)),
         1,
@@ -150,13 +156,13 @@ def _games():
         math.isclose,
         None if importlib.util.find_spec("quantecon") else "quantecon",
     )
-    large, small = (Job("ours.corridor", (states,)) for states in (10**6, 10**5))
+    large, small = (Job("ours.corridor", (states,), _FINITE) for states in (10**6, 10**5))
     work = "Corridor of 10^6 states, in Python"
     yield Row(work, large, "ours, 10^5 states", small, None, operator.eq, megabytes=600)
 
 
 def _command(*keys):
-    return Job("ours.solve_command", ("\n".join(keys),), ("reports.command.cli",))
+    return Job("ours.solve_command", ("\n".join(keys),), _COMMAND)
 
 
 def _answered(work, keys, is_right):
@@ -217,19 +223,20 @@ def _large_games():
 def _sweeps():
     for cores, on_one_core in ("one core", True), ("all cores", False):
         work = f"Sweep of the d100 re-roll game at 1,000 costs, on {cores}"
-        ours, alone = Job("sweeps.sweep", (on_one_core,)), Job("sweeps.solves")
+        ours = Job("sweeps.sweep", (on_one_core,), (*_COMMAND, "reports.chapters.sweeps.section"))
+        alone = Job("sweeps.solves", imports=_FINITE)
         yield Row(work, ours, "its solves alone", alone, 1.2, operator.eq)
 
 
 def _races():
     def certified(turn, target, digits):
-        return Job("races.certified", (turn, target, digits))
+        return Job("races.certified", (turn, target, digits), _RACES)
 
     iterated = Job("races.iterated_pig", (100,))
     for work, ours, most in (
         ("12 digits", certified(races.PIG, 100, 12), 1 / 2),
         ("50 digits", certified(races.PIG, 100, 50), 1 / 1.5),
-        ("exact", Job("races.exact", (races.PIG, 100)), 1.5),
+        ("exact", Job("races.exact", (races.PIG, 100), _RACES), 1.5),
     ):
         yield Row(f"Race of Pig to 100, {work}", ours, "NumPy iteration", iterated, most, close)
     piglet, pig = (certified(turn, 100, 30) for turn in (races.PIGLET, races.PIG))
