@@ -8,6 +8,8 @@ import reports
 from reports.store import results
 from tests import oracles
 
+ALL_MATCH = (0, "All 7 values and 10 files match.\n", "")
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
@@ -34,7 +36,7 @@ def edit(built, report):
 
 @pytest.mark.usefixtures("edit")
 def test_an_untouched_report_matches(report):
-    assert report("verify") == (0, "All 7 values and 10 files match.\n", "")
+    assert report("verify") == ALL_MATCH
 
 
 def test_changes_are_named(report, edit):
@@ -108,10 +110,10 @@ def test_every_released_format_still_opens(report, stored):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("order", [sorted, reversed])
 def test_results_saved_by_another_tool_still_match(report, encoding, order):
-    expected, path = report("verify"), Path("out/results.json")
+    path = Path("out/results.json")
     stored = json.loads(path.read_text(), object_pairs_hook=lambda pairs: dict(order(pairs)))
     path.write_text(json.dumps(stored, indent="\t"), encoding=encoding, newline="\r\n")
-    assert report("verify") == expected
+    assert report("verify") == ALL_MATCH
 
 
 def test_a_report_of_the_first_release_still_verifies(report):
