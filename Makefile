@@ -8,7 +8,7 @@ report: $(VENV)/installed-base
 	$(BIN)/report build --players 1..5
 
 test: $(VENV)/installed-test
-	$(BIN)/pytest --numprocesses auto $(PYTEST_FLAGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
 
 # As in `make test-newest PYTHON=python3.14`. Each Python gets an environment of its own.
 test-newest:
