@@ -1,32 +1,40 @@
 """Numbers proved to lie between two fractions, and the working precision that proves them."""
 
+import math
+import numbers
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import flint
 from flint import arb, fmpq, fmpz
 
 from derive import digits as formatter
-from derive.errors import ProofError
-from derive.exact import to_fraction
+from derive import intervals
+from derive.errors import ProofError, Undecided
+from derive.exact import to_fmpq, to_fraction
+from derive.intervals import Enclosure as Enclosure
 
 if TYPE_CHECKING:
     import mpmath
+    import sympy
 
-# Either both ends are the value itself, or the value lies strictly between them.
-Enclosure = tuple[fmpq, fmpq]
+T = TypeVar("T")
 
 _GUARD_BITS = 24
 _ROUNDS_FOR_A_HALF = 3  # after this many, a value that still looks half-way gets one more place
 _MOST_ROUNDS = 6
 _REPR_CHARACTERS = 42
 _REPR_FIGURES = 12
+_FLOAT_FIGURES = 15
+_FEWEST_POWER_DIGITS = 30
 _LOCK = threading.RLock()
 
 if hasattr(os, "register_at_fork"):
@@ -40,12 +48,87 @@ class Unbounded(ProofError):
     """A ball is infinite or undefined, so it encloses nothing. More precision may cure that."""
 
 
-@dataclass(frozen=True, repr=False)
+def _arithmetic(
+    operation: Callable[[Enclosure, Enclosure], Enclosure], on_floats: Callable[[Any, Any], Any]
+) -> tuple[Callable[[Any, Any], "Certified"], Callable[[Any, Any], "Certified"]]:
+    """An operator and its reflection. ``on_floats`` serves for an infinity, which has no ends."""
+
+    def forward(left: Any, right: Any) -> Any:
+        if not (_is_real(left) and _is_real(right)):
+            return NotImplemented
+        one, other = _ends(left), _ends(right)
+        if one is None or other is None:
+            return on_floats(float(left), float(right))
+        digits = min(each.digits for each in (left, right) if isinstance(each, Certified))
+        return proved(operation(one, other), digits)
+
+    return forward, lambda right, left: forward(left, right)
+
+
+def _comparison(test: Callable[[Any, Any], bool]) -> Callable[["Certified", Any], bool]:
+    def compare(number: "Certified", other: Any) -> Any:
+        if not _is_real(other):
+            return NotImplemented
+        if (ends := _ends(other)) is None:
+            return test(0, other)
+        if other is number:
+            return test(0, 0)
+        sign = intervals.sign(intervals.subtract(number._enclosure, ends))
+        if sign is None:
+            shown = (
+                repr(other) if isinstance(other, Certified | float) else formatter.brief(ends[0])
+            )
+            raise _undecided(f"{number!r} cannot be told from {shown}")
+        return test(sign, 0)
+
+    return compare
+
+
+def _quotient(top: Enclosure, bottom: Enclosure) -> Enclosure:
+    if bottom[0] == 0 == bottom[1]:
+        raise ZeroDivisionError("division by zero")
+    if bottom[0] <= 0 <= bottom[1]:
+        raise _undecided("the divisor cannot be told from 0")
+    return intervals.multiply(top, intervals.reciprocal(bottom))
+
+
+def _floor_quotient(top: Enclosure, bottom: Enclosure) -> Enclosure:
+    lower, upper = intervals.just_inside(_quotient(top, bottom), 0)
+    if lower.floor() != upper.floor():
+        raise _undecided("the whole part is not decided")
+    return fmpq(lower.floor()), fmpq(lower.floor())
+
+
+def _remainder(top: Enclosure, bottom: Enclosure) -> Enclosure:
+    return intervals.subtract(top, intervals.multiply(bottom, _floor_quotient(top, bottom)))
+
+
+def _power(base: Enclosure, exponent: Enclosure) -> Enclosure:
+    if exponent[0] == exponent[1] and exponent[0].q == 1:
+        power = intervals.whole_power(base, abs(int(exponent[0].p)))
+        return power if exponent[0] >= 0 else _quotient((fmpq(1), fmpq(1)), power)
+    if intervals.sign(base) == 0 and intervals.sign(exponent) == 1:
+        return base
+    if intervals.sign(base) in (-1, 0):
+        raise ValueError("a power that is not whole needs a base above 0")
+    if base[0] <= 0:
+        raise _undecided("the base cannot be told from 0")
+    # For a positive base, the power is monotone in each of the two, so the corners bound it.
+    with precision(
+        bits_for(_FEWEST_POWER_DIGITS) + max(end.height_bits() for end in base + exponent)
+    ):
+        corners = [enclosure(arb(b) ** arb(e)) for b in base for e in exponent]
+    return min(lower for lower, _ in corners), max(upper for _, upper in corners)
+
+
+@numbers.Real.register
+@dataclass(frozen=True, repr=False, eq=False)
 class Certified:
-    """A number proved to lie in ``[lower, upper]``. Solvers make these; callers only read them.
+    """A real number proved to lie in ``[lower, upper]``.
 
     ``str`` gives it correctly rounded to ``digits`` decimal places. That is one more than was
-    asked for if the number could not be told from half-way between two roundings.
+    asked for if the number could not be told from half-way between two roundings. Arithmetic keeps
+    an enclosure, and a comparison or a format is either proved or raises ``Undecided``.
     """
 
     digits: int
@@ -71,14 +154,120 @@ class Certified:
         mantissa = int((middle.p << shift) // middle.q)
         return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(mantissa, -shift))
 
+    @property
+    def real(self) -> "Certified":
+        return self
+
+    @property
+    def imag(self) -> int:
+        return 0
+
+    def conjugate(self) -> "Certified":
+        return self
+
+    __add__, __radd__ = _arithmetic(intervals.add, operator.add)
+    __sub__, __rsub__ = _arithmetic(intervals.subtract, operator.sub)
+    __mul__, __rmul__ = _arithmetic(intervals.multiply, operator.mul)
+    __truediv__, __rtruediv__ = _arithmetic(_quotient, operator.truediv)
+    __floordiv__, __rfloordiv__ = _arithmetic(_floor_quotient, operator.floordiv)
+    __mod__, __rmod__ = _arithmetic(_remainder, operator.mod)
+    __pow__, _as_exponent = _arithmetic(_power, operator.pow)
+
+    def __rpow__(self, base: Any) -> Any:
+        # Fraction rounds itself to a float before it asks us, so of a float nothing is proved.
+        return base ** float(self) if isinstance(base, float) else self._as_exponent(base)
+
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)
+    _equals = _comparison(operator.eq)
+
+    def __eq__(self, other: Any) -> bool:
+        # pytest.approx would first ask whether the two are equal, which no enclosure can prove.
+        if hasattr(type(other), "tolerance") and _is_real(other.expected):
+            return bool(abs(self - other.expected) <= other.tolerance)
+        is_copy = isinstance(other, Certified) and vars(self) == vars(other)
+        return is_copy or self._equals(other)
+
+    def __hash__(self) -> int:
+        lower, upper = self._enclosure
+        return hash(self.lower if lower == upper else int(lower.p))
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __pos__(self) -> "Certified":
+        return self
+
+    def __neg__(self) -> "Certified":
+        return proved(intervals.negative(self._enclosure), self.digits)
+
+    def __abs__(self) -> "Certified":
+        lower, upper = self._enclosure
+        if lower < 0 < upper:  # it may be 0, which has to stay strictly inside
+            reach = max(-lower, upper)
+            return proved((-reach, reach), self.digits)
+        return -self if lower < 0 else self
+
     def __float__(self) -> float:
         return float(to_fraction(sum(self._enclosure, fmpq()) / 2))
 
+    def __floor__(self) -> int:
+        return int(self._decided(fmpq.floor, 0, "the whole part"))
+
+    def __ceil__(self) -> int:
+        return -math.floor(-self)
+
+    def __trunc__(self) -> int:
+        return self._decided(lambda end: math.trunc(to_fraction(end)), 0, "the whole part")
+
+    __int__ = __trunc__
+
+    @overload
+    def __round__(self) -> int: ...
+
+    @overload
+    def __round__(self, places: int) -> "Certified": ...
+
+    def __round__(self, places: int | None = None) -> "int | Certified":
+        """With ``places``, the result is that decimal exactly."""
+        kept = places or 0
+        units = self._decided(
+            lambda end: formatter.rounded_units(end, kept), abs(kept), f"rounding to {kept} places"
+        )
+        rounded = units * fmpq(10) ** -kept
+        return int(units) if places is None else proved((rounded, rounded), max(kept, 0))
+
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return self._text
+        layout = formatter.Layout.of(spec, max(self.digits, 0))
+        return self._decided(layout.write, layout.precision, f'the format "{spec}"')
+
+    def _decided(self, rounding: Callable[[fmpq], T], figures: int, what: str) -> T:
+        """What a monotone rounding makes of the value, if it makes the same of both ends."""
+        lower, upper = map(rounding, intervals.just_inside(self._enclosure, figures))
+        if lower != upper:
+            raise _undecided(f"{self!r} does not decide {what}")
+        return lower
+
+    def _mpmath_(self, bits: int, rounding: str) -> "mpmath.mpf":
+        return self.mpf
+
+    def _sympy_(self) -> "sympy.Float":
+        """A ``Float`` of the proved digits, which ``sympy.N`` prints just as ``str`` does."""
+        import mpmath
+        import sympy
+
+        text = readable(self)
+        decimal = Decimal(self._text if text[0] in "<>" else text)
+        bits = mpmath.libmp.dps_to_prec(max(len(decimal.as_tuple().digits), _FLOAT_FIGURES))
+        parts = mpmath.libmp.from_rational(*decimal.as_integer_ratio(), bits, "n")
+        return sympy.Float(mpmath.mp.make_mpf(parts), precision=bits)
+
     def __str__(self) -> str:
         return self._text
-
-    def __hash__(self) -> int:
-        return hash(self._text)
 
     def __repr__(self) -> str:
         return f"Certified({self._leading('...')}, digits={self.digits})"
@@ -91,11 +280,44 @@ class Certified:
         text = readable(self)
         if len(text) <= _REPR_CHARACTERS:
             return text
-        if (
-            len(text.partition(".")[0]) > formatter.LONGEST_WHOLE
-        ):  # a cut could hide the number's size
+        if self.digits < 0 or len(text.partition(".")[0]) > formatter.LONGEST_WHOLE:
+            # A cut could hide the number's size.
             return scientific(self, _REPR_FIGURES) or text
         return text[:_REPR_CHARACTERS] + ellipsis
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, numbers.Real | Decimal)
+
+
+def _ends(value: Any) -> Enclosure | None:
+    """Those of any real number, but None for an infinity. A float is its shortest decimal."""
+    if isinstance(value, Certified):
+        return value._enclosure
+    if isinstance(value, numbers.Rational):
+        point = fmpq(int(value.numerator), int(value.denominator))
+    elif value != value or abs(value) == math.inf:
+        return None
+    elif hasattr(value, "_mpf_"):  # mpmath's and SymPy's floats print fewer digits than they hold
+        is_negative, mantissa, exponent, _ = value._mpf_
+        point = (-1) ** is_negative * int(mantissa) * fmpq(2) ** exponent
+    else:
+        point = to_fmpq(Fraction(Decimal(str(value))))
+    return point, point
+
+
+def _undecided(problem: str) -> Undecided:
+    return Undecided("digits", f"{problem}. Ask for more digits.")
+
+
+def proved(ends: Enclosure, digits: int) -> Certified:
+    """The number between these ends, to as many places as they decide, and at most ``digits``."""
+    ends = intervals.shortened(ends)
+    if ends[0] != ends[1]:
+        digits = min(digits, intervals.width_bits(ends) * 30103 // 100000 + 1)
+    while (number := _round(ends, digits)) is None:
+        digits -= 1
+    return number
 
 
 def bounds(value: int | Fraction | Certified) -> tuple[Fraction, Fraction]:
@@ -120,8 +342,8 @@ def scientific(number: Certified, figures: int = 3) -> str | None:
     lower, upper = number._enclosure
     if lower <= 0 <= upper:
         return None
-    for count in figures, figures + 1:
-        if (text := formatter.scientific(lower, count)) == formatter.scientific(upper, count):
+    for kept in figures, figures + 1:
+        if (text := formatter.scientific(lower, kept)) == formatter.scientific(upper, kept):
             return text
     return None
 
@@ -130,7 +352,8 @@ def shorter(number: Certified, digits: int) -> Certified:
     """The number to fewer places, with one more if it cannot be told from half-way."""
     if digits >= number.digits:
         return number
-    return _round(number._enclosure, digits) or _round(number._enclosure, digits + 1) or number
+    rounded = _round(number._enclosure, digits, digits + 1)
+    return number if rounded is None else rounded
 
 
 @contextmanager
@@ -183,13 +406,10 @@ def certify(enclose: Callable[[int], Sequence[Enclosure]], digits: int) -> tuple
     >>> certify(eighth, 2)
     (Certified(0.125, digits=3),)
     """
-    for count, enclosures in enumerate(islice(_refine(enclose, digits), _MOST_ROUNDS), start=1):
-        if enclosures is None:
-            continue
-        spare = 1 if count >= _ROUNDS_FOR_A_HALF else 0
-        rounded = [_round(ends, digits) or _round(ends, digits + spare) for ends in enclosures]
-        if all(rounded):
-            return tuple(filter(None, rounded))
+    for rounds, enclosures in enumerate(islice(_refine(enclose, digits), _MOST_ROUNDS), start=1):
+        places = (digits, digits + 1) if rounds >= _ROUNDS_FOR_A_HALF else (digits,)
+        if enclosures is not None and (rounded := _round_all(enclosures, *places)) is not None:
+            return rounded
     raise ProofError(f"more precision does not narrow the bounds to {digits:,} places")
 
 
@@ -202,9 +422,8 @@ def certify_patiently(
     """
     refinements = filter(None, _refine(enclose, digits))
     while True:
-        rounded = [_round(ends, digits) for ends in next(refinements)]
-        if all(rounded):
-            return tuple(filter(None, rounded))
+        if (rounded := _round_all(next(refinements), digits)) is not None:
+            return rounded
 
 
 def _refine(
@@ -227,13 +446,21 @@ def _refine(
         bits, extra = bits + lost + extra, 3 * extra
 
 
-def _round(ends: Enclosure, digits: int) -> Certified | None:
+def _round_all(enclosures: Sequence[Enclosure], *places: int) -> tuple[Certified, ...] | None:
+    found = (_round(ends, *places) for ends in enclosures)
+    rounded = tuple(number for number in found if number is not None)
+    return rounded if len(rounded) == len(enclosures) else None
+
+
+def _round(ends: Enclosure, *places: int) -> Certified | None:
+    """The number to the first of these ``places`` that its ends decide."""
     lower, upper = ends
-    if lower == upper:
-        return Certified(digits, formatter.decimal(lower, digits), ends)
-    # The value is above `lower` and below `upper`, so either end may touch a rounding boundary.
-    scale = fmpz(10) ** digits
-    units = (2 * lower.p * scale + lower.q) // (2 * lower.q)
-    if 2 * upper.p * scale > (2 * units + 1) * upper.q:
-        return None
-    return Certified(digits, formatter.point(units, digits), ends)
+    for digits in places:
+        if lower == upper:
+            return Certified(digits, formatter.decimal(lower, digits), ends)
+        # The value is above `lower` and below `upper`, so either end may touch a rounding boundary.
+        up, down = fmpz(10) ** max(digits, 0), fmpz(10) ** max(-digits, 0)
+        units = (2 * lower.p * up + lower.q * down) // (2 * lower.q * down)
+        if 2 * upper.p * up <= (2 * units + 1) * upper.q * down:
+            return Certified(digits, formatter.point(units, digits), ends)
+    return None

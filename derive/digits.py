@@ -1,6 +1,9 @@
 """The one number formatter. It works on FLINT's integers, so length is no obstacle."""
 
+import re
+from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from flint import fmpq, fmpz
 
@@ -8,6 +11,7 @@ Rational = int | Fraction | fmpz | fmpq
 
 LONGEST_WHOLE = 24  # digits of an integer that people are shown in full
 _KEPT = 8  # digits kept at each end of a longer one
+_FORMAT = re.compile(r"(?s)(.?[<>^])?([-+ ]?)(0?)(\d*)([,_]?)(?:\.(\d+))?([eEfFgG%]?)")
 
 
 def rounded_units(value: Rational, digits: int) -> fmpz:
@@ -22,7 +26,14 @@ def rounded_units(value: Rational, digits: int) -> fmpz:
 
 
 def point(units: int | fmpz, digits: int) -> str:
-    """Write a count of last-place units as a decimal."""
+    """Write a count of last-place units as a decimal. Zeros never stand for unknown digits.
+
+    >>> point(1517, 2), point(1517, -2)
+    ('15.17', '1.517e5')
+    """
+    if digits < 0:
+        places = len(str(abs(fmpz(units)))) - 1
+        return f"{point(units, places)}e{places - digits}"
     text = str(abs(fmpz(units))).rjust(digits + 1, "0")
     sign = "-" if units < 0 else ""
     return f"{sign}{text[:-digits]}.{text[-digits:]}" if digits else sign + text
@@ -94,6 +105,58 @@ def tex_decimal(text: str) -> str:
     if bound := {"< 1": "{<} ", "> -1": "{>} {-}"}.get(mantissa):
         return f"{bound}10^{{{exponent}}}"
     return rf"{mantissa} \times 10^{{{exponent}}}"
+
+
+class Layout(NamedTuple):
+    """A format specification, which means what it does for a float, at any precision."""
+
+    align: str
+    sign: str
+    zeros: str
+    width: str
+    grouping: str
+    precision: int
+    kind: str
+
+    @classmethod
+    def of(cls, spec: str, places: int) -> "Layout":
+        """``places`` serves where the specification has neither a precision nor a kind."""
+        if not (found := _FORMAT.fullmatch(spec)):
+            raise ValueError(f"Invalid format specifier {spec!r} for a certified number")
+        align, sign, zeros, width, grouping, precision, kind = found.groups("")
+        if not (precision or kind):
+            return cls(align, sign, zeros, width, grouping, places, "f")
+        return cls(align, sign, zeros, width, grouping, int(precision or 6), kind or "g")
+
+    def write(self, value: fmpq) -> str:
+        """
+        >>> [Layout.of(spec, 0).write(fmpq(-2000, 3)) for spec in ("09.2f", ",.0%", ".2e", ".4g")]
+        ['-00666.67', '-66,667%', '-6.67e+02', '-666.7']
+        """
+        mantissa, suffix = self._parts(value)
+        text = format(Decimal(mantissa), f"{self.sign}{',' * bool(self.grouping)}f")
+        text = text.replace(",", self.grouping) + (
+            suffix.upper() if self.kind.isupper() else suffix
+        )
+        if self.zeros and not self.align:
+            return text.zfill(int(self.width or 0))
+        return format(text, f"{self.align or '>'}{self.width}")
+
+    def _parts(self, value: fmpq) -> tuple[str, str]:
+        kind = self.kind.lower()
+        if kind == "f":
+            return decimal(value, self.precision), ""
+        if kind == "%":
+            return decimal(100 * value, self.precision), "%"
+        figures = self.precision + 1 if kind == "e" else max(self.precision, 1)
+        text = scientific(value, figures) if value else f"{point(0, figures - 1)}e0"
+        mantissa, _, exponent = text.partition("e")
+        suffix = f"e{int(exponent):+03}"
+        if kind == "e":
+            return mantissa, suffix
+        if -4 <= int(exponent) < figures:
+            mantissa, suffix = decimal(value, figures - 1 - int(exponent)), ""
+        return mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa, suffix
 
 
 def _shortened(value: Rational, power_of_ten: str, ends: str) -> list[str]:

@@ -19,6 +19,10 @@ class LimitError(InputError):
     """A sensible request that is past a stated limit."""
 
 
+class Undecided(InputError):
+    """A number is not known to enough digits for what is asked of it."""
+
+
 class ProofError(ArithmeticError):
     """A checker rejects an answer, or a proof finds that one of its conditions fails."""
 

@@ -44,6 +44,15 @@ def enclose_against_chasers(n: int, threshold: fmpq, bits: int) -> arb:
         return a.exp() * arb(integral)
 
 
+def bulge(n: int, width: fmpq) -> fmpq:
+    """How far the chance p can stray beyond its values at two thresholds this far apart.
+
+    p' = p - e^a H is at most e in size. H has n factors from 0 to 1, none of which moves faster
+    than e, so p' moves no faster than M = 2e + n e^2. Then p is within M width^2 / 8 of its chord.
+    """
+    return min(2 * width, (n + 1) * width**2)
+
+
 def seconds(n: int, threshold: fmpq, bits: int) -> float:
     """The estimated cost of ``enclose``, which has a piece for each threshold above this one."""
     each = 3 * root.seconds(max(n, 1), _working_bits(n, bits))

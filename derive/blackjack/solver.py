@@ -7,13 +7,16 @@ from derive.blackjack import first_seat, root, seats_closed, seats_series
 from derive.certified import (
     Certified,
     Enclosure,
+    bits_for,
     certify,
     certify_patiently,
     enclosure,
     proper_chance,
+    proved,
 )
 from derive.digits import brief
-from derive.errors import InputError
+from derive.errors import InputError, Undecided
+from derive.exact import to_fmpq
 from derive.inputs import Amount, quote
 
 
@@ -35,25 +38,37 @@ def threshold(*, players: int = 2, digits: int = 30) -> Certified:
     return certify_patiently(enclose, digits)[0]
 
 
-def win_chance(*, players: int = 2, threshold: Amount, digits: int = 30) -> Certified:
+def win_chance(*, players: int = 2, threshold: Amount | Certified, digits: int = 30) -> Certified:
     """The first seat's chance if it draws until past ``threshold``, and the rest play their best.
+
+    With a certified threshold, the chance has as many of the ``digits`` as that proves.
 
     >>> print(win_chance(players=3, threshold=0, digits=10))
     0.1648664410
     """
     players, digits = _table(players, digits)
-    n, total = players - 1, inputs.amount("threshold", threshold)
-    if not 0 <= total <= 1:
+    if isinstance(threshold, Certified):
+        low, high = to_fmpq(threshold.lower), to_fmpq(threshold.upper)
+    else:
+        low = high = inputs.amount("threshold", threshold)
+    if high < 0 or low > 1:
         raise InputError("threshold", f"must lie between 0 and 1, not {quote(threshold)}.")
+    if low < 0 or high > 1:
+        raise Undecided("threshold", "is not proved to lie between 0 and 1. Ask for more digits.")
 
-    def enclose(bits: int) -> list[Enclosure]:
+    def enclose(total: fmpq, bits: int) -> Enclosure:
+        n = players - 1
         if total == 1 or (n == 0 and total == 0):  # a certain bust, or a lone player's single draw
-            return [(1 - total, 1 - total)]
+            return 1 - total, 1 - total
         way_out = "Ask for fewer digits or fewer players, or raise the threshold."
         _check_cost(players, digits, first_seat.seconds(n, total, bits), way_out)
-        return [proper_chance(enclosure(first_seat.enclose(n, total, bits)))]
+        return proper_chance(enclosure(first_seat.enclose(n, total, bits)))
 
-    return certify_patiently(enclose, digits)[0]
+    if low == high:
+        return certify_patiently(lambda bits: [enclose(low, bits)], digits)[0]
+    ends = [end for total in (low, high) for end in enclose(total, bits_for(digits))]
+    bulge = first_seat.bulge(players - 1, high - low)
+    return proved(proper_chance((min(ends) - bulge, max(ends) + bulge)), digits)
 
 
 def chance_against_chasers(players: int, threshold: Amount, digits: int) -> Certified:

@@ -48,6 +48,11 @@ def exact(place: str, value: object) -> fmpq:
         raise InputError(place, f"must be a number, not {quote(value)}.")
     if isinstance(value, Rational):
         return fmpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, Real) and hasattr(value, "lower") and hasattr(value, "upper"):
+        if value.lower == value.upper:
+            return to_fmpq(value.lower)
+        way_out = "Give its digits, as str(x), or one of its ends, as x.lower."
+        raise InputError(place, f"must be an exact number, not {value!r}. {way_out}")
     return to_fmpq(read_number(str(value), place).value)
 
 

@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 
 from derive import digits, inputs
 from derive.certified import Certified
-from derive.errors import InputError
+from derive.errors import InputError, Undecided
 from derive.exact import to_fmpq
 from derive.inputs import Amount, Written, describe, quote, read_number
 
@@ -16,10 +16,6 @@ Verdict = Literal["exact", "correctly rounded", "truncated", "wrong"]
 
 _FEWEST_FIGURES = 3  # of a truth that is too small to show at the precision of a wrong figure
 _MOST_LEADING_ZEROS = 6
-
-
-class Undecided(InputError):
-    """The truth is not known to enough digits for a verdict."""
 
 
 @dataclass(frozen=True)

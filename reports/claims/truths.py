@@ -8,10 +8,10 @@ from pathlib import Path
 
 from derive import blackjack, inputs, limits
 from derive.certified import Certified
-from derive.errors import InputError, note
+from derive.errors import InputError, Undecided, note
 from derive.inputs import listing, quote, suggest
 from reports import chapters
-from reports.claims.judging import Judgement, Undecided, judge, read_figure
+from reports.claims.judging import Judgement, judge, read_figure
 from reports.progress import announce
 from reports.request import Request, settings, sources
 from reports.request.declared import BUILT_IN

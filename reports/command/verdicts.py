@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.errors import InputError
+from derive.errors import InputError, Undecided
 from derive.inputs import describe
-from reports.claims.judging import Undecided
 from reports.claims.truths import Truths
 from reports.request.programs import errors_at_their_line
 

@@ -11,6 +11,7 @@ from jinja2.bccache import Bucket
 from jinja2.ext import Extension
 from markupsafe import Markup
 
+from derive.certified import bounds
 from reports.store.previous import MARK
 from reports.typesetting import labels, markup, numerals, terminal, typeset
 
@@ -96,6 +97,7 @@ def document(dialect: str, context: Mapping[str, Any]) -> str:
         "quality": typeset.quality,
     }
     jinja.tests["whole_within"] = terminal.ends
+    jinja.tests["zero"] = lambda value: not any(bounds(value))
     jinja.globals |= {
         "dialect": dialect,
         "label": label,

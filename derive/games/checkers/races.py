@@ -102,7 +102,7 @@ def _confirm_block(
 ) -> None:
     """Arrays here are by end (lower, upper), own bank and the opponent's. This thins ``kept``."""
     turn, target, (lower, upper, one) = race.turn, race.target, bounds
-    banked = np.full((2, 2 * target, kept.shape[2]), one)
+    banked = np.full((2, 2 * target, kept.shape[2]), one, np.int64)
     banked[0, :target] -= upper[-1 - side, columns].T
     banked[1, :target] -= lower[-1 - side, columns].T
     values: dict[int, NDArray[np.int64]] = {}
@@ -141,7 +141,7 @@ def _mean(terms: list[tuple[int, NDArray[np.int64]]], total: int) -> NDArray[np.
     first, *rest = (term if weight == 1 else weight * term for weight, term in terms)
     if total == 1:
         return first
-    mean: NDArray[np.int64] = first + np.array([0, total - 1]).reshape(2, 1, 1)
+    mean: NDArray[np.int64] = first + np.array([0, total - 1], np.int64).reshape(2, 1, 1)
     for term in rest:
         mean += term
     mean //= total

@@ -2,6 +2,6 @@
 
 from derive.games.continuous.analysis import ContinuousAnalysis, Curve
 from derive.games.continuous.solving import score, solve
-from derive.games.continuous.strategy import Line, Span, Strategy
+from derive.games.continuous.strategy import Line, Span, Strategy, is_same
 
-__all__ = ["ContinuousAnalysis", "Curve", "Line", "Span", "Strategy", "score", "solve"]
+__all__ = ["ContinuousAnalysis", "Curve", "Line", "Span", "Strategy", "is_same", "score", "solve"]

@@ -15,7 +15,7 @@ from derive.games.continuous.kernels import Sum
 from derive.games.continuous.laws import Normal
 from derive.games.continuous.piecewise import Piecewise, aligned
 from derive.games.continuous.solution import ContinuousSolution
-from derive.games.continuous.strategy import Line, Strategy
+from derive.games.continuous.strategy import Line, Strategy, is_same
 from derive.games.language import DRAW, STOP, spec_of
 from derive.games.rules import Game
 from derive.games.solution import Value
@@ -123,7 +123,7 @@ class ContinuousAnalysis(Analysis):
             return None
         *lower, below, above = line.spans
         comes_back = lower and line.is_open and not self._spec.is_sum
-        return line if below.high == above.low and not comes_back else None
+        return line if is_same(below.high, above.low) and not comes_back else None
 
     @cached_property
     def equation(self) -> "Equation | None":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.certified import Certified, Enclosure
+from derive.certified import Certified, Enclosure, bounds
 from derive.exact import to_fraction
 from derive.games.continuous.choices import Choices, Verdict, width
 from derive.games.continuous.piecewise import ONE, ZERO, interval
@@ -18,6 +18,13 @@ from derive.games.solution import Value
 
 _ACTIONS = {Verdict.DRAW: (DRAW,), Verdict.STOP: (STOP,)}
 _ROUGH_PLACES = 6
+
+
+def is_same(one: Value | None, other: Value | None) -> bool:
+    """Whether two ends were found as one and the same score."""
+    if one is None or other is None:
+        return one is other
+    return bounds(one) == bounds(other)
 
 
 class Span(NamedTuple):
@@ -49,7 +56,7 @@ class Line(NamedTuple):
         """The scores at which a stopping range starts or ends, other than the outermost."""
         outer = self.spans[0].low, self.spans[-1].high
         ends = dict.fromkeys(end for pair in self.stops for end in pair)
-        return [end for end in ends if end is not None and end not in outer]
+        return [end for end in ends if end is not None and not any(is_same(end, o) for o in outer)]
 
     @property
     def threshold(self) -> Value | None:
@@ -109,7 +116,9 @@ def lines(
     """Stages share a line if their ends agree to within ``narrow``. Each end then holds for all."""
 
     def end(ends: Enclosure | None) -> Value | None:
-        return ends and (to_fraction(ends[0]) if ends[0] == ends[1] else number(ends))
+        if ends is None:
+            return None
+        return to_fraction(ends[0]) if ends[0] == ends[1] else number(ends)
 
     model = play.model
     groups: list[tuple[range, list[_Range]]] = []

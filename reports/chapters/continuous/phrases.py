@@ -5,7 +5,7 @@ from itertools import groupby
 
 from derive.certified import Certified
 from derive.digits import brief
-from derive.games.continuous import Line, Span, Strategy
+from derive.games.continuous import Line, Span, Strategy, is_same
 from derive.games.language import DRAW, STOP
 from derive.games.solution import Value
 from derive.inputs import listing
@@ -59,7 +59,9 @@ def advise(strategy: Strategy, places: int) -> Advice:
 def _notation(ends: list[Value], places: int) -> Callable[[Value], str]:
     """All as decimals, unless each is a short fraction and one of them has no short decimal."""
     exact = [end for end in ends if not isinstance(end, Certified)]
-    are_short = exact == ends and all(end.denominator <= _LARGEST_DENOMINATOR for end in exact)
+    are_short = len(exact) == len(ends) and all(
+        end.denominator <= _LARGEST_DENOMINATOR for end in exact
+    )
     as_fractions = are_short and any("/" in plain(end) for end in exact)
 
     def write(end: Value) -> str:
@@ -82,7 +84,9 @@ def phrase(line: Line, write: Callable[[Value], str]) -> str:
         is_first, is_last = run[0] is line.spans[0], run[-1] is line.spans[-1]
         if is_first != is_last:
             return f"at {written(low)} or more" if is_last else f"at {written(high)} or less"
-        return f"at {written(low)}" if low == high else f"from {written(low)} to {written(high)}"
+        if is_same(low, high):
+            return f"at {written(low)}"
+        return f"from {written(low)} to {written(high)}"
 
     def doubt(span: Span) -> str:
         return "it makes no difference" if span.is_proved else "it is too close to call"
@@ -91,10 +95,10 @@ def phrase(line: Line, write: Callable[[Value], str]) -> str:
     if len(line.spans) == len(ties) == 1:
         return doubt(ties[0])
     runs = [list(run) for stops, run in groupby(line.spans, _stops) if stops]
-    runs = [run for run in runs if run[0].low is None or run[0].low != run[-1].high]
+    runs = [run for run in runs if run[0].low is None or not is_same(run[0].low, run[-1].high)]
     if not runs:
         plan = "always draw"
-    elif runs == [line.spans]:
+    elif len(runs[0]) == len(line.spans):
         plan = "always stop"
     else:
         plan = f"stop {listing(map(where, runs))}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from derive.certified import bounds
 from derive.games.finite import FiniteAnalysis
 from derive.games.language import STOP, Spec
 from derive.games.strategy import CARD_ROWS, LEAD, Card, Plan, Strategy, Values
@@ -64,7 +65,7 @@ def _sentences(card: Card, analysis: FiniteAnalysis) -> Iterator[str]:
                 "A seat's loss is what it gives up by following the rule from the start, "
                 "while all the others keep to the best play."
             )
-        elif card.losses[0] == 0:
+        elif not any(bounds(card.losses[0])):
             yield "It errs only in positions that it never leads to."
     if card.opening is not None:
         yield f"At the start, {describe(card.opening)}."

@@ -85,7 +85,7 @@ class Race(OwnGame):
         return "Expected turns with the rule" if self.is_alone else "Seat 1's chance with the rule"
 
     def _counts(self) -> Iterator[Labelled]:
-        if self.expected_turns:
+        if self.expected_turns is not None:
             yield "expected_turns", "Expected turns of both players", self.expected_turns
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:

@@ -34,5 +34,5 @@ def simulated(
         return
     results = turns if rules.players == 1 else turns % 2  # the first seat has the odd turns
     yield checks.sampled("Simulation", results, best.value, 1, seed)
-    if length:
+    if length is not None:
         yield checks.sampled("Simulation, turns", turns, length, 1, seed)
