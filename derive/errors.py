@@ -1,6 +1,11 @@
 """The ways in which this project refuses input, doubts it, or finds a fault in itself."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_IS_STORED = ContextVar("is_stored", default=False)
 
 
 class InputError(ValueError):
@@ -28,8 +33,25 @@ class ProofError(ArithmeticError):
 
 
 class InputWarning(UserWarning):
-    """Input was read in one of several possible ways. The command shows this as a note."""
+    """Something was done safely that the user should know of. The command shows it as a note."""
 
 
-def note(place: str, reading: str) -> None:
-    warnings.warn(f"{place}: {reading}", InputWarning, stacklevel=3)
+def note(place: str, message: str) -> None:
+    warnings.warn(f"{place}: {message}", InputWarning, stacklevel=3)
+
+
+def doubt(place: str, problem: str) -> None:
+    """Refuse input that is valid as it stands, but may well be meant otherwise."""
+    if not _IS_STORED.get():
+        raise InputError(place, problem)
+    note(place, f"this is read as it was for the build. A new build would refuse it: {problem}")
+
+
+@contextmanager
+def as_stored() -> Iterator[None]:
+    """Take doubtful input as it stands, as the releases before 0.4.0 did for their reports."""
+    token = _IS_STORED.set(True)
+    try:
+        yield
+    finally:
+        _IS_STORED.reset(token)

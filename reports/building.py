@@ -10,7 +10,7 @@ from reports import chapters, request
 from reports.chapters.base import Chapter
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.progress import announce
-from reports.request import Request, sources
+from reports.request import Request
 from reports.request.players import Players
 from reports.request.programs import errors_at_their_line
 from reports.request.sources import GameArgument
@@ -87,8 +87,6 @@ def build(
     asked = request.make(
         games, no_limits=no_limits, parameters=parameters, formula=formula, **options
     )
-    for source in asked.games:
-        sources.note_files_passed_over(source)
     with proofs_as_checks(), errors_at_their_line():
         return publish(asked, chapters.of(asked), Path(out))
 

@@ -11,6 +11,8 @@ from derive.exact import to_fraction
 from derive.inputs import Amount
 
 _ROUNDINGS = 64  # units in the last place by which a library's own arithmetic may be off
+# A pmf that is found from logarithms of gamma functions can lose half of its digits.
+_SPECIAL_FUNCTIONS = 1e-8
 
 
 def weigh(chances: Sequence[Amount]) -> tuple[list[int], int]:
@@ -25,7 +27,7 @@ def weigh(chances: Sequence[Amount]) -> tuple[list[int], int]:
         return weights, total
     epsilons = list(map(_epsilon, chances))
     miss = Fraction(sum(weights) - total, total)
-    if abs(miss) > _ROUNDINGS * sum(epsilons):
+    if not any(epsilons) or abs(miss) > max(_ROUNDINGS * sum(epsilons), _SPECIAL_FUNCTIONS):
         return weights, total
     simple, simple_total = _over_one_total(list(map(_stands_for, exact, epsilons)))
     if sum(simple) == simple_total:

@@ -1,7 +1,7 @@
 """Reading typed numbers, checking arguments, and wording what is wrong with them."""
 
 from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
-from derive.inputs.reading import Written, read_number
+from derive.inputs.reading import Written, doubt_points, read_number
 from derive.inputs.text import describe, listing, one_line, paragraphs, quote, suggest
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "cost",
     "decimal_places",
     "describe",
+    "doubt_points",
     "exact",
     "integer",
     "listing",

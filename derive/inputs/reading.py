@@ -8,7 +8,7 @@ from fractions import Fraction
 from flint import fmpq, fmpz
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, doubt
 from derive.exact import to_fraction
 from derive.inputs.text import quote
 
@@ -52,6 +52,11 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
         if bottom == 0:
             raise InputError(place, f"{quote(text)} divides by zero.")
         value = units + fmpq(top, bottom)
+        if "-" in body:
+            way_out = "Write a mixed number as 1 1/2, or work out the difference."
+            doubt(
+                place, f"the dash in {quote(text)} could join a mixed number or subtract. {way_out}"
+            )
     elif match := _POWER.fullmatch(body):
         base, exponent = fmpz(match[1]), int(match[2])
         limits.check(place, exponent * base.bit_length() // 4, limits.FRACTION_DIGITS, "digits")
@@ -67,6 +72,19 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
     if percent:
         value, places = value / 100, None if places is None else places + 2
     return Written(to_fraction(-value if sign == "-" else value), places, percent)
+
+
+def doubt_points(text: str, place: str) -> None:
+    """Refuse 10.000 or 1.500, unless another number in the text shows that points are decimal.
+
+    The last 0 would say nothing in a decimal, so 1.025 is beyond doubt.
+    """
+    pointed = re.findall(r"(?<!\w)\d++\.\d++(?:e|\s*%)?", text)
+    if all(re.fullmatch(_THOUSANDS.format(r"\."), typed) for typed in pointed):
+        for typed in pointed:
+            if typed.endswith("0"):
+                either = f"{typed.rstrip('0').rstrip('.')} or {typed.replace('.', '')}"
+                doubt(place, f"the point in {typed} could separate thousands. Write {either}.")
 
 
 def _tidy(text: str) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from derive.errors import InputError, note
+from derive.errors import InputError
 from derive.games import kind_of
 from reports.chapters.base import Chapter, Section
 from reports.progress import announce
@@ -60,9 +60,8 @@ def _solvable(swept: "Sweep") -> Chapter:
         with errors_at_their_line():
             values([chapter := swept.chapter_of(swept.source)])
     except InputError as error:
-        swept.stand_in = setting = swept.solved[0].setting
-        instead = f"its chapter and its plain names are for {swept.words.in_words(setting)}"
-        note(swept.name, f"{instead}, because as it is given it fails: {error.problem}")
+        setting = swept.solved[0].setting
+        swept.stand_in = setting, error.problem
         return swept.chapter_of(swept.source.at(setting))
     return chapter
 

@@ -76,6 +76,11 @@ class Chapter(Section):
     def sections(self) -> list[Section]:
         return [self, *self.extras]
 
+    @property
+    def withheld(self) -> dict[str, str]:
+        """By name, why a value that such a game would have is not given."""
+        return {}
+
     def main_values(self) -> dict[str, Value]:
         """What a row of a sweep shows, by key."""
         return dict(self._values())

@@ -73,7 +73,9 @@ def judge(figure: str, truth: Amount | Certified) -> Judgement:
 def read_figure(figure: str, place: str) -> Written:
     if not isinstance(figure, str):
         raise InputError(place, f"must be text, so that its precision shows, not {quote(figure)}.")
-    return read_number(figure.strip().lstrip("≈~").removesuffix("...").removesuffix("…"), place)
+    bare = figure.strip().lstrip("≈~").removesuffix("...").removesuffix("…")
+    # A figure is no sum, so 15-1/6 can only be a mixed number.
+    return read_number(re.sub(r"(?<=\d) ?[-–] ?(?=\d+ ?/)", " ", bare), place)
 
 
 @dataclass(frozen=True)

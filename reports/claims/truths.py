@@ -1,21 +1,19 @@
 """Finding the true value behind a name such as ``blackjack.threshold.11``."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
+from typing import Any
 
 from derive import blackjack, inputs, limits
 from derive.certified import Certified
-from derive.errors import InputError, Undecided, note
-from derive.inputs import listing, quote, suggest
-from reports import chapters
+from derive.errors import InputError, Undecided
+from derive.inputs import quote, suggest
+from reports import chapters, request
 from reports.claims.judging import Judgement, judge, read_figure
 from reports.progress import announce
-from reports.request import Request, settings, sources
-from reports.request.declared import BUILT_IN
-from reports.request.settings import Given
+from reports.request import settings, sources
 from reports.request.sources import Source
 from reports.store.results import Value
 
@@ -23,24 +21,18 @@ _SPARE_DIGITS = (10, 100, 1000)
 
 
 class Truths:
-    """Values under the options of a request. Its games come first when a name is looked up."""
+    """The values of the games that some names belong to, under the options of a command."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.used: dict[str, Source] = {}
+    def __init__(self, names: Iterable[str], files: Sequence[str], **options: Any) -> None:
+        given = request.make(files).games if files else ()
+        found = {_game_of(name): _source(name, given) for name in names}
+        self.request = request.make(list(found.values()), **options)
+        self._sources = dict(zip(found, self.request.games, strict=True))
         self._values: dict[str, dict[str, Value]] = {}  # by the setting as typed
-
-    def apply(self, parameters: Given, names: Iterable[str]) -> None:
-        """Take --set, for the games that these names belong to."""
-        for name in names:
-            self._known_source(name.partition("[")[0].lower())
-        self.request = replace(self.request, games=tuple(self.used.values()))
-        self.request = self.request.with_settings(parameters)
-        self.used = dict(zip(self.used, self.request.games, strict=True))
 
     def at_each_setting(self, name: str) -> list[str]:
         """The name with each setting that --set sweeps, unless it has its own."""
-        if "[" in name or not (grid := self.request.swept(self._known_source(name.lower()))):
+        if "[" in name or not (grid := self.request.swept(self._sources[_game_of(name)])):
             return [name]
         return [name + settings.label(setting) for setting in settings.each(grid)]
 
@@ -61,7 +53,7 @@ class Truths:
 
     def _truth(self, typed: str, digits: int) -> Value:
         name, _, setting = typed.removesuffix("]").partition("[")
-        source = self._known_source(name := name.lower())
+        name, source = name.lower(), self._sources[_game_of(name)]
         if source.argument == "blackjack":
             if setting:
                 raise InputError(typed, "give the players in the name: blackjack.threshold.3.")
@@ -70,49 +62,34 @@ class Truths:
         found = known.get(name)
         if found is None or (isinstance(found, Certified) and found.digits < digits):
             source = source.at(settings.read_one(typed, setting, source) if setting else {})
-            values = chapters.plain(source, replace(self.request, digits=digits)).values
-            if name not in values:
-                raise _unknown(name, values)
-            known |= values
+            chapter = chapters.plain(source, replace(self.request, digits=digits))
+            if name not in chapter.values and name in chapter.withheld:
+                raise InputError(name, f"cannot be judged: {chapter.withheld[name]}")
+            if name not in chapter.values:
+                raise _unknown(name, chapter.values)
+            known |= chapter.values
         return known[name]
 
-    def _known_source(self, name: str) -> Source:
-        game, _, rest = name.partition(".")
-        if source := self._source(game):
-            return source
-        known = ["new21.probability", "d20.value", "d20.threshold", "d20.stop_at"]
-        others = [*sources.examples(), *(s.name for s in self.request.games if s.game)]
-        raise _unknown(name, [*known, *_blackjack_names(rest), *(f"{o}.value" for o in others)])
 
-    def _source(self, game: str) -> Source | None:
-        if game not in self.used and (source := self._find(game)):
-            sources.note_files_passed_over(source)
-            self.used[game] = replace(source, name=game) if source.game else source
-        return self.used.get(game)
-
-    def _find(self, game: str) -> Source | None:
-        # A file's own name, such as 骰子, stands for the name that we make of it.
-        name = game if game.isascii() else sources.full_name_of(game) or sources.name_of(game)
-        for source in self.request.games:
-            if name in (source.name, source.full_name):
-                return source
-        if name not in BUILT_IN and (file := _local_file(name)):
-            return sources.resolve(file)
-        return sources.resolve(name) if name in (*BUILT_IN, *sources.examples()) else None
+def _game_of(name: str) -> str:
+    return re.split(r"[.\[]", name.lower())[0]
 
 
-def _local_file(name: str) -> Path | None:
-    files = [
-        file
-        for file in sources.local_files()
-        if name in (sources.name_of(file.stem), sources.full_name_of(file.stem))
-    ]
-    # game.toml has a better claim to "game" than 骰子.toml has.
-    files.sort(key=lambda file: sources.full_name_of(file.stem) is not None)
-    if len(files) > 1:
-        taken, others = quote(files[0].name), listing(quote(file.name) for file in files[1:])
-        note(name, f"this is {taken}, not {others}. To choose, give the file as an argument.")
-    return files[0] if files else None
+def _source(name: str, given: Sequence[Source]) -> Source:
+    """The game of a value, called as the value calls it. A file that was given comes first."""
+    game = _game_of(name)
+    # A file's own name, such as 骰子, stands for the name that we make of it.
+    ours = game if game.isascii() else sources.full_name_of(game) or sources.name_of(game)
+    source = next((each for each in given if ours in (each.name, each.full_name)), None)
+    source = source or sources.named(game)
+    if source and source.game:
+        return replace(source, name=game)
+    if source and source.name == game:
+        return source
+    known = ["new21.probability", "d20.value", "d20.threshold", "d20.stop_at"]
+    known += _blackjack_names(name.partition(".")[2])
+    known += [f"{other}.value" for other in (*sources.examples(), *(each.name for each in given))]
+    raise _unknown(name.lower(), known)
 
 
 def _blackjack(name: str, digits: int) -> Value:

@@ -2,13 +2,13 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
-from derive.errors import InputError, note
+from derive.errors import InputError
 from derive.inputs import one_line, quote
 from reports.request import DECLARED, GAME_OF, flag
 
@@ -88,32 +88,17 @@ def _flag_for(name: str) -> inspect.Parameter:
 
 
 def options(given: Mapping[str, Texts]) -> dict[str, Any]:
-    """The flags that were given. Of a repeated one, lists add up."""
+    """The flags that were given. Of a repeated one, lists add up, and otherwise the last counts."""
     lists = [name for name, declared in DECLARED.items() if declared.is_list]
     return {
-        name: _added_up(name, texts) if name in lists else _last(name, texts)
+        name: ", ".join(texts) if name in lists else texts[-1]
         for name, texts in given.items()
         if texts
     }
 
 
 def folder(out: Texts) -> Path:
-    return Path(_last("out", out or [_OUT]))
-
-
-def _added_up(key: str, texts: Sequence[str]) -> str:
-    together = ", ".join(texts)
-    try:
-        DECLARED[key].read(together)
-    except InputError as error:  # a later option may be there to overrule a bad one
-        return _last(key, texts, f" Together they are refused: {error.problem}")
-    return together
-
-
-def _last(key: str, texts: Sequence[str], reason: str = "") -> str:
-    if len(set(texts)) > 1:
-        note(flag(key), f"it is repeated, and only the last, {quote(texts[-1])}, counts.{reason}")
-    return texts[-1]
+    return Path(out[-1] if out else _OUT)
 
 
 def rejoined(arguments: list[str]) -> list[str]:

@@ -117,11 +117,9 @@ def check(
     figures = arg.figures([claim for claim in claims if not arg.is_file(claim)])
     files, options = list(filter(arg.is_file, claims)), arg.options(given)
     with _working():
-        truths = Truths(request.make(files, no_limits=no_limits, **options))
-        if parameters:
-            truths.apply(parameters, (name for name, _ in figures))
+        names = [name for name, _ in figures]
+        truths = Truths(names, files, no_limits=no_limits, parameters=parameters, **options)
         found = [each for name, figure in figures for each in verdicts.of(truths, name, figure)]
-    notes.idle_options(options, truths.used.values())
     _print(verdict.line for verdict in found)
     raise typer.Exit(max(verdict.status for verdict in found))
 
@@ -155,7 +153,7 @@ def examples(name: arg.Example = None) -> None:
     """
     shipped = sources.examples()
     if name is None:
-        games = {key: sources.resolve(key).game for key in shipped}
+        games = {key: sources.shipped(key).game for key in shipped}
         _print(terminal.table([(key, game.title) for key, game in games.items() if game]))
     elif (key := sources.example_name(name).removesuffix(".toml").removesuffix(".py")) in shipped:
         print(shipped[key].read_text(encoding="utf-8"), end="")
@@ -211,15 +209,10 @@ def _request(
     parameters: arg.Texts,
     formula: arg.Texts,
 ) -> Request:
-    """The request, with a note on anything in it that could mislead."""
     options = arg.options(given)
-    asked = request.make(
+    return request.make(
         games, no_limits=no_limits, parameters=parameters, formula=formula or None, **options
     )
-    notes.idle_options(options, asked.games)
-    for source in asked.games:
-        sources.note_files_passed_over(source)
-    return asked
 
 
 def _print(lines: Iterable[str]) -> None:

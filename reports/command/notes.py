@@ -1,16 +1,14 @@
-"""Showing what the library doubts about its input as notes on standard error."""
+"""Showing the library's warnings as notes on standard error."""
 
 import sys
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from derive.errors import InputWarning
-from derive.inputs import describe
 from reports import building
-from reports.request import DECLARED, GAME_OF, Request, flag
-from reports.request.sources import Source
+from reports.request import DECLARED, Request, flag
 from reports.typesetting import markup
 
 
@@ -23,23 +21,9 @@ def show(text: str) -> None:
     print(f"Note: {text}", file=sys.stderr)
 
 
-def idle_options(options: Mapping[str, str], games: Collection[Source]) -> None:
-    """Say which flags belong to a built-in game that is not here, and what would serve."""
-    arguments = [source.argument for source in games]
-    for key, game in GAME_OF.items():
-        if key in options and game not in arguments:
-            idle = f"{flag(key)} belongs to {game}, so it changes nothing here."
-            if name := next(filter(None, (source.spelling(key) for source in games)), None):
-                idle += f" Use --set {name}={describe(options[key]).replace(', ', ',')}."
-            show(idle)
-
-
 def on_document(asked: Request, titles: Collection[str]) -> None:
     """Say where the files will not show what was asked for."""
-    given = asked.document.given()
-    if "math" in given and "md" not in asked.formats:
-        show("--math belongs to --format md, so it changes nothing here.")
-    heading = "".join([*titles, *given.values()])
+    heading = "".join([*titles, *asked.document.given().values()])
     if building.has_tex(asked) and not markup.tex_can_set(heading):
         show("pdflatex cannot set some characters of a heading, so the LaTeX shows their codes.")
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from derive import limits
-from derive.errors import InputError, note
+from derive.errors import InputError
 from derive.games.language import FileGame, from_text
 from derive.inputs import quote
-from reports.request import commas, document, settings, sources, values
+from reports.request import document, settings, sources, values
 from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
 from reports.request.document import Document
 from reports.request.settings import Given, Grid, Interval
@@ -56,13 +56,12 @@ class Request:
             size = self.digits * math.prod(map(len, own.values()))
             limits.check("--set", size, limits.RESULT_DIGITS, "digits in all", "Ask for fewer.")
             fixed = {name: row for name, row in own.items() if _is_fixed(source, name, row)}
-            if "target" in own and len(self.games) > 1 and _is_one_turn(source):
-                note(source.name, "--set target makes a race of this game too.")
             if source.game:
                 source = source.at({name: value for name, (value,) in fixed.items()})
             else:
                 built_in |= {name: _as_flag(name, row) for name, row in fixed.items()}
             games.append(source)
+        settings.require_read("--set", grid, games)
         return replace(self, games=tuple(games), parameters=built_in, grid=grid, formula=interval)
 
     def options(self) -> dict[str, str]:
@@ -116,20 +115,27 @@ def make(
     formula: Given | None = None,
     **options: Any,
 ) -> Request:
-    """A request from Python values or from text. An option that is None takes its default."""
-    given = {
-        name: parameter.default if options.get(name) is None else options[name]
-        for name, parameter in DECLARED.items()
+    """A request from Python values or from text. An option that is None takes its default.
+
+    The option of a built-in game that is not among the games acts as --set.
+    """
+    found = _resolved(games)
+    present = {source.name for source in found if not source.game}
+    given = {name: value for name, value in options.items() if value is not None}
+    stray = {
+        name: given.pop(name) for name in GAME_OF if name in given and GAME_OF[name] not in present
     }
-    plain = _read(games, options | given, no_limits)
-    for name, read in plain.options().items():
-        if isinstance(given[name], str):
-            note_commas = commas.note_list if DECLARED[name].is_list else commas.note_number
-            note_commas(name, given[name], read)
-    asked = plain.with_settings(parameters, formula)
+    defaults = {name: parameter.default for name, parameter in DECLARED.items()}
+    plain = _read(found, defaults | given, no_limits)
+    grid = {} if parameters is None else settings.read_grid(parameters, plain.games)
+    for option, typed in stray.items():
+        name, row = settings.read_option(option, typed, plain.games)
+        if grid.setdefault(name, row) != row:
+            raise _given_twice(option)
+    asked = plain.with_settings(grid, formula)
     for name in asked.overruled():
-        if options.get(name) is not None and asked.parameters[name] != plain.parameters[name]:
-            note(name, f"--set gives {name} too, and only that counts.")
+        if name in given and asked.parameters[name] != plain.parameters[name]:
+            raise _given_twice(name)
     return asked
 
 
@@ -142,23 +148,25 @@ def from_json(stored: dict[str, Any], in_python: Mapping[str, Source]) -> Reques
     return plain.with_settings(stored.get("set"), stored.get("formula"))
 
 
-def _read(
-    games: Sequence[GameArgument | Source], given: Mapping[str, Any], no_limits: bool
-) -> Request:
+def _resolved(games: Sequence[GameArgument | Source]) -> list[Source]:
+    found = [game if isinstance(game, Source) else sources.resolve(game) for game in games]
+    return found or list(map(sources.shipped, BUILT_IN))
+
+
+def _given_twice(option: str) -> InputError:
+    return InputError(option, f"--set gives {option} another value. Drop one of the two.")
+
+
+def _read(games: Sequence[Source], given: Mapping[str, Any], no_limits: bool) -> Request:
     read = {name: parameter.read(given[name]) for name, parameter in DECLARED.items()}
     parameters = {name: read.pop(name) for name in GAME_OF}
-    found = [g if isinstance(g, Source) else sources.resolve(g) for g in games or list(BUILT_IN)]
     own = document.read(**{name: given.get(name) for name in document.NAMES})
-    return Request(_distinct(found), parameters, no_limits=bool(no_limits), document=own, **read)
+    return Request(_distinct(games), parameters, no_limits=bool(no_limits), document=own, **read)
 
 
 def _is_fixed(source: Source, name: str, row: Sequence[object]) -> bool:
     """Blackjack's chapter takes a whole list of table sizes, so that list is no sweep."""
     return len(row) == 1 or (not source.game and DECLARED[name].is_list)
-
-
-def _is_one_turn(source: Source) -> bool:
-    return isinstance(source.game, FileGame) and not source.game.spec.target and not source.program
 
 
 def _as_flag(name: str, row: Sequence[object]) -> Any:
@@ -201,4 +209,4 @@ def _game_from_json(stored: dict[str, str]) -> Source:
         return sources.from_file(from_text(stored["text"], stored["file"]), str(stored["argument"]))
     if stored["name"] not in BUILT_IN:
         raise InputError("games", f"unknown game {quote(stored['name'])}.")
-    return sources.resolve(stored["name"])
+    return sources.shipped(stored["name"])

@@ -43,9 +43,10 @@ def _spans(value: Players) -> Iterable[tuple[int, int]]:
             count = inputs.integer("players", item, least=1)
             yield count, count
         return
-    if re.search(r"\d,000(?!\d)", value):
-        problem = f"a comma separates table sizes, so {quote(value)} has a table of 0."
-        raise InputError("players", f"{problem} Write 1000 without a comma.")
+    if thousands := re.search(r"(\d+),(0\d\d)(?!\d)", value):
+        problem = f"{quote(value)} has a table of {int(thousands[2])}"
+        way_out = f"Write {describe(thousands[1] + thousands[2])} without a comma."
+        raise InputError("players", f"a comma separates table sizes, so {problem}. {way_out}")
     for part in filter(None, re.split(r"[,;\s]+", _RANGE.sub("..", value))):
         ends = [_size(end, value) for end in part.split("..", 1)]
         low, high = ends[0], ends[-1]

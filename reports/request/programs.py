@@ -1,6 +1,7 @@
 """Python files that define ``game``. One runs only when the user names it."""
 
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
@@ -70,6 +71,11 @@ def read(path: Path) -> bytes:
         raise InputError(one_line(str(path)), f"cannot be read: {reason}.") from None
 
 
+def seems_to_define_game(path: Path) -> bool:
+    """By its text alone, as a file must not run unless it is named."""
+    return path.is_file() and bool(re.search(rb"(?m)^(def game\b|game\s*[:=])", read(path)))
+
+
 def run(path: Path) -> Program:
     """Run the file as a module, so that its ``__main__`` block stays out."""
     place, source = one_line(path.name), read(path)
@@ -134,11 +140,12 @@ def _like(default: object, name: str, value: Number) -> object:
     """The value in the default's type, short of a float, which would round it."""
     if isinstance(default, bool):
         if value not in (0, 1):
-            raise InputError(name, f"must be true or false, not {quote(value)}.")
+            raise InputError(f"--set {name}", f"must be true or false, not {quote(value)}.")
         return bool(value)
     if isinstance(default, Decimal):
         if (decimal := Decimal(value.numerator) / value.denominator) != value:
-            raise InputError(name, f"its default is a Decimal, which cannot hold {quote(value)}.")
+            problem = f"its default is a Decimal, which cannot hold {quote(value)}."
+            raise InputError(f"--set {name}", problem)
         return decimal
     is_whole = value.denominator == 1 and not isinstance(default, Fraction | float | str)
     return int(value) if is_whole else Fraction(value)

@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
 from derive.digits import ratio
-from derive.errors import InputError
+from derive.errors import InputError, doubt
 from derive.games.rules import Number
 from derive.inputs import describe, quote, suggest
 from reports.request import values
+from reports.request.declared import DECLARED, flag
 from reports.request.sources import Source
 from reports.request.values import Values
 
@@ -43,6 +45,35 @@ def read_grid(given: Given, games: Sequence[Source]) -> Grid:
     return grid
 
 
+def read_option(
+    option: str, typed: Values, games: Sequence[Source]
+) -> tuple[str, tuple[Number, ...]]:
+    """The option of a built-in game, as the name and the values of these games' own parameter."""
+    place, declared = flag(option), DECLARED[option]
+    name = _known(place, option, games)
+    try:
+        as_option = declared.read(typed)
+    except InputError:
+        return name, values.read(place, typed)
+    row = values.read(place, as_option)
+    as_set = row
+    with suppress(InputError):
+        as_set = values.read(place, typed)
+    if set(as_set) != set(row):
+        way_out = f"Write {ratio(row[0])}, or --set {name}={values.write(as_set)}."
+        raise InputError(place, f"{quote(typed)} could be one number or a list. {way_out}")
+    return name, as_set
+
+
+def require_read(place: str, names: Iterable[str], games: Sequence[Source]) -> None:
+    """Refuse to set a parameter that would change nothing."""
+    for name in names:
+        owners = [source for source in games if source.spelling(name)]
+        if all(source.spelling(name) in source.unread for source in owners):
+            way_out = "Use it in the rules, or drop it."
+            doubt(place, f"nothing in {describe(owners[0].name)} reads {name}. {way_out}")
+
+
 def read_interval(given: Given, games: Sequence[Source]) -> Interval:
     pairs = list(_pairs("--formula", given, "cost=0..3"))
     if len(pairs) != 1:
@@ -61,10 +92,12 @@ def read_interval(given: Given, games: Sequence[Source]) -> Interval:
 
 def read_one(place: str, text: str, source: Source) -> Setting:
     """The setting in the name of a value."""
-    return {
+    setting = {
         _known(place, name, [source]): values.one(place, value)
         for name, value in _pairs(place, text, "[cost=1/2]")
     }
+    require_read(place, setting, [source])
+    return setting
 
 
 def each(grid: Grid) -> list[Setting]:

@@ -5,20 +5,22 @@ import os
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from derive import games
-from derive.errors import InputError, note
+from derive.errors import InputError
 from derive.games.language import FileGame, from_text, with_parameters
 from derive.games.rules import Number
-from derive.inputs import one_line, quote, suggest
+from derive.inputs import listing, one_line, quote, suggest
 from reports.request import programs
 from reports.request.declared import BUILT_IN
 from reports.request.programs import Program
 
 GameArgument = str | os.PathLike[str] | games.Game
 _LONGEST_NAME = 60
+_JOINED = str.maketrans("", "", "-_")
 _EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
@@ -45,6 +47,13 @@ class Source:
         """The parameters that change a file's rule and leave its game alone."""
         if isinstance(self.game, FileGame) and not self.program:
             return frozenset(self.game.spec.rule_only)
+        return frozenset()
+
+    @property
+    def unread(self) -> frozenset[str]:
+        """The parameters that a file declares and never uses."""
+        if isinstance(self.game, FileGame) and not self.program:
+            return self.game.spec.unread
         return frozenset()
 
     def spelling(self, typed: str) -> str | None:
@@ -86,18 +95,51 @@ def resolve(argument: GameArgument) -> Source:
         return Source(name_of(argument.title), argument, None, full_name_of(argument.title))
     if not isinstance(argument, str):
         return _load(argument)
-    name, shipped = example_name(argument), examples()
-    if (plain := name.replace("-", "")) in BUILT_IN:
-        return Source(plain, None, plain)
-    if name in shipped:
-        if is_python(file := shipped[name]):
-            return replace(from_program(programs.run(file), name), name=name)
-        return from_file(from_text(file.read_text(encoding="utf-8"), file.name), name)
-    is_path = os.path.isfile(argument) or PurePath(argument).parent != Path()  # noqa: PTH113
-    if is_path or name.endswith((".toml", ".py")):
+    has_suffix = example_name(argument).endswith((".toml", ".py"))
+    if has_suffix or PurePath(argument).parent != Path():
         return _load(argument)
-    advice = f"{suggest(name, [*BUILT_IN, *shipped])} A file ends in .toml or .py."
-    raise InputError("GAME", f"unknown game {quote(argument)}. {advice}")
+    if source := named(argument):
+        return source
+    if os.path.isfile(argument):  # noqa: PTH113
+        return _load(argument)
+    advice = suggest(example_name(argument), [*BUILT_IN, *examples()])
+    raise InputError(
+        "GAME", f"unknown game {quote(argument)}. {advice} A file ends in .toml or .py."
+    )
+
+
+def named(typed: str) -> Source | None:
+    """The game that a bare name stands for, in every command: ours, or a file in this folder.
+
+    Where it could be either of two different games, it is refused.
+    """
+    name = example_name(typed)
+    if name.replace("-", "") in BUILT_IN:
+        name = name.replace("-", "")
+    if name in (*BUILT_IN, *examples()):
+        ours = shipped(name)
+        if others := [file for file in _namesakes(name) if not _is_copy(file, ours)]:
+            kind = "shipped example" if ours.game else "built-in game"
+            file = one_line(others[0].name)
+            way_out = f"Give {file} as an argument for yours, or rename it for ours."
+            raise InputError(
+                "GAME", f"{name} could be the {kind} or {file} in this folder. {way_out}"
+            )
+        return ours
+    files = _local_files(name if name.isascii() else full_name_of(typed) or name_of(typed))
+    if len(files) > 1:
+        choices = listing((quote(file.name) for file in files), "or")
+        raise InputError("GAME", f"{quote(typed)} could be {choices}. Give one as an argument.")
+    return _load(files[0]) if files else None
+
+
+def shipped(name: str) -> Source:
+    """A built-in game or an example, whatever the current folder holds."""
+    if name in BUILT_IN:
+        return Source(name, None, name)
+    if is_python(file := examples()[name]):
+        return replace(from_program(programs.run(file), name), name=name)
+    return from_file(from_text(file.read_text(encoding="utf-8"), file.name), name)
 
 
 def _load(path: str | os.PathLike[str]) -> Source:
@@ -117,20 +159,33 @@ def from_file(game: FileGame, argument: str) -> Source:
     return Source(name_of(stem), game, argument, full_name_of(stem))
 
 
-def local_files() -> list[Path]:
-    """The game files in the current folder."""
+def _game_files() -> list[Path]:
     return sorted(Path().glob("*.[tT][oO][mM][lL]"))
 
 
-def note_files_passed_over(source: Source) -> None:
-    """Say so if a game that we ship was taken where a file of that name could be meant."""
-    if source.argument != source.name or source.name not in (*BUILT_IN, *examples()):
-        return
-    ours = "shipped example" if source.game else "built-in game"
-    for file in [*local_files(), *sorted(Path().glob("*.py"))]:
-        if example_name(file.stem).replace("-", "") == source.name.replace("-", ""):
-            way_out = f"For your own file, give {one_line(file.name)} as an argument."
-            note(source.name, f"this is the {ours}. {way_out}")
+def _local_files(name: str) -> list[Path]:
+    """The game files in this folder whose values go by the name."""
+    files = [f for f in _game_files() if name in (name_of(f.stem), full_name_of(f.stem))]
+    # game.toml has a better claim to "game" than 骰子.toml has.
+    return [file for file in files if full_name_of(file.stem) is None] or files
+
+
+def _namesakes(name: str) -> list[Path]:
+    """The games in this folder that are called as one of ours is. A mere script is none."""
+    files = [*_game_files(), *sorted(Path().glob("*.py"))]
+    alike = [f for f in files if name_of(f.stem).translate(_JOINED) == name.translate(_JOINED)]
+    return [file for file in alike if not is_python(file) or programs.seems_to_define_game(file)]
+
+
+def _is_copy(file: Path, ours: Source) -> bool:
+    with suppress(InputError):
+        if ours.program:
+            return (
+                programs.read(file).splitlines() == examples()[ours.name].read_bytes().splitlines()
+            )
+        if isinstance(ours.game, FileGame) and isinstance(own := games.load(file), FileGame):
+            return own.table == ours.game.table
+    return False
 
 
 def name_of(text: str) -> str:

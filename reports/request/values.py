@@ -6,10 +6,9 @@ from fractions import Fraction
 
 from derive import inputs, limits
 from derive.digits import decimal, ratio
-from derive.errors import InputError, note
+from derive.errors import InputError
 from derive.games.rules import Number, number
 from derive.inputs import Amount, describe, quote
-from reports.request import commas
 
 Values = Amount | Iterable[Amount]
 
@@ -91,11 +90,7 @@ def _typed(place: str, text: str) -> Iterator[Number]:
         raise InputError(place, f"{problem} Write 1000 or 0.05 without one.")
     if re.search(r"\d\s+\d+(?![\d/])", text):  # 6 100 could be one number, as 1 1/2 is
         raise InputError(place, f"the space in {quote(text)} is ambiguous. Write a list as 1,2,5.")
-    if re.fullmatch(r"0,\d+", text):
-        way_out = f"For one number, write {describe(text.replace(',', '.'))}."
-        note(place, f"{quote(text)} was read as a list of two values. {way_out}")
-    else:
-        commas.note_list(place, text, text)
+    inputs.doubt_points(text, place)
     for part in filter(None, map(str.strip, re.split("[,;]", text))):
         yield from _range(place, part)
 

@@ -41,7 +41,7 @@ def python_games(
 
     def source(game: dict[str, Any]) -> Source:
         if game not in own:
-            return sources.resolve(game["argument"])
+            return sources.shipped(game["argument"])
         program = replace(programs.run(by_print[game["fingerprint"]]), file=str(game["file"]))
         return sources.from_program(program, str(game["argument"]))
 

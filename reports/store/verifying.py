@@ -1,13 +1,14 @@
 """Recomputing a stored report, and saying what no longer matches."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from derive import digits
 from derive.certified import Certified
-from derive.errors import InputError
+from derive.errors import InputError, as_stored
 from derive.inputs import describe, listing, one_line, quote
 from reports import building, chapters, request
 from reports.request import Request
@@ -15,6 +16,8 @@ from reports.store import results
 from reports.store.named_files import ChangedFile, python_games
 from reports.store.previous import OWN_NAME
 from reports.store.results import Value
+
+_BEFORE_DOUBTS = ("0.1.0", "0.2.0", "0.3.0")  # these took input that is now refused as ambiguous
 
 
 @dataclass
@@ -28,6 +31,14 @@ class Findings:
 def verify(folder: Path, python_files: Sequence[Path] = (), *, no_limits: bool) -> Findings:
     path = folder if folder.is_file() else folder / results.FILE_NAME
     stored = results.load(path)
+    is_early = stored["versions"].get("stopping-games") in _BEFORE_DOUBTS
+    with as_stored() if is_early else nullcontext():
+        return _verify(path, stored, python_files, no_limits=no_limits)
+
+
+def _verify(
+    path: Path, stored: dict[str, Any], python_files: Sequence[Path], *, no_limits: bool
+) -> Findings:
     try:
         asked = _stored_request(path, stored, python_files)
     except ChangedFile as error:
@@ -40,6 +51,7 @@ def verify(folder: Path, python_files: Sequence[Path] = (), *, no_limits: bool) 
     solved = chapters.of(asked)
     fresh = building.named_values(asked, solved)
     values = {name: results.entry(value, asked.digits) for name, value in fresh.items()}
+    withheld = {name: why for chapter in solved for name, why in chapter.withheld.items()}
     versions = results.versions()
     changed = [name for name in versions if stored["versions"].get(name) != versions[name]]
     found = Findings(values=len(stored["values"]), files=len(stored["files"]))
@@ -47,7 +59,9 @@ def verify(folder: Path, python_files: Sequence[Path] = (), *, no_limits: bool) 
         found.notes.append(f"The report was built with other versions of {listing(changed)}.")
 
     for name, entry in stored["values"].items():
-        if name not in values:
+        if name not in values and name in withheld:
+            found.failures.append(f"{name} cannot be confirmed: {withheld[name]}")
+        elif name not in values:
             found.failures.append(f"{describe(name)} is not a value of this request.")
         elif entry != values[name] and not (changed and _is_now_exact(entry, fresh[name])):
             found.failures.append(f"{name} no longer matches: {_difference(entry, values[name])}.")

@@ -44,11 +44,17 @@ def with_parameters(rng, keys):
     def in_dice(found):
         return found[0] if (name := named(found[0])) == found[0] else f"({name})"
 
+    def face(number):
+        """Two names for one value are refused where a formula could want to tell them apart."""
+        listed = keys.get("draw") or keys["deck"]
+        alike = [other for other in listed if Fraction(str(other)) == Fraction(str(number))]
+        return number if alike[1:] else named(number)
+
     def renamed(key, value):
         if isinstance(value, list):
-            return list(map(named, value))
+            return list(map(face, value))
         if isinstance(value, dict):
-            return {named(face): named(weight) for face, weight in value.items()}
+            return {face(number): named(weight) for number, weight in value.items()}
         if key == "draw":
             return value if "{" in value or ".." in value else re.sub(r"\d+", in_dice, value)
         if key in ("score", "bust", "must_stop", "payoff", "rule"):

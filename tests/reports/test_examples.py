@@ -40,11 +40,11 @@ def test_the_reservation_wage(report):
 def test_pass_the_pigs_stops_where_the_risk_outweighs_the_gain(report):
     lines = report("examples", "pass-the-pigs").out.partition("[draw]\n")[2].split("\n\n")[0]
     pairs = (line.split(" = ") for line in lines.splitlines())
-    weights = {int(face): Fraction(weight.strip('"%')) for face, weight in pairs}
+    weights = {int(face): Fraction(weight) for face, weight in pairs}
     break_even = sum(face * weight for face, weight in weights.items()) / weights[0]
     assert values(report, "pass-the-pigs")["stop_at"] - 1 < break_even < 23
     assert report("build", "pass-the-pigs", "--format", "md").status == 0
-    assert "0 (weight 21.0796%)" in Path("out/report.md").read_text()
+    assert "0 (weight 21.0796)" in Path("out/report.md").read_text()
 
 
 def test_the_secretary_wins_or_loses(report):

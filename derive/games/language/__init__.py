@@ -11,7 +11,7 @@ from derive.games.language.loading import (
 from derive.games.language.play import Play
 from derive.games.language.position import DRAW, STOP, Memory, Position, memory, remembering
 from derive.games.language.race import remembering_race, with_memory
-from derive.games.language.spec import Law, Spec
+from derive.games.language.spec import Law, Spec, Typed
 from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Position",
     "Spec",
     "Tree",
+    "Typed",
     "from_text",
     "load",
     "memory",

@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import cast
 
 from derive import limits
-from derive.errors import InputError, note
+from derive.errors import InputError, doubt
+from derive.games.language import commas
 from derive.games.language.evaluation import RELATIONS
 from derive.games.language.ways import Counting, Ways
 from derive.games.rules import Number
@@ -28,6 +29,7 @@ _POOL = re.compile(
 _RANGE = re.compile(rf"(-?{_WHOLE}|{_COUNT}) ?\.\.\.? ?(-?{_WHOLE}|{_COUNT})", re.ASCII)
 _CONSTANT = re.compile(rf"{_COUNT}|(?!x\b)[a-z]\w*", re.ASCII)
 _EXPLODING = re.compile(r"!|[\d)](?:e|x(?! ?[\d(]))|explod")
+_DIGIT_DICE = {"66": "d6*10+d6", "666": "d6*100+d6*10+d6"}
 _SPECIAL_DICE = {"f": range(-1, 2), "%": range(1, 101), "00": range(1, 101), None: range(2)}
 
 
@@ -67,6 +69,8 @@ class _Reader:
         if _EXPLODING.search(self.text):
             problem = "exploding dice have endlessly many totals. List the faces that matter."
             raise InputError(self.place, f"in {quote(self.typed)}, {problem}")
+        for _, problem in commas.doubts(self.text):
+            doubt(self.place, problem)
         if span := _RANGE.fullmatch(self.text):
             return self.die(range(self.whole(span[1]), self.whole(span[2]) + 1))
         if not re.search("d|coin", self.text):
@@ -115,8 +119,9 @@ class _Reader:
             die = self.die([self.whole(face) for face in name[1:-1].split(",") if face.strip()])
         else:
             die = self.die(range(1, self.whole(name) + 1))
-        if name == "66":
-            note(self.place, "d66 is a die of 66 sides. The tens-and-units die is d6*10+d6.")
+        if name in _DIGIT_DICE:
+            way_out = f"Write d({name}) or {_DIGIT_DICE[name]}."
+            doubt(self.place, f"d{name} could have {name} sides, or a d6 for each digit. {way_out}")
         if count < 1:
             raise self.empty()
         keep = found["keep"] or (f"d{found['less']}" if found["less"] else "")
@@ -165,8 +170,8 @@ class _Reader:
         return dict.fromkeys(sides, 1) if isinstance(sides, range) else dict(Counter(sides))
 
     def whole(self, typed: str) -> int:
-        if re.fullmatch(rf" ?[+-]?{_WHOLE} ?", typed, re.ASCII):
-            return int(typed)
+        if plain := re.fullmatch(rf" ?(\()?([+-]?{_WHOLE})(?(1)\)) ?", typed, re.ASCII):
+            return int(plain[2])
         if self.number is None:
             raise self.unreadable()
         value = self.number(typed)

@@ -3,21 +3,23 @@
 import math
 import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 from derive import limits
-from derive.digits import ratio
-from derive.errors import InputError
-from derive.games.language import dice
-from derive.games.language.numbers import Numbers, Read
-from derive.games.language.spec import Law, Typed
+from derive.digits import ratio, readable
+from derive.errors import InputError, doubt
+from derive.games.language import commas, dice
+from derive.games.language.numbers import Numbers, Read, key_of
+from derive.games.language.spec import NUMERIC_KEYS, Law, Typed
 from derive.games.language.tree import Call, Constant, Tree
 from derive.games.rules import Number
-from derive.inputs import quote
+from derive.inputs import Written, quote
 
 _LAWS = {"uniform": ("low", "high"), "exponential": ("rate",), "normal": ("mean", "deviation")}
 _LAW = re.compile(rf"({'|'.join(_LAWS)}) ?(?:\((.*)\))?")
+_PLACES = 6  # of a total in a message
 _MOST_TERMS = 100  # in the weight of one face, where that has parameters
 
 
@@ -27,10 +29,9 @@ class Source:
     text: str | None = None
     law: Law | None = None
     weight_trees: dict[Number, Tree] = field(default_factory=dict)
-    typed: dict[Number, Typed] = field(default_factory=dict)
+    typed: list[Typed] = field(default_factory=list)
     structural: set[str] = field(default_factory=set)  # the parameters of faces and counts
     in_weights: set[str] = field(default_factory=set)
-    twins: dict[str, str] = field(default_factory=dict)  # a named face, and another of its value
 
 
 def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
@@ -45,6 +46,8 @@ def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
             return found.value
 
         if law := _LAW.fullmatch(text.lower()):
+            for _, problem in commas.doubts(text):
+                doubt(place, problem)
             arguments = [numbers.read(place, part) for part in _split(law[2] or "")]
             source.structural.update(*(argument.parameters for argument in arguments))
             source.law = _law(law[1], arguments, place)
@@ -54,36 +57,51 @@ def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
     if not isinstance(value, list | dict):
         example = "a list such as [1, 1, 2] or a table such as {1 = 2, 2 = 1}"
         raise InputError(place, f"must be {example}, not {quote(value)}.")
-    pairs = [(face, 1) for face in value] if isinstance(value, list) else _pairs(value)
-    read_pairs = [(numbers.read(place, f), numbers.read(place, w)) for f, w in pairs]
-    return _listed(read_pairs, place, is_deck)
+    pairs = [(face, 1) for face in value] if isinstance(value, list) else pairs_of(value)
+    for face, _ in pairs if isinstance(value, dict) else ():
+        if key_of(face) in NUMERIC_KEYS and key_of(face) not in numbers.given:
+            doubt(
+                place,
+                f"{key_of(face)} is among the faces, so it counts as one. Move it above them.",
+            )
+    listed = [(numbers.read(place, f, is_face=True), numbers.read(place, w)) for f, w in pairs]
+    source = _listed(listed, place, is_deck)
+    if isinstance(value, dict) and not is_deck:
+        written = [numbers.written(weight) for _, weight in pairs]
+        _doubt_percentages(written, sum(source.faces.values()), place)
+    return source
+
+
+def _doubt_percentages(weights: list[Written | None], total: Number, place: str) -> None:
+    """Weights in per cent are chances, so only rounding can keep their total from 1."""
+    typed = [weight for weight in weights if weight is not None]
+    if not any(weight.percent for weight in typed):
+        return
+    rounding = sum(Fraction(10) ** -w.places / 2 for w in typed if w.places is not None)
+    if not 1 - rounding <= total <= 1 + rounding:
+        percent = readable(100 * total, _PLACES).rstrip("0").rstrip(".")
+        way_out = "Mend them, or drop every % to use them as weights in those proportions."
+        doubt(place, f"the chances total {percent}%, not 100%. {way_out}")
 
 
 def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source:
     source = Source()
-    shares: dict[Number, list[Read]] = {}
-    names: dict[Number, Read] = {}
+    by_value: dict[Number, list[tuple[Read, Read]]] = {}
     for face, weight in pairs:
         if weight.value < 0 or (is_deck and not isinstance(weight.value, int)):
             need = "a whole number of cards" if is_deck else "a weight of 0 or more"
             raise InputError(place, f"{quote(face.value)} needs {need}, not {quote(weight.value)}.")
         source.structural |= face.parameters
         (source.structural if is_deck else source.in_weights).update(weight.parameters)
-        shares.setdefault(face.value, []).append(weight)
-        first = names.setdefault(face.value, face)
-        for one, other in (first, face), (face, first):
-            if isinstance(one.tree, Constant) and one.tree.name and one.tree != other.tree:
-                source.twins[one.tree.name] = other.text
-
+        by_value.setdefault(face.value, []).append((face, weight))
     common = 1
-    for value, parts in sorted(shares.items()):
-        total = sum(part.value for part in parts)
-        source.weight_trees[value] = _sum_of(parts, total, place)
+    for value, alike in sorted(by_value.items()):
+        weights = [weight for _, weight in alike]
+        total = sum(weight.value for weight in weights)
+        source.weight_trees[value] = _sum_of(weights, total, place)
         if total:
             source.faces[value] = total
-            source.typed[value] = Typed(
-                names[value].text, ratio(total) if parts[1:] else parts[0].text
-            )
+            _keep_names(source, [pair for pair in alike if pair[1].value])
         common = math.lcm(common, total.denominator)
         limits.check_length(place, common.bit_length(), limits.FACE_DIGITS)
     if not source.faces:
@@ -91,6 +109,20 @@ def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source
     if is_deck:
         limits.check(place, len(source.faces), limits.DECK_KINDS, "different cards")
     return source
+
+
+def _keep_names(source: Source, alike: list[tuple[Read, Read]]) -> None:
+    """Record the faces of one value as they were typed, each name by itself."""
+    by_name: dict[str, list[tuple[Read, Read]]] = {}
+    for face, weight in alike:
+        name = face.text.lower() if face.parameters else ""
+        by_name.setdefault(name, []).append((face, weight))
+    for (face, weight), *others in by_name.values():
+        total = weight.value + sum(other.value for _, other in others)
+        weight_text = ratio(total) if others else weight.text
+        source.typed.append(
+            Typed(face.text, weight_text, face.value, total, face.tree, face.parameters)
+        )
 
 
 def _sum_of(parts: list[Read], total: Number, place: str) -> Tree:
@@ -123,7 +155,7 @@ def _split(arguments: str) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-def _pairs(table: dict[str, Any]) -> list[tuple[str, Any]]:
+def pairs_of(table: dict[str, Any]) -> list[tuple[str, Any]]:
     """TOML takes the face in {0.5 = 1} for a dotted key, so put it back together."""
     pairs = []
     for face, weight in table.items():

@@ -2,12 +2,14 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from derive import inputs, limits
-from derive.errors import InputError, note
+from derive.errors import InputError, doubt
+from derive.games.language import commas
 from derive.games.language.evaluation import evaluator
 from derive.games.language.syntax import CURLY_QUOTES
 from derive.games.language.tree import (
@@ -30,9 +32,13 @@ _SLIPS = {
     r"(?<![=<>!])=(?!=)": "write == to compare, not =.",
     r"&|\||!(?!=)": "write and, or and not as words.",
     r"(?<![\w.])[\d.]++(?!e[-+]?\d)[a-z(]": "put * or a space after a number, as in 2*score.",
-    r"[^a-z0-9_ .,+\-*/%<>=!()\[\]{}]": "it has a character that formulas do not use.",
 }
-_THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_FOREIGN = re.compile(r"[^a-z0-9_ .,+\-*/%<>=!()\[\]{}]")
+# A % that no operand follows is no remainder. Nobody takes one by +3, or puts a space in -3.
+_NO_OPERAND = r"(?= ?(?:$|[^\w(. -]|- |(?:if|else|and|or|not|in)\b))"
+_PERCENTAGE = re.compile(rf"(?<![\w.])(\d+\.?\d*|\.\d+) ?%{_NO_OPERAND}")
+_PERCENT_SIGN = re.compile(f"%{_NO_OPERAND}")
+_UNCLEAR_PERCENT = re.compile(r"(?<![\w.])[\d.]+(?: ?% ?-|% [\w(.])|\S% ?-")
 FUNCTIONS = ("min", "max", "abs", "isqrt")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+",
@@ -64,40 +70,42 @@ def read(
     names: tuple[str, ...] = TURN_NAMES,
     lookup: Lookup = lambda name: None,
     parameters: Sequence[str] = (),
+    is_face: bool = False,
 ) -> Formula:
     """A formula in ``names``, and in whatever ``lookup`` knows. Errors offer the ``parameters``."""
     limits.check(place, len(typed), limits.FORMULA_CHARACTERS, "characters")
     shown = " ".join(typed.translate(str.maketrans(_SYMBOLS)).split())
     reader = partial(_Reader, place=place, names=names, lookup=lookup, offered=parameters)
+    shown = _PERCENTAGE.sub(r"\1%", shown)
     _question_commas(shown.lower(), place, lambda text: reader(text).tree(condition))
     reading = reader(shown.lower())
-    tree, used = reading.tree(condition), frozenset(reading.used)
+    tree = reading.tree(condition, is_face=is_face)
+    used = frozenset(reading.used)
     text = shown if used else reading.text
     return Formula(text, place, tree, condition, used, frozenset(reading.counting))
 
 
 def _question_commas(text: str, place: str, parse: Callable[[str], Tree]) -> None:
-    """Refuse a comma that can only separate thousands, and note one that may."""
+    """Refuse a comma that stands within a number, or that may."""
 
     def is_readable(reading: str) -> bool:
         with suppress(InputError):
             return bool(parse(reading))
         return False
 
-    groups = list(_THOUSANDS.finditer(text))
-    if not groups:
-        return
-    # Nobody writes 0 as 000, although Python's grammar allows it.
-    certain = [group for group in groups if ",0" in group[0]]
-    if not certain and is_readable(text):
-        for group in groups:
-            parts, joined = group[0].replace(",", ", "), group[0].replace(",", "")
-            way_out = f'Write "{parts}" to say so, or {joined} for one number.'
-            note(place, f"{group[0]} was read as separate numbers. {way_out}")
-    elif certain or is_readable(_THOUSANDS.sub(lambda group: group[0].replace(",", ""), text)):
-        typed = (certain or groups)[0][0]
-        problem = f"the comma in {typed} separates thousands. Write {typed.replace(',', '')}."
-        raise InputError(place, f"in {quote(text)}, {problem}")
+    for run in commas.RUN.finditer(text):
+        if not (readings := commas.as_one_number(run[0])):
+            continue
+        mended = commas.RUN.sub(lambda each: [*commas.as_one_number(each[0]), each[0]][0], text)
+        # Nobody writes 0 as 000, although Python's grammar allows it.
+        if re.search(r",0\d", run[0]) or (not is_readable(text) and is_readable(mended)):
+            role = (
+                "separates thousands" if commas.THOUSANDS.fullmatch(run[0]) else "is a decimal one"
+            )
+            problem = f"the comma in {run[0]} {role}. Write {readings[0]}."
+            raise InputError(place, f"in {quote(text)}, {problem}")
+    for _, problem in commas.doubts(text):
+        doubt(place, f"in {quote(text)}, {problem}")
 
 
 class _Reader:
@@ -109,19 +117,51 @@ class _Reader:
         self.used: list[str] = []
         self.counting: list[str] = []
 
-    def tree(self, condition: bool) -> Tree:
+    def tree(self, condition: bool, *, is_face: bool = False) -> Tree:
         for pattern, problem in _SLIPS.items():
             if re.search(pattern, self.text):
                 raise self.refusal(problem)
+        if foreign := _FOREIGN.search(self.text):
+            raise self.refusal(f"formulas do not use the character {_named(foreign[0])}.")
         try:
-            parsed = ast.parse(self.text, mode="eval").body
+            parsed = ast.parse(self.without_percentages(), mode="eval").body
         except (SyntaxError, RecursionError, MemoryError):
             problem = 'Write something like "score > 21", with every bracket closed.'
             raise InputError(self.place, f"cannot read {quote(self.text)}. {problem}") from None
         tree = self.convert(parsed, 0)
         if condition:
             self.require_condition(parsed)
+        if is_face:
+            self.doubt_range(parsed, tree)
         return tree
+
+    def without_percentages(self) -> str:
+        """Python's grammar takes 50j as one number, in the same columns as 50%."""
+        text = _PERCENTAGE.sub(r"\1j", self.text)
+        way_out = 'Write "rate / 100" for a percentage, or "score % (-3)" for a remainder.'
+        if _PERCENT_SIGN.search(text) or _UNCLEAR_PERCENT.search(text):
+            self.doubt(f"a % could mean per cent or a remainder. {way_out}")
+        return text
+
+    def doubt_range(self, node: ast.expr, tree: Tree) -> None:
+        """Where a face is expected, 1-5 is more likely a range than -4."""
+        match tree:
+            case Call(
+                "-",
+                (Constant(low, None) | Call("neg", (Constant(low, None),)), Constant(high, name)),
+            ):
+                is_like_a_range = (
+                    " " not in self.source(node) and high.denominator == 1 and low < high
+                )
+                if name is None or is_like_a_range:
+                    way_out = (
+                        "List each value."
+                        if name is None
+                        else "List each value, or put spaces around the minus."
+                    )
+                    self.doubt(
+                        f"{quote(self.source(node))} could be a range or a difference. {way_out}"
+                    )
 
     def convert(self, node: ast.expr, depth: int) -> Tree:
         limits.check(self.place, depth, limits.FORMULA_DEPTH, "levels of nesting")
@@ -129,8 +169,14 @@ class _Reader:
         def each(*children: ast.expr) -> tuple[Tree, ...]:
             return tuple(self.convert(child, depth + 1) for child in children)
 
+        def values(*children: ast.expr) -> tuple[Tree, ...]:
+            trees = each(*children)
+            for child, tree in zip(children, trees, strict=True):
+                self.doubt_range(child, tree)
+            return trees
+
         match node:
-            case ast.Constant(int() | float()):
+            case ast.Constant(int() | float() | complex()):
                 value = inputs.amount(self.place, self.source(node))
                 limits.check_length(self.place, value.height_bits(), limits.FORMULA_DIGITS)
                 return Constant(number(value), text=self.source(node))
@@ -154,11 +200,12 @@ class _Reader:
             case ast.IfExp(test, body, otherwise):
                 return Call("if", each(test, body, otherwise))
             case ast.Compare(left, [ast.In() | ast.NotIn() as relation], [group]):
-                member = self.seen(left, group) or Call("in", each(left, *_options(group)))
+                member = self.seen(left, group) or Call("in", values(left, *_options(group)))
                 return member if isinstance(relation, ast.In) else Call("not", (member,))
             case ast.Compare(left, relations, rest) if {*map(type, relations)} <= {*_RELATIONS}:
                 first_used, signs = len(self.used), tuple(_RELATIONS[type(r)] for r in relations)
-                return self.with_counts_settled(Comparison(signs, each(left, *rest)), first_used)
+                sides = (values if {*signs} <= {"==", "!="} else each)(left, *rest)
+                return self.with_counts_settled(Comparison(signs, sides), first_used)
             case ast.Call(ast.Name(name), arguments, []):
                 self.require_function(name, len(arguments))
                 return Call(name, each(*arguments))
@@ -224,6 +271,15 @@ class _Reader:
 
     def refusal(self, problem: str) -> InputError:
         return InputError(self.place, f"in {quote(self.text)}, {problem}")
+
+    def doubt(self, problem: str) -> None:
+        doubt(self.place, f"in {quote(self.text)}, {problem}")
+
+
+def _named(character: str) -> str:
+    """Also one that cannot be seen, or that looks like another."""
+    name = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".strip()
+    return f"{quote(character)} ({name})" if character.isprintable() else name
 
 
 def _options(group: ast.expr) -> list[ast.expr]:

@@ -6,14 +6,14 @@ from pathlib import PurePath
 from typing import Any
 
 from derive import inputs, limits
-from derive.errors import InputError, note
-from derive.games.language import faces
+from derive.errors import InputError
+from derive.games.language import doubts, faces
 from derive.games.language.evaluation import require_no_draw
 from derive.games.language.numbers import Numbers, key_of
 from derive.games.language.spec import NUMERIC_KEYS, Spec
 from derive.games.language.tree import RACE_NAMES, TURN_NAMES, Formula
 from derive.games.rules import Number, read_discount
-from derive.inputs import describe, listing, one_line, paragraphs, quote, suggest
+from derive.inputs import listing, one_line, paragraphs, quote, suggest
 
 _TEXTS = ("title", "description")
 _OTHERS = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
@@ -43,6 +43,8 @@ def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> Spec
     elsewhere = structural.union(
         source.in_weights, payoff.parameters, *(value.parameters for value in found.values())
     )
+    in_rule = rule.parameters if rule else frozenset()
+    parameters = keys.parameters()
     spec = Spec(
         place=place,
         title=one_line(keys.text("title", limits.TITLE_CHARACTERS))
@@ -64,16 +66,19 @@ def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> Spec
         players=players,
         ties=keys.word("ties", "split", "earlier", "later"),
         target=target,
-        parameters=keys.parameters(),
+        parameters=parameters,
         structural=frozenset(structural),
-        rule_only=(rule.parameters if rule else frozenset()) - elsewhere,
+        rule_only=in_rule - elsewhere,
+        unread=frozenset(parameters) - in_rule - elsewhere,
         trees={key: value.tree for key, value in found.items()},
         weight_trees=source.weight_trees,
         typed={key: value.text for key, value in found.items() if key in numbers.given},
         typed_faces=source.typed,
     )
     _check_formulas(spec)
-    _note_twins(spec, source.twins, keys.at(source_key))
+    rules = {key: value for key, value in keys.given.items() if key not in _TEXTS}
+    doubts.of_points(rules, place)
+    doubts.of_unread(rules, _KEYS, place)
     return spec
 
 
@@ -89,18 +94,11 @@ def _check_formulas(spec: Spec) -> None:
     formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.rule)]
     if any("seen" in formula.names for formula in formulas):
         limits.check(spec.place, len(spec.faces), limits.DECK_KINDS, 'faces with "draw in seen"')
+    for formula in formulas:
+        doubts.of_twins(formula, spec)
     if spec.start is not None:
         for formula in spec.after_the_draw(spec.rule):
             require_no_draw(formula, spec.start)
-
-
-def _note_twins(spec: Spec, twins: dict[str, str], place: str) -> None:
-    """A named face is only a number, so "draw == skull" holds for every face of that value."""
-    formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.rule)]
-    for name, other in twins.items():
-        if any(name in formula.parameters and "draw" in formula.names for formula in formulas):
-            both = f"{name} has the same value as the face {describe(other)}"
-            note(place, f"{both}, so the rules cannot tell them apart. To do so, change one.")
 
 
 class _Keys:

@@ -13,10 +13,12 @@ from derive.games.language.evaluation import as_number, evaluator
 from derive.games.language.spec import NUMERIC_KEYS
 from derive.games.language.tree import NAMES, Constant, Formula, Tree, walk
 from derive.games.rules import Number, number
-from derive.inputs import quote, suggest
+from derive.inputs import Written, quote, suggest
 
 _DEFAULTS = {"cost": 0, "discount": 1, "players": 1}
 _RESERVED = (*NAMES, *formula.FUNCTIONS, "true", "false", "coin")
+_TWO_WHOLE_NUMBERS = re.compile(r"\s*\d+ ?- ?\d+\s*")
+_MIXED_OR_DIFFERENCE = re.compile(r"\s*[-+]?\d+-\d+/\d+\s*")
 _MOST_PARTS = 300  # of a parameter that is made from others
 
 
@@ -66,31 +68,45 @@ class Numbers:
             )
         return self._known.get(name)
 
-    def read(self, place: str, typed: Any) -> Read:
-        try:
+    def read(self, place: str, typed: Any, *, is_face: bool = False) -> Read:
+        if _is_formula(place, typed):
+            could_be_range = is_face or bool(_TWO_WHOLE_NUMBERS.fullmatch(typed))
+            source = self.formula(typed, place, condition=False, names=(), is_face=could_be_range)
+            value = as_number(evaluator(source)(()))
+            found = Read(value, source.tree, source.text, source.parameters)
+        else:
             value = number(inputs.amount(place, typed))
             text = " ".join(typed.split()) if isinstance(typed, str) else ratio(value)
             found = Read(value, Constant(value, text=text), text, frozenset())
-        except InputError as error:
-            is_formula = isinstance(typed, str) and re.search(r"[^\W\d]|[*/(+]|.-", typed)
-            if (
-                isinstance(error, LimitError)
-                or not is_formula
-                or typed.strip("+-") in ("inf", "nan")
-            ):
-                raise
-            source = self.formula(typed, place, condition=False, names=())
-            found = Read(
-                as_number(evaluator(source)(())), source.tree, source.text, source.parameters
-            )
         bits = max(found.value.numerator.bit_length(), found.value.denominator.bit_length())
         limits.check_length(place, bits, limits.FACE_DIGITS)
         return found
 
-    def formula(self, text: str, place: str, *, condition: bool, names: tuple[str, ...]) -> Formula:
+    def written(self, typed: Any) -> Written | None:
+        """A number as it was typed, here or for the parameter that is named. A formula has none."""
+        while isinstance(typed, str) and key_of(typed) in self.given:
+            typed = self.given[key_of(typed)]
+        is_typed = isinstance(typed, str) and not _is_formula(self.place, typed)
+        return inputs.read_number(typed, self.place) if is_typed else None
+
+    def formula(
+        self,
+        text: str,
+        place: str,
+        *,
+        condition: bool,
+        names: tuple[str, ...],
+        is_face: bool = False,
+    ) -> Formula:
         own = [name for key, name in self.spelling.items() if key not in NUMERIC_KEYS]
         return formula.read(
-            text, place, condition=condition, names=names, lookup=self.look_up, parameters=own
+            text,
+            place,
+            condition=condition,
+            names=names,
+            lookup=self.look_up,
+            parameters=own,
+            is_face=is_face,
         )
 
     def look_up(self, name: str) -> tuple[Tree, frozenset[str]] | None:
@@ -111,6 +127,22 @@ class Numbers:
 
     def _at(self, name: str) -> str:
         return f"{self.place}: {self.spelling[name]}"
+
+
+def _is_formula(place: str, typed: Any) -> bool:
+    """Whether text that is no plain number looks like a formula. The two have different errors."""
+    if not isinstance(typed, str) or typed.strip("+-") in ("inf", "nan"):
+        return False
+    if _MIXED_OR_DIFFERENCE.fullmatch(typed):
+        return False
+    if re.search(r"\d ?[-−] ?\d+ ?/", typed):  # with a space, as in 1 - 1/6, it subtracts
+        return True
+    try:
+        inputs.amount(place, typed)
+    except InputError as error:
+        is_like_one = re.search(r"[^\W\d]|[*/(+]|.-", typed)
+        return bool(is_like_one) and not isinstance(error, LimitError)
+    return False
 
 
 def key_of(typed: str) -> str:

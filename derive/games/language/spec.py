@@ -25,6 +25,10 @@ class Typed(NamedTuple):
 
     face: str
     weight: str
+    value: Number
+    copies: Number  # the value of the weight
+    tree: Tree  # of the face
+    parameters: frozenset[str]  # that the face needs
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,11 @@ class Spec:
     parameters: dict[str, Number]  # those of [parameters], with the values in effect
     structural: frozenset[str]  # the parameters that can change which states exist
     rule_only: frozenset[str]  # those that occur in the rule and nowhere else
+    unread: frozenset[str]  # those that occur nowhere
     trees: dict[str, Tree]  # of the numeric keys that have a value
     weight_trees: dict[Number, Tree]  # by face, for a list or a table
     typed: dict[str, str]  # the numeric keys that are given
-    typed_faces: dict[Number, Typed]
+    typed_faces: list[Typed]
 
     @property
     def settable(self) -> tuple[str, ...]:
@@ -94,6 +99,13 @@ class Spec:
         """The weight of each face as a whole number, or the count of each card."""
         unit = math.lcm(*{weight.denominator for weight in self.faces.values()})
         return tuple(map(int, (w * unit for w in self.faces.values())))
+
+    @property
+    def way_to_end(self) -> str:
+        """Advice for a turn that may go on for ever."""
+        if self.must_stop:
+            return "Its must_stop lets some turns go on. Widen that, or add max_draws."
+        return "Add must_stop or max_draws."
 
     def at_the_draw(self) -> list[Formula]:
         """The formulas that are evaluated as a draw is made."""

@@ -5,11 +5,12 @@ import tomllib
 from typing import Any
 
 from derive import limits
-from derive.errors import InputError, note
-from derive.inputs import describe, listing
+from derive.errors import InputError, doubt
+from derive.games.language import commas
+from derive.inputs import describe
 
 CURLY_QUOTES = "“”‘’„«»"
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_NO_TEXT = "this is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
 # tomllib's memory grows with the square of the number of parts in a dotted key.
 _LONG_DOTTED_KEY = re.compile(
     r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}"""
@@ -19,24 +20,17 @@ _STRING_OR_COMMENT = re.compile(
     r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+""",
     re.DOTALL,
 )
-_DIGITS_WITH_COMMAS = re.compile(r"(?<![\w.])-?\d[\d.]*+(?:,\d[\d.]*+)++")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
-_DECIMAL_COMMA = re.compile(r"(-?\d+),(\d+)")
-_SMALL_THOUSANDS_IN_A_ROW = re.compile(r"-?[1-9]\d?,\d{3}(?:,[1-9]\d?,\d{3})*")
 _NUMBER_AS_KEY = re.compile(r"(?<![\w-])(-?\d++)(\.\d++)?(?= *=)")
 
 
 def decode(data: bytes, place: str) -> str:
-    """The text of a file as editors save it: UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    from charset_normalizer import from_bytes
+    """The text of a file as editors save it: UTF-8, UTF-16 or Windows-1252."""
+    from ftfy import guess_bytes
 
-    # Formulas look like noise to the library, so let it pass whatever decodes. Its own ranking
-    # garbles UTF-8 such as "d6→d8". Zero bytes show UTF-16 that was read a byte at a time.
-    readings = from_bytes(data, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    if not readings:
-        raise InputError(place, "this is not a text file. Save it as UTF-8.")
-    ranks = [("\0" in str(r), r.encoding != "utf_8", r.encoding != "cp1252") for r in readings]
-    return str(readings[ranks.index(min(ranks))])
+    try:
+        return guess_bytes(data)[0]
+    except UnicodeDecodeError:
+        raise InputError(place, _NO_TEXT) from None
 
 
 def tidy(text: str) -> str:
@@ -49,6 +43,8 @@ def tidy(text: str) -> str:
 def parse(text: str, place: str) -> dict[str, Any]:
     """The file's keys. A number with a point stays text, so that it can be read exactly."""
     limits.check(place, len(text), limits.FILE_BYTES, "characters")
+    if "\0" in text:
+        raise InputError(place, _NO_TEXT)
     try:
         if _LONG_DOTTED_KEY.search(text):
             raise RecursionError
@@ -63,39 +59,15 @@ def parse(text: str, place: str) -> dict[str, Any]:
         raise InputError(f"{place}: line {number}", problem) from None
     except ValueError:
         raise InputError(place, "an integer has thousands of digits, which is too many.") from None
-    _note_a_doubtful_comma(_bare(text), place)
+    for at, problem in commas.doubts(_bare(text)):
+        number = text.count("\n", 0, at) + 1
+        doubt(f"{place}: line {number}", problem)
     return table
 
 
 def _bare(text: str) -> str:
     """The text with its strings and comments blanked, and everything else where it was."""
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[0]), text)
-
-
-def _note_a_doubtful_comma(bare: str, place: str) -> None:
-    for found in _DIGITS_WITH_COMMAS.finditer(bare):
-        if _could_be_one_number(found):
-            number = bare.count("\n", 0, found.start()) + 1
-            typed, parts = describe(found[0]), describe(listing(found[0].split(",")))
-            note(
-                f"{place}: line {number}",
-                f"{typed} was read as {parts}. If that is right, put a space after each comma. "
-                "Within a number, write 1500 or 1.5, without a comma.",
-            )
-            return
-
-
-def _could_be_one_number(found: re.Match[str]) -> bool:
-    """True in [5,100] and [0,5, 1,5], but not in [1,2], [100,200,300] or {1 = 2,300 = 4}."""
-    typed, bare = found[0], found.string
-    before = bare[max(found.start() - 80, 0) : found.start()].rstrip()
-    after = bare[found.end() : found.end() + 80].lstrip(", \t\n")
-    if after.startswith("="):
-        return False
-    if before.endswith("[") and after.startswith("]"):  # a list of one number is no game
-        return bool(_SMALL_THOUSANDS_IN_A_ROW.fullmatch(typed))
-    pair = _DECIMAL_COMMA.fullmatch(typed)
-    return bool(_THOUSANDS.fullmatch(typed) or (pair and pair[1] != pair[2]))
 
 
 def _line_and_reason(error: tomllib.TOMLDecodeError, text: str) -> tuple[int, str]:
@@ -128,9 +100,9 @@ def _comma(text: str, number: int) -> str | None:
     start, line = sum(len(line) + 1 for line in lines[: number - 1]), lines[number - 1]
     if re.match(r"(?i)\s*(draw|deck)\s*=\s*-?[\d.]+,", line):
         return "a list goes in square brackets, as in [1, 2, 1000], with no comma within a number."
-    runs = list(_DIGITS_WITH_COMMAS.finditer(bare, start, start + len(line)))
-    thousands = {run: run[0].replace(",", "") for run in runs if _THOUSANDS.fullmatch(run[0])}
-    decimals = {run: run[0].replace(",", ".") for run in runs if _DECIMAL_COMMA.fullmatch(run[0])}
+    runs = list(commas.RUN.finditer(bare, start, start + len(line)))
+    thousands = {run: run[0].replace(",", "") for run in runs if commas.THOUSANDS.fullmatch(run[0])}
+    decimals = {run: run[0].replace(",", ".") for run in runs if commas.DECIMAL.fullmatch(run[0])}
     for changes in thousands, decimals:
         if changes and _is_mended(text, number, changes):
             # In [100,200, 1,000], only the digits with a leading zero are at fault.

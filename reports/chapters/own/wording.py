@@ -2,7 +2,7 @@
 
 import re
 
-from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree
+from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree, Typed
 from derive.games.rules import Number
 from derive.inputs import listing
 from reports.chapters.own.phrases import plain
@@ -154,17 +154,26 @@ def draw(spec: Spec) -> Cell:
             return "the toss of a fair coin, counted as 0 or 1"
         low, high = plain(min(spec.faces)), plain(max(spec.faces))
         return "the total of the dice ", Code(spec.dice), signed(f", from {low} to {high}")
-    is_even = len({typed.weight for typed in spec.typed_faces.values()}) == 1
-    copies = set(spec.faces.values()) if spec.is_deck else {1}
-    is_even &= copies == {1} or (len(copies) == 1 and len(spec.faces) > 2)
-    pattern = "{weight} of value {face}" if spec.is_deck else "{face} (weight {weight})"
-    parts = [
-        face if is_even else pattern.format(face=face, weight=weight)
-        for face, weight in spec.typed_faces.values()
-    ]
+    faces = spec.typed_faces
+    copies = {typed.copies for typed in faces} if spec.is_deck else {1}
+    is_even = len({typed.weight for typed in faces}) == 1
+    is_even &= copies == {1} or (len(copies) == 1 and len(faces) > 2)
+    if is_even:
+        parts = [typed.face for typed in faces]
+    elif spec.is_deck:
+        parts = list(map(_cards, faces))
+    else:
+        parts = [f"{typed.face} (weight {typed.weight})" for typed in faces]
     if len(parts) > _MOST_FACES:
         parts[_MOST_FACES:] = [f"{len(parts) - _MOST_FACES:,} higher values"]
     if spec.is_deck:
         each = f"{max(copies)} of each of " if is_even and copies != {1} else ""
         return signed(each + listing(parts))
     return signed(listing(parts, "or") + (", all equally likely" if is_even and parts[1:] else ""))
+
+
+def _cards(typed: Typed) -> str:
+    """Those of one kind, counted in numbers whatever the file calls them."""
+    if not typed.parameters:
+        return f"{plain(typed.copies)} of value {typed.face}"
+    return f"{plain(typed.copies)} of value {plain(typed.value)} ({typed.face})"

@@ -39,7 +39,8 @@ class Sweep(Section):
         self.table_places = min(self.digits, tables.REPORT_PLACES)
         self.parameters = listing(grid) if grid else ""
         self.rule_only = source.rule_only & grid.keys()
-        self.stand_in: Setting | None = None  # the chapter's, if the game's own cannot be solved
+        # The chapter's setting, if the game cannot be solved as it is given, and why it cannot.
+        self.stand_in: tuple[Setting, str] | None = None
 
     @cached_property
     def whole_rows(self) -> list[Row]:
@@ -60,7 +61,19 @@ class Sweep(Section):
 
     @property
     def unsolved(self) -> dict[str, str]:
-        return {self.name + label(row.setting): row.problem for row in self.rows if row.problem}
+        rows = {self.name + label(row.setting): row.problem for row in self.failed}
+        return {self.name: self._instead, **rows} if self.stand_in else rows
+
+    @property
+    def failed(self) -> list[Row]:
+        return [row for row in self.rows if row.problem]
+
+    @property
+    def _instead(self) -> str:
+        assert self.stand_in
+        setting, problem = self.stand_in
+        instead = f"Its chapter and its plain names are for {tables.in_words(setting)}"
+        return f"{instead}, because as it is given it fails: {problem}"
 
     @cached_property
     def best_rules(self) -> list[BestRule]:
@@ -76,8 +89,7 @@ class Sweep(Section):
     def listed(self) -> list[Row]:
         """The rows of the report's table: an even spread, and those that its text names."""
         named = [best.rows[0] for best in self.best_rules[:_MOST_SENTENCES]]
-        failed = [row for row in self.rows if row.problem][:1]
-        kept = {id(row) for row in (*spaced(self.rows, _MOST_ROWS), *named, *failed)}
+        kept = {id(row) for row in (*spaced(self.rows, _MOST_ROWS), *named, *self.failed[:1])}
         return [row for row in self.rows if id(row) in kept]
 
     @cached_property
@@ -96,7 +108,7 @@ class Sweep(Section):
         cells = tables.for_report(self.listed, shown, self.table_places)
         if any(remarks := list(map(self._remark, self.listed))):
             headings.append("Remark")
-            alignment += "p" if self.unsolved else "l"
+            alignment += "p" if self.failed else "l"
             cells = [[*line, remark] for line, remark in zip(cells, remarks, strict=True)]
         return headings, alignment, cells
 
@@ -116,8 +128,10 @@ class Sweep(Section):
             yield from ((key + at, value) for key, value in row.values.items())
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
-        failed = f", of which {len(self.unsolved):,} cannot be solved" if self.unsolved else ""
+        failed = f", of which {len(self.failed):,} cannot be solved" if self.failed else ""
         yield f"{self.name} at {len(self.rows):,} settings of {self.parameters}{failed}"
+        if self.stand_in:
+            yield self._instead
         if not headline:
             shown, left_out = tables.columns(self.rows, _MOST_COLUMNS)
             lines = tables.for_terminal(self.rows, shown, places)

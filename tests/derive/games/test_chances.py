@@ -54,3 +54,12 @@ def test_other_floats_are_scaled_with_a_warning():
 def test_chances_that_miss_by_more_or_are_exact_stay_an_error(chances):
     with pytest.raises(InputError, match="chances that sum to"):
         law(chances)
+
+
+@pytest.mark.parametrize("shape", [(59, 600, 400), (1000, 60_000, 40_000)])
+def test_a_pmf_from_logarithms_is_taken(shape):
+    chances = stats.betabinom(*shape).pmf(range(shape[0] + 1))
+    with pytest.warns(UserWarning, match="scaled"):
+        draw = games.chance((chance, games.end(x)) for x, chance in enumerate(chances))
+    value = games.solve(games.Game(0, lambda _: {"draw": draw})).value
+    assert float(value) == pytest.approx(0.6 * shape[0])

@@ -234,8 +234,3 @@ def test_a_sweep_of_the_rule_solves_the_race_once(report, monkeypatch):
 def test_a_file_s_turn_opens_on_a_score_of_0():
     best = games.solve(file(PIG, 12))
     assert best.action_values((0, 0, 0)) == {"draw": best.value}
-
-
-def test_a_target_that_makes_a_race_of_another_game_gets_a_note(report):
-    err = report("check", "pig.value=1", "pig-race.value=1", "--set", "target=5").err
-    assert err == "Note: pig: --set target makes a race of this game too.\n"

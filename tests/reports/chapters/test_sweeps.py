@@ -199,9 +199,11 @@ def test_a_wrong_swept_value_fails_its_check(report, monkeypatch):
 
 def test_a_setting_stands_in_for_a_game_that_has_no_answer(report):
     Path("paid.toml").write_text('draw = "d2"\nscore = "latest"\ncost = -1')
-    status, out, err = report("solve", "paid.toml", "--set", "cost=-1..0", "--json")
-    assert (status, json.loads(out)["values"]["paid.value"]["exact"]) == (0, "2")
-    assert "plain names are for cost = 0" in err
+    asked = "paid.toml", "--set", "cost=-1..0"
+    stored = json.loads(report("solve", *asked, "--json").out)
+    assert stored["values"]["paid.value"]["exact"] == "2"
+    for text in stored["unsolved"]["paid"], report("build", *asked, "--format", "md").out:
+        assert "plain names are for cost = 0" in text
 
 
 def test_a_paper_takes_swept_values(report, pdflatex, pdf_text):

@@ -166,11 +166,11 @@ def test_right_figures_pass(report, arguments):
     assert (status, err) == (0, "")
 
 
-def test_a_file_of_ones_own_comes_before_an_example(report):
+def test_a_file_that_is_given_comes_before_any_other(report):
     Path("games").mkdir()
     Path("pig.toml").write_text('draw = "d6"\nscore = "latest"\nmax_draws = 1')
     Path("games/Pig.toml").write_text('draw = "d2"\nscore = "latest"\nmax_draws = 1')
-    assert report("check", "pig.value=3.5").status == 0
+    assert report("check", "pig.toml", "pig.value=3.5").status == 0
     assert report("check", "games/Pig.toml", "pig.value=1.5").status == 0
 
 

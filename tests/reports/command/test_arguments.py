@@ -3,9 +3,6 @@ from pathlib import Path
 
 import pytest
 
-import reports
-from derive.errors import InputWarning
-
 
 def request_of(report, *arguments):
     status, out, err = report("solve", "--json", *arguments)
@@ -26,10 +23,9 @@ def test_repeated_players_add_up(report):
 
 
 @pytest.mark.parametrize("first", ["abc", "1..", "3..10002"])
-def test_a_list_that_cannot_be_added_is_overruled(report, first):
-    asked, err = request_of(report, "blackjack", "--players", first, "--players", "2")
-    assert asked["players"] == "2"
-    assert err.startswith('Note: --players: it is repeated, and only the last, "2", counts. Tog')
+def test_a_list_that_cannot_be_added_is_refused(report, first):
+    status, _, err = report("solve", "blackjack", "--players", first, "--players", "2")
+    assert (status, err.split()[0]) == (2, "--players:")
 
 
 @pytest.mark.parametrize(
@@ -39,36 +35,29 @@ def test_a_list_that_cannot_be_added_is_overruled(report, first):
 def test_of_a_repeated_number_the_last_counts(report, game, key):
     option = "--" + key.replace("_", "-")
     asked, err = request_of(report, game, option, "x", option, "6")
-    assert asked[key] == "6"
-    assert err == f'Note: {option}: it is repeated, and only the last, "6", counts.\n'
-    assert request_of(report, game, option, "6", option, "6") == (asked, "")
+    assert (asked[key], err) == ("6", "")
 
 
 def test_of_repeated_folders_the_last_counts(report):
-    _, _, err = report("build", "d20", "--format", "md", "--out", "a", "--out", "b")
-    assert err == 'Note: --out: it is repeated, and only the last, "b", counts.\n'
+    report("build", "d20", "--format", "md", "--out", "a", "--out", "b")
     assert [path.name for path in Path().iterdir()] == ["b"]
 
 
 @pytest.mark.parametrize(
-    ("game", "key", "typed", "read", "reading"),
+    ("game", "option", "typed", "shown"),
     [
-        ("d20", "cost", "1,2", "6/5", "the one number 6/5"),
-        ("d20", "cost", "0,5€", "1/2", "the one number 1/2"),
-        ("d20", "cost", "1,234.5", "2469/2", "the one number 2469/2"),
-        ("d20", "sides", "6,100", "6100", "the one number 6100"),
-        ("d20", "sides", "6，100", "6100", "the one number 6100"),
-        ("d20", "sides", "6 100", "6100", "the one number 6100"),
-        ("d20", "digits", "10,0", "10", "the one number 10"),
-        ("new21", "n", "21,100,200", "21100200", "the one number 21100200"),
-        ("blackjack", "players", "1,500", "1,500", "the list 1, 500"),
-        ("blackjack", "players", "2..3,020", "2..3,20", "the list 2..3, 20"),
+        ("d20", "--cost", "1,2", "a re-roll costs 6/5"),
+        ("d20", "--cost", "0,5€", "a re-roll costs 1/2"),
+        ("d20", "--sides", "6,100", "6100 sides"),
+        ("d20", "--sides", "6，100", "6100 sides"),
+        ("d20", "--set", "cost=0,5", "at 2 settings of cost"),
+        ("new21", "--n", "21,100,200", "at 21100200 or less"),
+        ("blackjack", "--players", "1,500", "\n  500 "),
     ],
 )
-def test_a_comma_that_could_be_either_gets_a_note(report, game, key, typed, read, reading):
-    asked, err = request_of(report, game, f"--{key}", typed)
-    assert (asked[key], err.count("\n")) == (read, 1)
-    assert err.startswith(f'Note: --{key}: "{typed}" was read as {reading}')
+def test_the_answer_shows_how_a_comma_was_read(report, game, option, typed, shown):
+    _, out, err = report("solve", game, option, typed)
+    assert (shown in out, err) == (True, "")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +76,5 @@ def test_a_comma_with_one_meaning_gets_none(report, arguments):
     assert request_of(report, *arguments)[1] == ""
 
 
-def test_python_is_told_too_but_a_stored_request_is_not_doubted(report):
-    with pytest.warns(InputWarning, match="players: .* was read as the list 1, 500"):
-        reports.build("d20", players="1,500", formats="md")
-    assert report("verify").err == ""
+def test_digits_that_can_only_be_thousands_are_no_table(report):
+    assert "Write 3020 without" in report("solve", "blackjack", "--players", "2..3,020").err

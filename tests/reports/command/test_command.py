@@ -109,13 +109,6 @@ def test_solve_in_plain_words(report, arguments, words):
     assert words in out
 
 
-def test_what_could_mislead_gets_a_note(report):
-    assert "--cost belongs to d20" in report("solve", "pig", "--cost", "2").err
-    Path("pig.toml").write_text(report("examples", "pig").out)
-    assert "shipped example" in report("solve", "pig").err
-    assert report("solve", "pig.toml") == (0, report("solve", "pig").out, "")
-
-
 def test_json(report):
     document = json.loads(report("solve", "d20", "--json").out)
     assert list(document) == ["format", "request", "versions", "values", "files", "checksum"]

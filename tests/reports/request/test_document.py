@@ -66,5 +66,4 @@ def test_a_date_is_text(tmp_path):
 
 def test_notes_on_what_will_not_show(report):
     err = report("build", *SMALL[:3], "--format", "fragment", "--math=dollars", "--author=骰").err
-    assert "--math belongs to --format md" in err
     assert "cannot set some characters" in err

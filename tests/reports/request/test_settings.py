@@ -3,11 +3,13 @@
 import json
 import shlex
 from fractions import Fraction as F
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import reports
 from derive import InputError, LimitError
 from reports import request
 from reports.command import arguments
@@ -108,11 +110,45 @@ def test_one_value_is_like_the_flag(report):
     assert by_set == report("solve", "blackjack", "--players", "2..3")
 
 
-def test_doubts_get_a_note(report):
-    assert "write 0.5" in report("solve", "d20", "--set", "cost=0,5").err
-    _, out, err = report("solve", "d20", "--cost", 3, "--set", "cost=2")
-    assert ("costs 2" in out, "only that counts" in err) == (True, True)
-    assert "Use --set players=2." in report("solve", "dice-21", "--players", 2).err
+def test_the_option_of_an_absent_game_acts_as_set(report):
+    for command, option, name in (
+        ("solve pig --json", "--cost 1", "cost=1"),
+        ("solve pig --json", "--cost 50c", "cost=1/2"),
+        ("solve pig --json", "--cost -1/9", "cost=-1/9"),
+        ("solve dice-21 --csv", "--players 1-3", "players=1..3"),
+        ("check wheel.value=0.308", "--players 2", "players=2"),
+    ):
+        found = report(*command.split(), *option.split())
+        assert found == report(*command.split(), "--set", name) != report(*command.split())
+    assert report("check", "wheel.value=0.308", "--players", 2).status == 1
+    assert reports.build("three-rolls", cost=9, formats="md").values["three-rolls.value"] == 3.5
+    assert report("verify").status == 0
+
+
+def test_it_stays_with_its_own_game_where_that_is_there(report):
+    assert report("check", "d20.value=20", "pig.value=8.14", "--cost", 0).status == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("solve d20 --players 3", '--players: d20 has no parameter "players"'),
+        ("check pig.value=8 --sides 3", '--sides: pig has no parameter "sides"'),
+        ("solve d20 --cost 3 --set cost=2", "--cost: --set gives cost another value"),
+        ("solve pig --cost 3 --set cost=2", "--cost: --set gives cost another value"),
+        ("solve pig --cost 0,5", '--cost: "0,5" could be one number or a list'),
+        ("solve pig --set target=10.000", "--set target: the point in 10.000 could separate"),
+        ("solve pig --set cost=1-1/6", '--set cost: the dash in "1-1/6"'),
+        ("solve spare.toml --set n=1..3", "--set: nothing in spare reads n"),
+        ("check spare.value[n=2]=1", "spare.value[n=2]: nothing in spare reads n"),
+        ("solve spare.toml --set m=2 --set half=1", "--set: nothing in spare reads half"),
+    ],
+)
+def test_a_setting_that_would_be_lost_or_misread_is_refused(report, command, message):
+    parameters = 'n = 1\nm = "2 * half"\nhalf = 1'
+    Path("spare.toml").write_text(f'draw = "d(m)"\nscore = "latest"\n[parameters]\n{parameters}')
+    status, _, err = report(*command.split())
+    assert (status, err[: len(message)]) == (2, message)
 
 
 @pytest.mark.parametrize("formula", ["Cost=1/4..3", {"cost": (0.25, 3)}])

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reports
-from derive import games
-from derive.errors import InputWarning
+from derive import InputError, games
 from reports import request
 from reports.request import sources
 
@@ -37,9 +36,9 @@ def test_two_files_in_another_script_keep_apart(report):
     for named in (), files:
         status, _, err = report("check", *named, *claims)
         assert (status, err) == (0, "")
-    status, _, err = report("check", "game.value=4")
-    assert status == 0
-    assert 'this is "game.toml", not "游戏.toml" and "骰子.toml"' in err
+    assert report("check", "game.value=4").status == 0
+    Path("game.toml").unlink()
+    assert '"游戏.toml" or "骰子.toml"' in report("check", "game.value=4").err
 
 
 def test_a_lone_file_has_both_its_names(report):
@@ -83,29 +82,35 @@ def test_names_are_safe_and_alike_on_every_file_system(text):
     assert sources.full_name_of(composed) == sources.full_name_of(apart)
 
 
-@pytest.mark.parametrize("name", [*sources.BUILT_IN, *sources.examples()])
-def test_a_file_that_is_passed_over_gets_a_note(report, name):
-    source = sources.resolve(name)
-    sources.note_files_passed_over(source)
+@pytest.mark.parametrize("name", ["d20", "new21", "pig", "pig-race", "secretary"])
+def test_a_name_that_could_be_two_games_is_refused_by_every_command(report, name):
     one_roll(file := f"{name.title()}.toml", 7)
-    with pytest.warns(InputWarning, match=f"{name}: this is the .* give {file} as an argument"):
-        sources.note_files_passed_over(source)
-    assert report("solve", file).err == ""
+    for command in f"solve {name}", f"build {name}", f"check {name}.value=4":
+        status, out, err = report(*command.split())
+        assert (status, out, f"or {file} in this folder" in err) == (2, "", True)
+    with pytest.raises(InputError, match="could be the"):
+        reports.build(name)
+    assert report("check", file, f"{name}.value=4").status == 0
 
 
-def test_every_way_of_naming_a_game_gives_that_note(report):
-    one_roll("d20.toml", 7)
-    expected = (
-        "Note: d20: this is the built-in game. For your own file, give d20.toml as an argument.\n"
-    )
-    for arguments in "check d20.value=4 d20.stop_at=15", "solve d20", "build d20 --format md":
-        assert report(*arguments.split()).err == expected
-    with pytest.warns(InputWarning, match="built-in game"):
-        reports.build("d20", formats="md")
-    assert report("check", "d20.value=4", "d20.toml") == (0, "d20.value = 4: exact.\n", "")
-    assert report("check", "new21.probability=0.73").err == ""
-    assert report("verify").err == ""
+def test_a_copy_or_a_script_leaves_no_doubt_until_it_is_another_game(report):
+    Path("d20.py").write_text("import reports")
+    assert report("solve", "d20").status == 0
+    for file in Path("three-rolls.toml"), Path("secretary.py"):
+        file.write_text(text := report("examples", file.stem).out)
+        assert report("solve", file.stem).status == 0
+        file.write_text(text.replace("= 3", "= 4").replace("=20", "=9"))
+        assert report("solve", file.stem).status == 2
 
 
-def test_check_says_when_an_option_changes_nothing(report):
-    assert "--cost belongs to d20" in report("check", "pig.value=8.14", "--cost", "2").err
+def test_a_file_in_this_folder_goes_by_its_name_in_every_command(report):
+    one_roll("My Game.toml", 7)
+    assert report("solve", "my-game") == report("solve", "My Game.toml")
+    assert report("check", "my-game.value=4").status == 0
+
+
+def test_a_namesake_changes_neither_the_default_report_nor_a_stored_one(report):
+    report("build", "d20", "secretary", "--format", "md")
+    one_roll("d20.toml", 7), one_roll("secretary.toml", 7)
+    assert report("verify").status == 0
+    assert [source.game for source in request.make([]).games] == [None] * 3

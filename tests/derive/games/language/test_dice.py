@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, games
-from derive.errors import InputWarning
 from derive.games.language import dice, from_text
 
 D6, D10 = range(1, 7), range(1, 11)
@@ -100,9 +99,10 @@ def test_successes_in_brackets_can_be_added_to():
     assert dice.faces("2*(d6>=5)+1", "draw") == {1: 4, 3: 2}
 
 
-def test_d66_gets_a_note():
-    with pytest.warns(InputWarning, match=r"d6\*10\+d6"):
-        assert len(games.dice("d66")) == 66
+def test_d66_could_be_two_dice():
+    with pytest.raises(InputError, match=r"Write d\(66\) or d6\*10\+d6"):
+        games.dice("2d66")
+    assert games.dice("d(66)") == games.dice("1..66")
 
 
 def test_the_chances_of_dice():

@@ -6,7 +6,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits
-from derive.errors import InputWarning
 from derive.games.finite.horizon import stopping_horizon
 from derive.games.language import formula, from_text
 from derive.games.language.evaluation import evaluator
@@ -145,7 +144,6 @@ def test_numbers_are_exact():
         PIG.replace("\n", "\r\n").encode(),
         PIG.replace("\n", "\r").encode(),
         PIG.encode("utf-16"),
-        PIG.encode("utf-16-le"),
         codecs.BOM_UTF16_BE + PIG.encode("utf-16-be"),
         PIG.encode("cp1252"),
         f"```toml\n{PIG}```\n".encode(),
@@ -239,7 +237,7 @@ def test_an_endless_sum_is_refused_and_never_cut_off(monkeypatch, lines):
 
 
 def test_files_that_cannot_be_read(tmp_path):
-    (tmp_path / "binary.toml").write_bytes(b"\x81\x8d\xff")
+    (tmp_path / "binary.toml").write_bytes(b"\x81\x8d\0\xff")
     (tmp_path / "huge.toml").write_text("#" * 10**6)
     for name, message in (
         ("none", "cannot be read"),
@@ -377,12 +375,6 @@ def test_a_comma_that_can_only_separate_thousands(line, number):
         InputError, match=rf"the comma in .* separates thousands\. Write {number}\."
     ):
         solve(LATEST + line)
-
-
-def test_a_comma_that_could_be_either_keeps_its_meaning():
-    with pytest.warns(InputWarning, match="bust: 1,100 was read as separate numbers"):
-        found = solve(SUM + 'bust = "draw in (1,100)"')
-    assert found.value == solve(SUM + 'bust = "draw in (1, 100)"').value == PIG_VALUE
 
 
 def test_keys_too_large_for_machine_integers():

@@ -224,10 +224,3 @@ def test_a_turn_that_ends_is_not_called_endless(monkeypatch, text, message):
     monkeypatch.setattr(limits, "SCORES", 500)
     with pytest.raises(LimitError, match=message):
         value(text)
-
-
-def test_a_named_face_that_equals_another_gets_a_note():
-    text = 'deck = [1, 2, "skull"]\nscore = "sum"\nbust = "draw == skull"\n[parameters]\nskull = '
-    load(text + "0")
-    with pytest.warns(UserWarning, match="skull has the same value as the face 1"):
-        load(text + "1")

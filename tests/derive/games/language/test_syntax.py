@@ -22,12 +22,8 @@ OTHERS = ["骰子", "Кости", "نرد", "🎲", "score≥20", "d6→d8", "α
     [
         (b"", "utf-8"),
         (codecs.BOM_UTF8, "utf-8"),
-        (b"", "utf-16-le"),
-        (b"", "utf-16-be"),
         (codecs.BOM_UTF16_LE, "utf-16-le"),
         (codecs.BOM_UTF16_BE, "utf-16-be"),
-        (codecs.BOM_UTF32_LE, "utf-32-le"),
-        (codecs.BOM_UTF32_BE, "utf-32-be"),
         (b"", "cp1252"),
     ],
 )
@@ -48,10 +44,13 @@ def test_a_comment_does_not_declare_an_encoding():
     assert syntax.decode(text.encode(), "g.toml") == text
 
 
-def test_no_text_and_no_bytes():
-    assert syntax.decode(b"", "g.toml") == ""
+@pytest.mark.parametrize(
+    "data",
+    [b"\x89PNG\0\x8d", b"\xff\xfea", SHORTEST.encode("utf-16-le"), SHORTEST.encode("utf-32")],
+)
+def test_other_bytes_are_refused_by_name(data):
     with pytest.raises(InputError, match="not a text file"):
-        syntax.decode(b"\x89PNG\x81\x8d\xff", "g.toml")
+        syntax.parse(syntax.decode(data, "g.toml"), "g.toml")
 
 
 def refusal(text):
@@ -101,22 +100,20 @@ def test_an_innocent_comma_or_point_is_not_blamed(text, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "reading"),
+    ("text", "place"),
     [
-        ("draw = [1,500, 2,500]", "line 1: 1,500 was read as 1 and 500."),
-        ("draw = [5,100]", "line 1: 5,100 was read as 5 and 100."),
-        ("draw = [1,500,2,500]", "line 1: 1,500,2,500 was read as 1, 500, 2 and 500."),
-        ("draw = [0, 250,500]", "line 1: 250,500 was read as 250 and 500."),
-        ("draw = [-1,250,500, 3]", "line 1: -1,250,500 was read as -1, 250 and 500."),
-        ("draw = [0,5, 1,5]", "line 1: 0,5 was read as 0 and 5."),
-        ("title = '#'\ndeck = [\n  1,500,\n  2,500,\n]", "line 3: 1,500 was read as 1 and 500."),
+        ("draw = [1,500, 2,500]", "line 1: a comma in 1,500 "),
+        ("draw = [1,500,2,500]", "line 1: a comma in 1,500,2,500 "),
+        ("draw = [0, 250,500]", "line 1: a comma in 250,500 "),
+        ("draw = [-1,250,500, 3]", "line 1: a comma in -1,250,500 "),
+        ("draw = [0,5, 1,5]", "line 1: a comma in 0,5 "),
+        ("draw = [5,5, 10]", "line 1: a comma in 5,5 "),
+        ("title = '#'\ndeck = [\n  1,500,\n  2,500,\n]", "line 3: a comma in 1,500 "),
     ],
 )
-def test_a_comma_that_could_be_either_keeps_its_meaning_with_a_note(text, reading):
-    with pytest.warns(InputWarning) as notes:
-        assert syntax.parse(text, "g.toml") == tomllib.loads(text)
-    (only,) = notes
-    assert str(only.message).startswith(f"g.toml: {reading}")
+def test_a_comma_that_could_be_either_is_refused(text, place):
+    with pytest.raises(InputError, match=place):
+        syntax.parse(text, "g.toml")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +134,7 @@ def test_a_comma_that_could_be_either_keeps_its_meaning_with_a_note(text, readin
         "draw = [1, 2]  # or [1,500, 2,500]",
     ],
 )
-def test_plain_lists_titles_and_comments_get_no_note(text):
+def test_plain_lists_titles_and_comments_have_one_reading(text):
     with warnings.catch_warnings(action="error"):
         assert syntax.parse(text, "g.toml") == tomllib.loads(text)
 
