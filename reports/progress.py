@@ -38,7 +38,8 @@ def shown() -> Iterator[None]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    console = Console(stderr=True)
+    # What a user's Python file prints passes through this console, and has to stay as it is.
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     columns = (
         SpinnerColumn("line"),
         TimeElapsedColumn(),

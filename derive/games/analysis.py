@@ -9,6 +9,8 @@ from derive.errors import ProofError
 from derive.games.rules import Game
 from derive.games.solution import Solution, Value
 
+HANGS_ON_A_CLOSE_CALL = "it hangs on a choice that is too close to call."
+
 
 class Scored(NamedTuple):
     """A rule's value and its loss, exact or certified."""

@@ -2,7 +2,15 @@
 
 from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
 from derive.inputs.reading import Written, doubt_points, read_number
-from derive.inputs.text import describe, listing, one_line, paragraphs, quote, suggest
+from derive.inputs.text import (
+    describe,
+    listing,
+    one_line,
+    paragraphs,
+    quote,
+    suggest,
+    without_controls,
+)
 
 __all__ = [
     "Amount",
@@ -21,4 +29,5 @@ __all__ = [
     "read_number",
     "suggest",
     "whole",
+    "without_controls",
 ]

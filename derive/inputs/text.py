@@ -9,14 +9,21 @@ from fractions import Fraction
 from derive import digits
 
 _LONGEST_QUOTE = 60
+_HIDDEN = ("Cc", "Cf", "Cs")  # Unicode's categories
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts and emoji
 
 
 def one_line(text: str) -> str:
     """Text without line breaks or the control codes that a terminal would obey."""
-    hidden = ("Cc", "Cf", "Cs")
-    spaced = " ".join(unicodedata.normalize("NFC", text).split())
-    return "".join(c for c in spaced if c in _JOINERS or unicodedata.category(c) not in hidden)
+    return without_controls(" ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def without_controls(text: str) -> str:
+    """The same text, with a space for each line break and nothing for any other control code."""
+    if text.isprintable():
+        return text
+    spaced = re.sub(r"[\t-\r\x85\u2028\u2029]", " ", text)
+    return "".join(c for c in spaced if c in _JOINERS or unicodedata.category(c) not in _HIDDEN)
 
 
 def paragraphs(text: str) -> str:

@@ -144,9 +144,6 @@ class D20(Chapter):
         ]
         return [("Roll", "Best action"), *rows]
 
-    def main_values(self) -> dict[str, Value]:
-        return {key: value for key, value in self._values() if key != "tied_threshold"}
-
     def _values(self) -> Iterator[tuple[str, Value]]:
         yield "value", self.best.value
         yield "threshold", self.best.threshold

@@ -36,6 +36,7 @@ class New21(Chapter):
     title = "New 21"
     template = "chapters/new21.j2"
     most_bars = 50
+    slip_places = 6
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
@@ -46,15 +47,12 @@ class New21(Chapter):
 
     @cached_property
     def probability(self) -> Fraction | Certified:
-        is_settled = not self.k <= self.n < self.highest
-        if is_settled or new21.fraction_digits(self.k, self.points) <= limits.FRACTION_DIGITS:
-            return new21.probability(n=self.n, k=self.k, max_points=self.points)
-        return self._certified(self.n, self.digits)
+        return self._at_most(self.n, self.digits)
 
     @cached_property
-    def strict_reading(self) -> Certified:
+    def strict_reading(self) -> Fraction | Certified:
         """The chance of a score below n."""
-        return self._certified(max(self.n - 1, 0), 6)
+        return self._at_most(max(self.n - 1, 0), self.slip_places)
 
     @property
     def limit(self) -> Fraction:
@@ -115,6 +113,12 @@ class New21(Chapter):
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         yield "distribution", self._draw_distribution
         yield "work", self._draw_work
+
+    def _at_most(self, n: int, digits: int) -> Fraction | Certified:
+        is_settled = not self.k <= n < self.highest
+        if is_settled or new21.fraction_digits(self.k, self.points) <= limits.FRACTION_DIGITS:
+            return new21.probability(n=n, k=self.k, max_points=self.points)
+        return self._certified(n, digits)
 
     def _certified(self, n: int, digits: int) -> Certified:
         return new21.certified_probability(n=n, k=self.k, max_points=self.points, digits=digits)

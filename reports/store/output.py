@@ -16,6 +16,8 @@ from reports.store.previous import Previous
 
 _STAGING = ".stopping-games-staging"
 _LOCK = ".stopping-games-lock"
+# What a file system without locks answers. On macOS the last two differ.
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP)
 
 
 def require_folder(folder: Path) -> None:
@@ -68,7 +70,7 @@ def _locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except OSError as error:
-        if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP):  # a file system without locks
+        if error.errno not in _NO_LOCKS:
             raise
     try:
         yield

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,6 @@ from reports.store.named_files import ChangedFile, python_games
 from reports.store.previous import OWN_NAME
 from reports.store.results import Value
 
-_BEFORE_DOUBTS = ("0.1.0", "0.2.0", "0.3.0")  # these took input that is now refused as ambiguous
-
 
 @dataclass
 class Findings:
@@ -31,8 +29,7 @@ class Findings:
 def verify(folder: Path, python_files: Sequence[Path] = (), *, no_limits: bool) -> Findings:
     path = folder if folder.is_file() else folder / results.FILE_NAME
     stored = results.load(path)
-    is_early = stored["versions"].get("stopping-games") in _BEFORE_DOUBTS
-    with as_stored() if is_early else nullcontext():
+    with as_stored() if _is_early(stored) else nullcontext():
         return _verify(path, stored, python_files, no_limits=no_limits)
 
 
@@ -48,7 +45,7 @@ def _verify(
         raise InputError(one_line(str(path)), problem)
     if not all(OWN_NAME.fullmatch(name) for name in stored["files"]):
         raise results.damaged(path, "it lists a file that no build writes")
-    solved = chapters.of(asked)
+    solved = chapters.of(replace(asked, no_limits=no_limits))  # a limit may since have been lowered
     fresh = building.named_values(asked, solved)
     values = {name: results.entry(value, asked.digits) for name, value in fresh.items()}
     withheld = {name: why for chapter in solved for name, why in chapter.withheld.items()}
@@ -61,6 +58,9 @@ def _verify(
     for name, entry in stored["values"].items():
         if name not in values and name in withheld:
             found.failures.append(f"{name} cannot be confirmed: {withheld[name]}")
+        elif name not in values and _is_early(stored) and ".stop_at.draw." in name:
+            found.notes.append(f"{describe(name)} is no longer given, as no score can reach it.")
+            found.values -= 1
         elif name not in values:
             found.failures.append(f"{describe(name)} is not a value of this request.")
         elif entry != values[name] and not (changed and _is_now_exact(entry, fresh[name])):
@@ -91,6 +91,11 @@ def _verify(
             elif content != made.get(name, content):
                 differences.append(f"{name} differs from a fresh build.")
     return found
+
+
+def _is_early(stored: dict[str, Any]) -> bool:
+    """These releases took input that is now refused, and named thresholds that are out of reach."""
+    return stored["versions"].get("stopping-games") in ("0.1.0", "0.2.0", "0.3.0")
 
 
 def _stored_request(path: Path, stored: dict[str, Any], python_files: Sequence[Path]) -> Request:

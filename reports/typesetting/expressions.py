@@ -4,9 +4,14 @@ import re
 from typing import Any
 
 import sympy
+from flint import fmpq
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
+
+from derive import digits
+
+_LONGEST_BITS = 1000  # of a number that is set in full
 
 
 def tex(expression: Any) -> str:
@@ -31,10 +36,21 @@ class _PositiveFirst(Printer):  # type: ignore[misc]
 
 
 class _Plain(_PositiveFirst, StrPrinter):  # type: ignore[misc]
-    pass
+    def _print_Rational(self, number: Any) -> str:
+        return digits.ratio(fmpq(number.p, number.q))  # Python's own str stops at 4,300 digits
+
+    _print_Integer = _print_Rational
+
+    def _print_LatticeOp(self, call: Any) -> str:
+        return str(super()._print_LatticeOp(call)).replace("Max(", "max(").replace("Min(", "min(")
 
 
 class _Tex(_PositiveFirst, LatexPrinter):  # type: ignore[misc]
+    def _print_Rational(self, number: Any) -> str:
+        if max(abs(number.p), number.q).bit_length() > _LONGEST_BITS:
+            return digits.tex(fmpq(number.p, number.q))
+        return str(super()._print_Rational(number))
+
     def _print_Mul(self, expression: Any) -> str:
         if expression.has(sympy.Sum):
             return " ".join(map(self._print, expression.as_independent(sympy.Sum)))

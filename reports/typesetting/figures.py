@@ -2,10 +2,13 @@
 
 import io
 import logging
+import os
 import re
+import sys
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +37,7 @@ logging.getLogger("fontTools.ttLib.tables._h_e_a_d").addFilter(
 
 
 def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    _import_matplotlib()
     from matplotlib import style
     from matplotlib.figure import Figure
 
@@ -56,6 +60,25 @@ def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
             figure.savefig(stream := io.BytesIO(), format=suffix, metadata=_METADATA[suffix])
             saved[suffix] = stream.getvalue()
     return saved
+
+
+def _import_matplotlib() -> None:
+    """Saving needs no backend, but the import fails if MPLBACKEND names one that is missing.
+
+    A notebook sets it for every program that it starts, and those may not have its backend.
+    """
+    with _LOCK:
+        if "matplotlib" in sys.modules:
+            return
+        backend = os.environ.pop("MPLBACKEND", "")
+        try:
+            import matplotlib
+        finally:
+            if backend:
+                os.environ["MPLBACKEND"] = backend
+        if backend:
+            with suppress(ValueError):  # otherwise it still serves the caller's own plots
+                matplotlib.rcParams["backend"] = backend
 
 
 def _keep_every_character(figure: "Figure") -> None:

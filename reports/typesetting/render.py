@@ -12,6 +12,7 @@ from jinja2.ext import Extension
 from markupsafe import Markup
 
 from derive.certified import bounds
+from derive.inputs import without_controls
 from reports.store.previous import MARK
 from reports.typesetting import labels, markup, numerals, terminal, typeset
 
@@ -76,7 +77,8 @@ def document(dialect: str, context: Mapping[str, Any]) -> str:
             return value
         if isinstance(value, markup.Math):
             value = markup.Math(numerals.grouped(value))
-        return Markup(escape(value if isinstance(value, str) else f"{value:,}"))
+        text = value if isinstance(value, str) else f"{value:,}"
+        return Markup(escape(type(text)(without_controls(text))))
 
     # Asking for the context stops Jinja from folding constants, which it would escape as HTML.
     finalize = jinja2.pass_context(lambda _, value: as_text(value))

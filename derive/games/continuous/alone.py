@@ -23,6 +23,14 @@ class Results:
     choices: list[Choices]
     opening: tuple[str, ...] = ()  # the best actions on the starting score, if it has a choice
     is_endless: bool = False  # whether the best play may draw for ever
+    is_opening_close: bool = False  # whether the start has two actions that are not proved to tie
+
+    @property
+    def has_close_call(self) -> bool:
+        """If so, all but a lone player's value is for one of the plays that may be best."""
+        if STOP in self.opening:  # play goes no further
+            return self.is_opening_close
+        return any(play.has_close_call for play in self.choices)
 
 
 def solve(model: Model) -> Results:
@@ -37,8 +45,9 @@ def solve(model: Model) -> Results:
     draws, busts = (ZERO, ZERO) if STOP in actions else _draws_and_busts(turn, best)
     regions = best.draws_on
     is_endless = STOP not in actions and all(regions) and model.can_last(regions[-1])
+    is_close = len(actions) > 1 and any(option.error for option in opening.values())
     actions = actions if DRAW in opening else ()
-    return Results([value], draws, busts, [worth], [best], actions, is_endless)
+    return Results([value], draws, busts, [worth], [best], actions, is_endless, is_close)
 
 
 def rule_value(model: Model, rule: Formula) -> Piecewise:

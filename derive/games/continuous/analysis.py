@@ -13,7 +13,7 @@ from derive.games.analysis import Analysis, Scored
 from derive.games.continuous.answer import Answer
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.laws import Normal
-from derive.games.continuous.piecewise import Piecewise, aligned
+from derive.games.continuous.piecewise import Piecewise, aligned, interval
 from derive.games.continuous.solution import ContinuousSolution
 from derive.games.continuous.strategy import Line, Strategy, is_same
 from derive.games.language import DRAW, STOP, spec_of
@@ -45,7 +45,14 @@ class ContinuousAnalysis(Analysis):
         self._answer = Answer(self._spec, digits, no_limits=no_limits)
         self.solution = ContinuousSolution(self._answer)
         model, results = self._answer.model, self._answer.results
-        self.repeats, self.is_endless = model.repeats, results.is_endless
+        self.repeats = model.repeats
+        self.is_endless = results.is_endless and not results.has_close_call
+        # Of a player who stops at each close call. It is None if that play is too long to count.
+        self.draws_as_played = None if results.draws is None else to_fraction(results.draws.size)
+        first = model.stages[0]
+        self.busts_at_once = not (
+            first.alive and first.allowed * interval(model.law.low, model.law.high)
+        )
         self.horizon = None if model.horizon is None else to_fraction(model.horizon)
         # In a sum, nobody draws above this, and of several players nobody stands above it.
         self.top = to_fraction(model.kernel.high) if isinstance(model.kernel, Sum) else None

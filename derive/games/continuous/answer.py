@@ -7,7 +7,7 @@ from functools import cached_property
 from derive.certified import Certified, Enclosure, Unbounded, bits_for, certify
 from derive.errors import InputError, LimitError
 from derive.games.allowance import Allowance
-from derive.games.analysis import Scored, shortfall
+from derive.games.analysis import HANGS_ON_A_CLOSE_CALL, Scored, shortfall
 from derive.games.continuous import alone, formulas, seats, strategy
 from derive.games.continuous.alone import Results
 from derive.games.continuous.limits import DIGITS
@@ -42,7 +42,7 @@ class Answer:
         self.model = self.results.worths[0].turn.model
 
     def _refined(self, bits: int) -> Results:
-        """A close call gets a second look. A tangency needs as many times the bits as its order."""
+        """A close call gets more looks. A tangency needs as many times the bits as its order."""
         found = None
         for attempt in range(_ATTEMPTS):
             try:
@@ -55,12 +55,16 @@ class Answer:
                 break
             numbers = [n for n in (*found.values, found.draws, found.busts) if n is not None]
             widths = [n.error for n in numbers] + [w for c in found.choices for w in c.slivers]
-            is_close = any(play.has_close_call for play in found.choices)
+            is_close = found.has_close_call or any(play.has_close_call for play in found.choices)
             is_counted = found.draws is not None or found.is_endless
-            if max(widths) <= self.narrow and is_counted and (attempt or not is_close):
+            if max(widths) <= self.narrow and is_counted and not is_close:
                 break
         if found is None or any(value.error > self.narrow for value in found.values):
             raise self._unproved("the value")
+        if self.spec.players > 1 and found.has_close_call:
+            raise LimitError(
+                self.spec.place, f"a seat's chance cannot be proved: {HANGS_ON_A_CLOSE_CALL}"
+            )
         return found
 
     def number(self, ends: Enclosure) -> Certified:
@@ -70,6 +74,10 @@ class Answer:
         if number is None or number.error > self.narrow:
             raise self._unproved(what)
         return self.number(number.enclosure)
+
+    def require_no_close_call(self) -> None:
+        if self.results.has_close_call:
+            raise LimitError(self.spec.place, HANGS_ON_A_CLOSE_CALL)
 
     def _unproved(self, what: str) -> LimitError:
         cause = "a stop is too rare, or stopping and drawing stay too close near some score"
@@ -107,7 +115,8 @@ def _longest_number(spec: Spec) -> int:
     """The bits of the longest number in the rules. Very large and very small ones cost as many."""
     assert spec.law
     numbers = [*spec.law.arguments, spec.cost, spec.discount]
-    for part in (replace(spec.payoff, tree=tree) for tree in walk(spec.payoff.tree)):
+    rules = [*spec.at_the_draw(), *spec.after_the_draw()]
+    for part in (replace(rule, tree=tree) for rule in rules for tree in walk(rule.tree)):
         if not part.names:  # a number, though it may be written as 10**100
             with suppress(InputError):  # in a branch that is never read
                 numbers.append(formulas.exactly(part, None, 0))

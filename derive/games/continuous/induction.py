@@ -67,7 +67,9 @@ class Turn:
         model = self.model
         if self.discount == 1 and model.can_last(stage.free):
             if not self.chooses:
-                raise InputError("rule", "it never stops.")
+                draws = len(self.stages)
+                late = f"it may never stop: from draw {draws} on, no score meets it."
+                raise InputError("rule", late if draws > 1 else "it never stops.")
             if self.cost <= 0:
                 return self._waiting(stage)
         stopping = self.step(stage.free, stage, stage.payoff.on(stage.alive))
@@ -88,7 +90,8 @@ class Turn:
         problem = "there is no best rule, because drawing again is safe and always gains."
         if self.model.spec.start is not None:  # on which it may well be best to stop
             problem = f"after a first draw {problem}"
-        raise InputError(self.model.spec.place, f"{problem} Add a cost, a discount or max_draws.")
+        way_out = "Make the cost positive, or add" if self.cost else "Add a cost,"
+        raise InputError(self.model.spec.place, f"{problem} {way_out} a discount or max_draws.")
 
 
 @dataclass(frozen=True)

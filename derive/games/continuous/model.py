@@ -104,7 +104,7 @@ class Model:
             if not may_look_ahead:
                 raise InputError("rule", "it does not stop at every high score.")
             problem = "the sum has no ceiling, and no look-ahead proves that stopping stays best."
-            way_out = 'Add a bust or a must_stop such as "score > 10".'
+            way_out = 'Let bust or must_stop hold at every high score, as "score > 10" does.'
             raise InputError(self.spec.place, f"{problem} {way_out}")
         return self.horizon
 

@@ -33,12 +33,15 @@ class ContinuousSolution(Solution[Certified]):
 
     @property
     def expected_draws(self) -> Certified:
+        self._answer.require_no_close_call()
         if self._answer.results.is_endless:
             return cast(Certified, math.inf)
         return self._answer.measure(self._answer.results.draws, "the expected draws")
 
     @property
     def bust_chance(self) -> Certified:
+        if self._spec.bust:
+            self._answer.require_no_close_call()
         return self._answer.measure(self._answer.results.busts, "the chance of bust")
 
     def action(self, state: Position) -> str:

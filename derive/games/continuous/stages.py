@@ -41,7 +41,8 @@ def read(spec: Spec, rule: Formula | None, bits: int, allowance: Allowance) -> l
     if count == math.inf:
         problem = "with continuous draws and no max_draws, draws may only be compared with numbers."
         raise InputError(spec.place, f"{problem} Add max_draws.")
-    allowance.advising("Lower max_draws or leave it out.").check(count, DRAWS, "draws")
+    way_out = "Lower max_draws or leave it out." if spec.max_draws else "Count fewer draws."
+    allowance.advising(way_out).check(count, DRAWS, "draws")
     stages: list[Stage] = []
     for draws in range(1, int(count) + 1):
         stage = stages[-1] if draws > cap else _stage(spec, rule, draws, bits)

@@ -167,6 +167,8 @@ def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]
             ranges[-1] = ranges[-1]._replace(high=_around(part))
         elif after and part.high == after.low:
             start = _around(part)
+        elif width(part):  # a choice that is all in doubt is a choice all the same
+            ranges.append(_Range(_point(part.low), _point(part.high), Verdict.CLOSE))
     return ranges
 
 

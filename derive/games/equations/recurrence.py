@@ -4,7 +4,8 @@ With k draws left the game is worth V_k. One draw earlier, the player keeps a dr
 than w = discount V_k - cost, the worth of drawing again. So V_(k+1) is the mean of max(payoff, w).
 If the payoff is piecewise linear, that is one formula in w for as long as w passes no value that
 the payoff takes at the end of a piece. The V_k are monotone, as the step is, so it is enough that
-the first and the last of them lie in that range.
+the first and the last of them lie in that range. In the parameters, the range is given with every
+other inequality that the pieces rest on.
 
 This shares no mathematics with the induction, and each step that is known is held against it.
 """
@@ -14,14 +15,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
-from sympy import Expr, oo
+from sympy import Expr
 
 from derive.games.equations import roots
+from derive.games.equations.conditions import Chain, NeedsNumbers
 from derive.games.equations.rules import Rules
-from derive.games.equations.terms import Irrational, NeedsNumbers, Terms, rational, t, x
+from derive.games.equations.terms import Irrational, Terms, rational, t, x
 from derive.games.language import Spec
-
-_FORCED = sympy.Dummy()
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Recurrence:
     """Its terms are in the ``parameters``."""
 
     first: Expr
-    step: Expr  # V_(k+1), where t is w and lies from ``low`` to ``high``
-    low: Expr
-    high: Expr
+    step: Expr  # V_(k+1), where t is w
+    span: Chain  # t between its finite bounds, which it may equal
+    provisos: list[Chain]  # on the parameters
     again: Expr  # w, where t is V_k
     parameters: roots.Numbers
 
@@ -41,7 +41,7 @@ class Recurrence:
         Where w is simply V_k, it needs no name.
         """
         variable = sympy.Symbol(value if self.again == t else worth)
-        chain = [side for side in (self.low, variable, self.high) if side not in (oo, -oo)]
+        chain = [variable if side == t else side for side in self.span]
         again = None if self.again == t else self.again.xreplace({t: sympy.Symbol(value)})
         return self.step.xreplace({t: variable}), chain, again
 
@@ -57,8 +57,9 @@ def derive(spec: Spec, values: Mapping[int, roots.Ends]) -> Recurrence | None:
         except Irrational:
             break
         numbers, steps = found.parameters, [k for k in values if k + 1 in values]
-        low, high = found.low.xreplace(numbers), found.high.xreplace(numbers)
-        if not all(low <= rational(end) <= high for k in steps for end in worths[k]):
+        ends = [rational(end) for k in steps for end in worths[k]]
+        spans = ([side.xreplace({**numbers, t: end}) for side in found.span] for end in ends)
+        if not all(span == sorted(span) for span in spans):
             break
         roots.require_within(found.first.xreplace(numbers), values[1])
         for k in steps:
@@ -73,33 +74,14 @@ def _again(spec: Spec, value: roots.Ends) -> roots.Ends:
 
 class _Step(Rules):
     def recurrence(self) -> Recurrence:
-        terms, law, levels = self.terms, self.law, self._levels()
-        below = [level for level in levels if terms.sign(t - level) >= 0]
-        above = [level for level in levels if level not in below]
+        terms, law = self.terms, self.law
+        first = terms.cells(lambda: self._worth(None), law.low, law.high)
+        step = terms.cells(lambda: self._worth(t), law.low, law.high)
+        span, provisos = self.conditions()
+        again = self.discount * t - self.cost
         return Recurrence(
-            self.mean(terms.cells(lambda: self._worth(None), law.low, law.high)),
-            self.mean(terms.cells(lambda: self._worth(t), law.low, law.high)),
-            max(below, key=terms.value, default=-oo),
-            min(above, key=terms.value, default=oo),
-            self.discount * t - self.cost,
-            terms.parameters,
+            self.mean(first), self.mean(step), span, provisos, again, terms.parameters
         )
-
-    def _levels(self) -> list[Expr]:
-        """The payoffs at the ends of the pieces on which the player has a choice."""
-
-        def payoff() -> Expr:
-            is_forced = self.holds(self.spec.bust, x, 1) or self.holds(self.spec.must_stop, x, 1)
-            return _FORCED if is_forced else self.payoff(x, 1)
-
-        levels = []
-        for low, high, term in self.terms.cells(payoff, self.law.low, self.law.high):
-            if term.diff(x, 2) != 0:
-                raise Irrational
-            if term != _FORCED:
-                ends = (end for end in (low, high) if end not in (oo, -oo) or not term.has(x))
-                levels += [term.subs(x, end) for end in ends]
-        return levels
 
     def _worth(self, again: Expr | None) -> Expr:
         """Of the draw x, to a player who can have ``again`` instead."""

@@ -67,8 +67,8 @@ def closed_form(gap: Expr, numbers: Numbers, ends: Ends) -> Expr | None:
     return None
 
 
-def positive_factors(term: Expr, numbers: Numbers) -> tuple[Expr, list[tuple[Expr, int]]]:
-    """A number and powers whose product is the term, with b - a for a - b if that is positive."""
+def factored(term: Expr, numbers: Numbers) -> Expr:
+    """The term as a product, with b - a for a - b if that is positive."""
     number, rest = sympy.factor(term).as_coeff_Mul()
     factors = []
     for factor in sympy.Mul.make_args(rest):
@@ -77,8 +77,8 @@ def positive_factors(term: Expr, numbers: Numbers) -> tuple[Expr, list[tuple[Exp
             base, power = factor, 1
         if base.xreplace(numbers).is_negative:
             base, number = -base, number * (-1) ** (power % 2)
-        factors.append((base, int(power)))
-    return number, factors
+        factors.append(base**power)
+    return sympy.Mul(number, *factors)
 
 
 def _candidates(gap: Expr, numbers: Numbers) -> list[Expr]:
@@ -93,8 +93,8 @@ def _candidates(gap: Expr, numbers: Numbers) -> list[Expr]:
     level, slope, height = (poly.coeff_monomial(part) for part in (1, t, u))
     if rate.has(t) or not set(poly.monoms()) <= {(0, 0), (1, 0), (0, 1)}:
         return []
-    if slope == 0:
-        return [sympy.expand_log(sympy.log(sympy.factor(-level / height)), force=True) / rate]
+    if slope == 0:  # the rate is mostly negative, as in a tail of the law
+        return [_logarithm(-height / level, numbers) / -rate]
     zero = sympy.factor(-level / slope)
     product = sympy.powsimp(sympy.factor(rate * height / slope) * sympy.exp(rate * zero))
     return [zero - sympy.LambertW(product) / rate]
@@ -103,7 +103,7 @@ def _candidates(gap: Expr, numbers: Numbers) -> list[Expr]:
 def _of_polynomial(factor: Expr, numbers: Numbers) -> list[Expr]:
     match sympy.Poly(factor, t).all_coeffs():
         case [a, b]:
-            return [min(sympy.expand(-b / a), sympy.factor(-b / a), key=sympy.count_ops)]
+            return [min(sympy.expand(-b / a), factored(-b / a, numbers), key=sympy.count_ops)]
         case [a, b, c]:
             centre = sympy.factor(-b / (2 * a))
             reach = _square_root(centre**2 - c / a, numbers)
@@ -112,14 +112,18 @@ def _of_polynomial(factor: Expr, numbers: Numbers) -> list[Expr]:
     return []
 
 
+def _logarithm(term: Expr, numbers: Numbers) -> Expr:
+    """Only a number is split into factors. Those of a positive formula may be negative."""
+    if not term.free_symbols:
+        return sympy.expand_log(sympy.log(sympy.factor(term)), force=True)
+    return sympy.log(factored(term, numbers))
+
+
 def _square_root(square: Expr, numbers: Numbers) -> Expr:
-    """Up to its sign, with squares taken outside and all the rest under one root."""
+    """One root over all the factors. Taken outside it, the k of k^2 could have either sign."""
     if not square.free_symbols:
         return sympy.sqrt(square)
-    number, factors = positive_factors(square, numbers)
-    outside = sympy.Mul(*(base ** (power // 2) for base, power in factors))
-    inside = sympy.Mul(number, *(base ** (power % 2) for base, power in factors))
-    return outside * sympy.sqrt(sympy.UnevaluatedExpr(inside) if inside.free_symbols else inside)
+    return sympy.sqrt(sympy.UnevaluatedExpr(factored(square, numbers)))
 
 
 def _between(ends: Ends) -> arb:

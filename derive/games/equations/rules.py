@@ -4,6 +4,7 @@ import sympy
 from sympy import Expr
 
 from derive.games.equations import roots
+from derive.games.equations.conditions import Chain
 from derive.games.equations.laws import Law
 from derive.games.equations.terms import Cell, Terms, t, x
 from derive.games.language import Formula, Spec
@@ -19,6 +20,12 @@ class Rules:
         self.cost = terms.read(spec.trees["cost"])
         self.discount = terms.read(spec.trees["discount"])
 
+    def conditions(self) -> tuple[Chain, list[Chain]]:
+        """Those of the terms, short of what every valid file meets."""
+        first, last = self.law.arguments[0], self.law.arguments[-1]
+        spread = last - first if self.law.name == "uniform" else last
+        return self.terms.conditions([spread, self.discount])
+
     def holds(self, condition: Formula | None, score: Expr, draws: int) -> bool:
         return bool(condition and self.terms.read(condition.tree, draw=x, score=score, draws=draws))
 
@@ -33,9 +40,7 @@ def tidy(term: Expr, numbers: roots.Numbers) -> Expr:
     """A polynomial factored if that is shorter, and anything else by its functions."""
     spread = sympy.expand(term)
     if spread.is_polynomial(t):
-        number, factors = roots.positive_factors(spread, numbers)
-        factored = sympy.Mul(number, *(base**power for base, power in factors))
-        return min(factored, spread, key=sympy.count_ops)
-    functions = sorted(spread.atoms(sympy.Function), key=str)
+        return min(roots.factored(spread, numbers), spread, key=sympy.count_ops)
+    functions = sorted(spread.atoms(sympy.Function), key=sympy.default_sort_key)
     grouped = sympy.powsimp(sympy.collect(spread, functions, sympy.factor))
     return grouped.xreplace({f: f.func(sympy.together(*f.args)) for f in functions})

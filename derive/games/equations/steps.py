@@ -11,13 +11,15 @@ import sympy
 from sympy import Expr
 
 from derive.errors import ProofError
-from derive.games.equations.roots import positive_factors
-from derive.games.equations.terms import NeedsNumbers, Terms, rational, t
+from derive.games.equations.conditions import NeedsNumbers
+from derive.games.equations.roots import factored
+from derive.games.equations.terms import Terms, rational, t
 from derive.games.language import Formula, Spec
 from derive.games.rules import Number
 
-_SCORE, _VALUE = sympy.symbols("s V", real=True)
+_SCORE, _VALUE, _FRESH_VALUE = sympy.symbols("s V W", real=True)
 _MOST_FACES = 1_000
+_MOST_COUNTS = 10
 _FAR = 10**30
 
 
@@ -33,6 +35,7 @@ class LookAhead(NamedTuple):
 class Balance(NamedTuple):
     """A fresh draw is worth ``kept``, plus the chance ``again`` of having ``later`` instead."""
 
+    symbol: Expr
     kept: Expr
     again: Expr
     later: Expr
@@ -41,19 +44,20 @@ class Balance(NamedTuple):
 
 def look_ahead(spec: Spec, horizon: Number) -> LookAhead | None:
     """None unless one inequality in the score says it all."""
-    formulas = [*spec.at_the_draw(), spec.payoff]
-    is_plain = spec.payoff.names <= {"score"} and all(
-        f.names <= {"score", "draw"} for f in formulas
-    )
+    is_plain = spec.payoff.names <= {"score", "draws"} and spec.draws_cap() <= _MOST_COUNTS
     if not is_plain or len(spec.faces) > _MOST_FACES:
         return None
+    if any("seen" in formula.names for formula in spec.at_the_draw()):
+        return None
     try:
-        near, far = (
-            _one_step(spec, Terms(horizon + gap, ())) for gap in (Fraction(1, _FAR), Fraction(_FAR))
+        near, *others = (
+            _one_step(spec, Terms(horizon + gap, ()), draws)
+            for gap in (Fraction(1, _FAR), Fraction(_FAR))
+            for draws in _counts(spec)
         )
     except NeedsNumbers:
         return None
-    if near != far:
+    if any(other != near for other in others):
         return None
     drawing, stopping = (side.subs(t, _SCORE) for side in near)
     holds = sympy.solveset(drawing - stopping <= 0, _SCORE, sympy.S.Reals)
@@ -75,42 +79,46 @@ def balance(spec: Spec, stops: Callable[[Number], bool], value: Fraction) -> Bal
     terms, total = Terms(Fraction(0), symbols=()), sum(spec.faces.values())
     kept = again = sympy.S.Zero
     for face, weight in spec.faces.items():
-        names, chance = (
-            dict.fromkeys(("score", "draw"), rational(face)),
-            rational(Fraction(weight, total)),
-        )
+        names = {"score": rational(face), "draw": rational(face), "draws": 1}
+        chance = rational(Fraction(weight, total))
         if spec.bust and terms.read(spec.bust.tree, **names):
             continue
         if stops(face):
             kept += chance * terms.read(spec.payoff.tree, **names)
         else:
             again += chance
-    later = rational(spec.discount) * _VALUE - rational(spec.cost)
-    if sympy.solve(kept + again * later - _VALUE, _VALUE) != [rational(value)]:
+    symbol = _VALUE if spec.start is None else _FRESH_VALUE  # only then is it the game's value
+    later = rational(spec.discount) * symbol - rational(spec.cost)
+    solutions = sympy.solve(kept + again * later - symbol, symbol)
+    if solutions != [rational(value)]:
         raise ProofError("the value does not solve the equation that the rules give for it")
-    return Balance(kept, again, later, rational(value))
+    return Balance(symbol, kept, again, later, rational(value))
 
 
 def _in_parameters(spec: Spec, horizon: Number) -> Expr | None:
     """Those that decide which states exist keep their values."""
     terms = Terms(horizon + Fraction(1, _FAR), spec.parameters.keys() - spec.structural)
     try:
-        drawing, stopping = _one_step(spec, terms)
+        (drawing, stopping), *others = {_one_step(spec, terms, draws) for draws in _counts(spec)}
     except NeedsNumbers:
         return None
     gain = sympy.Poly(drawing - stopping, t)
-    if gain.degree() != 1 or not terms.parameters:
+    if others or gain.degree() != 1 or not terms.parameters:
         return None
-    number, factors = positive_factors(-gain.TC() / gain.LC(), terms.numbers)
-    root = sympy.Mul(number, *(base**power for base, power in factors))
+    root = factored(-gain.TC() / gain.LC(), terms.numbers)
     if terms.value(root) != rational(horizon):
         raise ProofError("the horizon differs from the formula that the rules give for it")
     return root if root.free_symbols else None
 
 
-def _one_step(spec: Spec, terms: Terms) -> tuple[Expr, Expr]:
-    def read(formula: Formula, score: Expr, face: Number = 0) -> Expr:
-        return terms.read(formula.tree, score=score, draw=rational(face))
+def _counts(spec: Spec) -> range:
+    """The numbers of draws made that the formulas can tell apart."""
+    return range(1 if spec.start is None else 0, int(spec.draws_cap()) + 1)
+
+
+def _one_step(spec: Spec, terms: Terms, draws: int) -> tuple[Expr, Expr]:
+    def read(formula: Formula, score: Expr, face: Number = 0, made: int = draws + 1) -> Expr:
+        return terms.read(formula.tree, score=score, draw=rational(face), draws=made)
 
     weights = {face: terms.read(tree) for face, tree in spec.weight_trees.items()}
     weights = weights or {face: rational(weight) for face, weight in spec.faces.items()}
@@ -121,4 +129,4 @@ def _one_step(spec: Spec, terms: Terms) -> tuple[Expr, Expr]:
             shares.append(weight * read(spec.payoff, score))
     mean = sympy.Add(*shares) / sympy.expand(sympy.Add(*weights.values()))
     drawing = terms.read(spec.trees["discount"]) * mean - terms.read(spec.trees["cost"])
-    return sympy.expand(drawing), sympy.expand(read(spec.payoff, t))
+    return sympy.expand(drawing), sympy.expand(read(spec.payoff, t, made=draws))

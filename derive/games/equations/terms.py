@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Rational, Symbol, oo
 
+from derive.games.equations.conditions import Chain, NeedsNumbers, chains
 from derive.games.language import Call, Comparison, Constant, Name, Tree
 from derive.games.language.evaluation import ARITHMETIC, FUNCTIONS, RELATIONS
 from derive.games.rules import Number
@@ -43,11 +44,7 @@ class _Word(Symbol):  # type: ignore[misc]
     """A parameter whose name has several letters."""
 
     def _latex(self, printer: object) -> str:
-        return r"\mathit{" + str(self.name).replace("_", r"\textunderscore ") + "}"
-
-
-class NeedsNumbers(Exception):
-    """The terms would be wrong for parameters near these, so the parameters cannot stay symbols."""
+        return r"\mathit{" + str(self.name).replace("_", r"\_") + "}"
 
 
 class Irrational(Exception):
@@ -71,6 +68,7 @@ class Terms:
         self.symbols = symbols  # the parameters that stay symbols
         self.numbers: dict[Symbol, Rational] = {t: rational(near)}
         self._compared: list[Expr] = []
+        self._relied_on: list[Expr] = []  # terms without x whose signs the cells rest on
 
     @property
     def parameters(self) -> dict[Symbol, Rational]:
@@ -97,7 +95,7 @@ class Terms:
         return self._call(tree.operator, each(*tree.operands))
 
     def sign(self, term: Expr) -> int:
-        self._compared.append(term)
+        (self._compared if term.has(x) else self._relied_on).append(term)
         parameters = self.parameters
         if term.has(*parameters) and term.xreplace(parameters).expand() == 0 != term.expand():
             raise NeedsNumbers  # the two sides are equal only for these values
@@ -123,7 +121,31 @@ class Terms:
             for end in (low, high):
                 if self.value(root) == self.value(end) and sympy.cancel(root - end) != 0:
                     raise NeedsNumbers
+        self._rely_on(self._compared, low, high)
         return [whole]
+
+    def conditions(self, known: Collection[Expr]) -> tuple[Chain, list[Chain]]:
+        """The range of t, and those of the parameters, in which all that was read stays true."""
+        if any(term.has(x) for term in self._relied_on):
+            raise NeedsNumbers
+        return chains(self._relied_on, t, self.numbers, known)
+
+    def _rely_on(self, gaps: list[Expr], low: Expr, high: Expr) -> None:
+        """A linear factor keeps its sign over a cell as long as it does at both ends."""
+        if low != -oo and high != oo:
+            self._relied_on.append(high - low)
+        for gap in gaps:
+            top, bottom = sympy.fraction(sympy.together(gap))
+            self._relied_on.append(bottom)
+            for factor, _ in sympy.factor_list(top)[1]:
+                if not factor.has(x):
+                    self._relied_on.append(factor)
+                elif sympy.degree(factor, x) == 1:
+                    ends = [end for end in (low, high) if end not in (-oo, oo)]
+                    self._relied_on += [sympy.cancel(factor.subs(x, end)) for end in ends]
+                    self._relied_on.append(factor.diff(x))
+                elif sympy.Tuple(factor, low, high).free_symbols != {x}:
+                    self._relied_on.append(factor)  # which no condition can be made of
 
     def _roots(self, gap: Expr, left: Expr, right: Expr) -> list[Expr]:
         roots = []

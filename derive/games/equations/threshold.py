@@ -8,6 +8,7 @@ This shares no mathematics with the induction, so it is also a check on it: the 
 change sign within the certified interval.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,10 +17,10 @@ from sympy import Expr
 
 from derive.errors import ProofError
 from derive.games.equations import roots
+from derive.games.equations.conditions import Chain, NeedsNumbers
 from derive.games.equations.rules import Rules, tidy
 from derive.games.equations.terms import (
     Irrational,
-    NeedsNumbers,
     Terms,
     rational,
     t,
@@ -44,6 +45,7 @@ class Equation:
     polynomial: Expr | None  # with whole coefficients and the root t, if there is one
     parameters: roots.Numbers
     formula: Expr | None  # for t, in the parameters
+    provisos: list[Chain]  # on t and the parameters, under which that formula solves the equation
     number: Expr | None  # for t
     value_formula: Expr | None  # the same two for the game's value, in a search
     value_number: Expr | None
@@ -98,7 +100,11 @@ class _Balance(Rules):
             raise ProofError("the threshold does not solve the equation that the rules give for it")
         used = {name: value for name, value in numbers.items() if (left - right).has(name)}
         is_plain = [cell[::2] for cell in self.cells] == [(t, x - t)] and self.discount == 1
-        formula = roots.closed_form(left - right, used, ends) if used else None
+        formula, provisos = None, []
+        with suppress(NeedsNumbers):
+            span, others = self.conditions()
+            provisos = [span, *others] if span[1:] else others
+            formula = roots.closed_form(left - right, used, ends) if used else None
         number = roots.closed_form(gap, {}, ends)
         return Equation(
             self.is_search,
@@ -108,6 +114,7 @@ class _Balance(Rules):
             _whole_polynomial(gap),
             {name: value for name, value in numbers.items() if sympy.Tuple(*balance).has(name)},
             formula,
+            provisos,
             number,
             self._value(formula, {}),
             self._value(number, numbers),
@@ -119,9 +126,8 @@ class _Balance(Rules):
         if root is None or not self.is_search or spec.start is not None or spec.draws_cap() > 1:
             return None
         value = ((self.stopping + self.cost) / self.discount).xreplace(numbers)
-        return sympy.Add(
-            *(part.xreplace({t: root}) for part in sympy.Add.make_args(value.expand()))
-        )
+        parts = sympy.Add.make_args(sympy.collect(value.expand(), t))
+        return sympy.Add(*(part.xreplace({t: root}) for part in parts))
 
     def _after_a_draw(self) -> Expr:
         """What the draw x is worth. In a search, that is counted from what t is worth."""

@@ -69,6 +69,11 @@ class FiniteAnalysis(Analysis):
         """Whether the best play can go on for ever, as it may with a discount."""
         return may_never_end(self._answer.played)
 
+    @property
+    def draws_as_played(self) -> float:
+        """The expected draws of a player who settles each close call by the first action."""
+        return float(self._answer.draws_as_played)
+
     @cached_property
     def largest_amount(self) -> Fraction:
         """A bound on the size of any single reward, and of the value of any state."""

@@ -1,7 +1,8 @@
 """The checked values of a graph, exact or to some digits, and the numbers that follow from them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -10,9 +11,11 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from derive.certified import Certified, Enclosure, bits_for, certify
+from derive.errors import LimitError
 from derive.exact import to_fraction
 from derive.games import checkers
 from derive.games.allowance import Allowance, FractionsTooLong
+from derive.games.analysis import HANGS_ON_A_CLOSE_CALL
 from derive.games.arrays import Flags, Indices
 from derive.games.finite import counting, discounting, engine, order
 from derive.games.finite.endings import first_that_ends
@@ -20,6 +23,7 @@ from derive.games.graph import UNPAID, Graph, Ratios
 
 # Short integers all cost about the same, and spare bits settle close calls and roundings at once.
 _SPARE_BITS = 256
+_SECOND_LOOK_DIGITS = 300  # more, for a close call
 _LOST_BITS = 48  # of those, the rounding of a long game may use up this many
 
 
@@ -65,6 +69,7 @@ class Answer:
     ) -> None:
         self.graph, self.allowance, self.digits = graph, allowance, digits
         self._ending = discounting.as_ending(graph)
+        self._tried_exact = try_exact
         exact = self._attempt_exactly() if try_exact else None
         self.finest = exact or self._solve(digits and bits_for(digits))
         self.is_exact = self.finest.bits is None
@@ -93,20 +98,65 @@ class Answer:
         """The graph with only the policy's actions."""
         return order.arranged(self.graph.keeping(self.graph.flags(self.policy)))
 
+    @property
+    def proved_play(self) -> Graph:
+        """``played``, with no close call in its way. A number that hangs on one is refused."""
+        if self._proved_play is None:
+            raise LimitError(self.graph.title, HANGS_ON_A_CLOSE_CALL)
+        return self._proved_play
+
+    @cached_property
+    def draws_as_played(self) -> Fraction | Certified | float:
+        """How long ``policy`` plays, even if that is not the best play."""
+        return self._draws_of(self.played)
+
     @cached_property
     def draws(self) -> Fraction | Certified | float:
-        played = self.played
-        return self._expected_count(np.repeat(played.is_draw, np.diff(played.first_outcome)))
+        played = self.proved_play
+        return self.draws_as_played if played is self.played else self._draws_of(played)
 
     @cached_property
     def busts(self) -> Fraction | Certified | float:
-        return self._expected_count(self.played.targets == self.played.size + 1)
+        can_bust = (self.graph.targets == self.graph.size + 1).any()
+        played = self.proved_play if can_bust else self.played
+        return self._expected_count(played, played.targets == played.size + 1)
 
-    def _expected_count(self, outcomes: Flags) -> Fraction | Certified | float:
+    @cached_property
+    def _proved_play(self) -> Graph | None:
+        return next((look.played for look in self._looks() if look.is_play_proved()), None)
+
+    def _looks(self) -> Iterator["Answer"]:
+        """Ever closer ones. More digits find a small gain, and only fractions prove a tie."""
+        yield self
+        assert self.digits is not None
+        with suppress(LimitError):
+            digits = self.digits + _SECOND_LOOK_DIGITS
+            yield Answer(self.graph, self.allowance, digits, try_exact=False)
+            if not self._tried_exact:
+                yield Answer(self.graph, self.allowance, None)
+
+    def is_play_proved(self) -> bool:
+        """Whether every close call that the policy can come to is a tie with nothing rounded."""
+        graph = self.graph
+        close = np.flatnonzero(np.bincount(graph.action_nodes[self.may_be_best]) > 1)
+        if self.is_exact or not close.size:
+            return True
+        is_reached = np.isin(graph.origins[close], order.searched(self.played).origins)
+        for node in close[is_reached].tolist():
+            actions = (action for action in graph.actions(node) if self.may_be_best[action])
+            if len({end for action in actions for end in self.finest.worth(action)}) > 1:
+                return False
+        return True
+
+    def _draws_of(self, played: Graph) -> Fraction | Certified | float:
+        is_draw = np.repeat(played.is_draw, np.diff(played.first_outcome))
+        return self._expected_count(played, is_draw)
+
+    def _expected_count(self, played: Graph, outcomes: Flags) -> Fraction | Certified | float:
         """It is infinite if discounted play can meet these outcomes for ever."""
         if not outcomes.any():
             return self.number(lambda checked: (fmpq(0), fmpq(0)))
-        graph = counting.paying_for(self.played, outcomes)
+        graph = counting.paying_for(played, outcomes)
         if graph is None:
             return math.inf
         answer = Answer(graph, self.allowance, self.digits, try_exact=self.is_exact)

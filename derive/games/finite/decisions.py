@@ -50,13 +50,19 @@ class Decisions:
 
     @cached_property
     def strategy(self) -> Strategy:
-        beyond = [Span(s, s, (STOP,)) for s in self.scores[self._low_scores :][:1]]
         fields = self._deciding(self.known)
-        lines = self._lines(self.known, fields) or [Line((), []) for _ in beyond]
+        beyond = np.flatnonzero(self.levels >= self._low_scores)
+        lines = self._lines(self.known, fields) or [Line((), []) for _ in beyond[:1]]
+        counts, places = self.fields["draws"]
         for line in lines:
-            line.spans.extend(beyond)
+            rows = beyond
+            if "draws" in fields:  # the first score above the horizon is always among those solved
+                rows = beyond[counts[places[beyond]] <= line.context[fields.index("draws")]]
+            if rows.size:
+                lowest = self.scores[self.levels[rows].min()]
+                line.spans.append(Span(lowest, lowest, (STOP,)))
         thresholds = self._thresholds(fields, lines)
-        stop_above = self.horizon if beyond else None
+        stop_above = self.horizon if beyond.size else None
         return Strategy(self.is_exact, fields, lines, {}, stop_above, thresholds)
 
     @cached_property

@@ -27,7 +27,7 @@ def reachable(rules: Stepping) -> Integers:
             raise
         proof = ", and no look-ahead proves that stopping stays best"
         cause = f"the turn seems to have no end{proof if rules.turn.seeks_most else ''}."
-        raise LimitError(error.place, f"{cause} Add must_stop or max_draws.") from None
+        raise LimitError(error.place, f"{cause} {rules.spec.way_to_end}") from None
     return rules.in_order(np.concatenate(search.found))
 
 
@@ -118,7 +118,7 @@ class _Search:
                 self.rules.allowance.title,
                 f"there is no best rule. From a score of {describe(highest)} up, drawing once more "
                 "and then stopping always beats stopping, and those gains add up without bound. "
-                "Add must_stop or max_draws.",
+                + self.spec.way_to_end,
             )
 
     def is_open_ended(self) -> bool:

@@ -78,7 +78,7 @@ class FiniteSolution(Solution[N]):
     def distribution(self) -> dict[Fraction, N] | None:
         answer = self._answer
         allowance = answer.allowance.advising("A simulation can estimate the distribution.")
-        chances = flow.results(answer.played, allowance)
+        chances = flow.results(answer.proved_play, allowance)
         if chances is None:
             return None
         return {

@@ -8,7 +8,7 @@ from derive.games.language.loading import (
     spec_of,
     with_parameters,
 )
-from derive.games.language.play import Play
+from derive.games.language.play import Play, busts_at_once
 from derive.games.language.position import DRAW, STOP, Memory, Position, memory, remembering
 from derive.games.language.race import remembering_race, with_memory
 from derive.games.language.spec import Law, Spec, Typed
@@ -30,6 +30,7 @@ __all__ = [
     "Spec",
     "Tree",
     "Typed",
+    "busts_at_once",
     "from_text",
     "load",
     "memory",

@@ -1,10 +1,13 @@
 """What a game file means: the actions in each position, with no horizon, limit or shortcut."""
 
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from derive.errors import InputError
 from derive.games.language.evaluation import Scope, as_number, evaluator
-from derive.games.language.position import DRAW, STOP, Memory, Position
+from derive.games.language.position import DRAW, STOP, Memory, Position, memory
 from derive.games.language.spec import Spec
 from derive.games.rules import Action, Draw, Ending, Number, Outcome
 
@@ -42,6 +45,9 @@ class Play:
         if spec.is_latest:  # the old score is given up, so all scores share the next draw
             return {STOP: stop, DRAW: Outcome(Position(None, None, *position[2:]), -spec.cost)}
         return {STOP: stop, DRAW: self._draw(position, -spec.cost)}
+
+    def first_draw(self) -> Draw:
+        return self._draw(self.start._replace(score=None) if self.spec.is_latest else self.start, 0)
 
     def scope(self, position: Position, banked: int = 0, opponent: int = 0) -> Scope:
         """What formulas find in a position."""
@@ -110,3 +116,12 @@ class Play:
         share = Fraction(1, len(leaders)) if len(leaders) > 1 else 1
         shares = (share if other in leaders else 0 for other in range(1, players + 1))
         return Outcome(Ending.END, tuple(shares))
+
+
+def busts_at_once(spec: Spec) -> bool:
+    """Whether every first draw of dice or cards goes bust."""
+    if spec.bust and not spec.law:
+        with suppress(InputError):  # from a draw that the rules never allow
+            draw = Play(replace(spec, players=1), memory(spec)).first_draw()
+            return all(outcome.state is Ending.BUST for outcome in draw.outcomes)
+    return False

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from derive.errors import InputError
-from derive.games.language.play import Play
+from derive.games.language.play import Play, busts_at_once
 from derive.games.language.position import Memory, remembering
 from derive.games.language.spec import Spec
 from derive.games.racing import RacePosition, RaceRules
@@ -28,6 +28,10 @@ def raced(turn: G, spec: Spec) -> G:
     ):
         if is_unfit:
             raise InputError(f"{spec.place}: {key}", problem)
+    if busts_at_once(spec):
+        raise InputError(
+            spec.place, f"no turn can score, so the race would never end. {spec.why_it_busts}"
+        )
     rules = RaceRules(replace(turn, players=1), spec.target, spec.players, spec.place)
     return replace(turn, start=rules.start, actions=rules, minimize=spec.players == 1)
 

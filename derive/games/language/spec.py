@@ -107,6 +107,13 @@ class Spec:
             return "Its must_stop lets some turns go on. Widen that, or add max_draws."
         return "Add must_stop or max_draws."
 
+    @property
+    def why_it_busts(self) -> str:
+        """For a game whose first draw cannot but go bust."""
+        reads_score = self.bust is not None and "score" in self.bust.names
+        hint = " In bust, score is the new score, after that draw." if reads_score else ""
+        return f"Every first draw goes bust.{hint}"
+
     def at_the_draw(self) -> list[Formula]:
         """The formulas that are evaluated as a draw is made."""
         return list(filter(None, (self.new_score, self.bust)))

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.certified import Certified, Enclosure
+from derive.errors import LimitError
 from derive.games import lines
 from derive.games.allowance import FractionsTooLong
-from derive.games.analysis import Analysis, Scored
+from derive.games.analysis import HANGS_ON_A_CLOSE_CALL, Analysis, Scored
 from derive.games.language import Position
 from derive.games.races import length, limits, solving
 from derive.games.races.answer import FEWEST_BITS, Answer
@@ -48,12 +49,28 @@ class RaceAnalysis(Analysis):
     @cached_property
     def head_start(self) -> HeadStart:
         """Points never hurt, so the first seat's chance falls as the head start grows."""
-        leads, is_above = range(self._race.target), self._is_above
-        fairest = bisect_left(leads[:-1], True, key=lambda lead: not is_above(1, lead, 1, lead))
-        if fairest and not is_above(1, fairest - 1, 1, fairest):
+        leads = self._distinct_leads()
+
+        def is_past_a_half(lead: int) -> bool:
+            return not self._is_above(1, lead, 1, lead)
+
+        fairest = bisect_left(leads[:-1], True, key=is_past_a_half)
+        if fairest and not self._is_above(1, leads[fairest - 1], 1, leads[fairest]):
             fairest -= 1
-        fewest = bisect_left(leads[:fairest], True, key=lambda h: not is_above(0, h, -1, fairest))
+
+        def is_as_fair(lead: int) -> bool:
+            return not self._is_above(0, lead, -1, leads[fairest])
+
+        fewest = leads[bisect_left(leads[:fairest], True, key=is_as_fair)]
         return HeadStart(fewest, self._answer.value(fewest))
+
+    def _distinct_leads(self) -> list[int]:
+        """The least of each run of head starts that the same sums bring to the target."""
+        target, results = self._race.target, self._turn.results
+        is_sum = [True]
+        for total in range(1, target):
+            is_sum.append(any(0 < points <= total and is_sum[total - points] for points in results))
+        return [lead for lead in range(target) if not lead or is_sum[target - lead]]
 
     def chances(self) -> list[float]:
         """For a figure: the first seat's chance against each head start."""
@@ -135,7 +152,7 @@ class RaceAnalysis(Analysis):
         return min((each for each in points if each < needed), default=np.nan)
 
     def _is_above(self, level: int, first: int, sign: int, second: int) -> bool:
-        """Whether one start's value, plus ``sign`` times another's, is proved above ``level``."""
+        """Whether one start's value, plus ``sign`` times another's, is above ``level``."""
         answer, starts = self._answer, (first, second)
 
         def enclosures() -> Iterator[list[Enclosure]]:
@@ -148,4 +165,4 @@ class RaceAnalysis(Analysis):
             sums = [one + sign * other for one in ones for other in others]
             if min(sums) > level or max(sums) <= level:
                 return min(sums) > level
-        return False
+        raise LimitError(answer.allowance.title, HANGS_ON_A_CLOSE_CALL)

@@ -8,7 +8,9 @@ Moves that are still left tie, or in a certified answer are too close to call.
 from typing import Any, NamedTuple
 
 from derive.certified import bits_for
+from derive.errors import LimitError
 from derive.games.allowance import FractionsTooLong
+from derive.games.analysis import HANGS_ON_A_CLOSE_CALL
 from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.model import Values
 from derive.games.races.policies import eager, reached
@@ -59,15 +61,21 @@ class Decisions:
         return first if banks else eager(self.turn, verdict.best)
 
     def played(self, start: int, *, at_once: bool = False) -> tuple[int, ...]:
-        """The moves that the best play can come to make."""
+        """The moves that the best play can come to make. It refuses to settle a close call."""
         shortlist = self.answer.shortlist
         if (live := shortlist.live(start)) not in self._only_plays:
             moves = tuple(shortlist.moves(live))
             is_only = len({self.turn.moves[move].node for move in moves}) == len(moves)
             self._only_plays[live] = moves if is_only else ()
-        return self._only_plays[live] or reached(
-            self.turn, self.policy(self.verdict(start, at_once=at_once))
-        )
+        if self._only_plays[live]:
+            return self._only_plays[live]
+        verdict = self.verdict(start, at_once=at_once)
+        played = reached(self.turn, self.policy(verdict))
+        nodes = {self.turn.moves[move].node for move in played}
+        candidates = sum(self.turn.moves[move].node in nodes for move in verdict.best)
+        if candidates > len(nodes) and not verdict.is_exact:
+            raise LimitError(self.answer.allowance.title, HANGS_ON_A_CLOSE_CALL)
+        return played
 
     def allowed(self, start: int, node: int) -> range:
         turn = self.turn

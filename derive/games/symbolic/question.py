@@ -14,6 +14,8 @@ from derive.games.symbolic.probe import Probe
 from derive.games.symbolic.ratio import Ratio
 from derive.games.symbolic.roots import Root
 
+_FOR_A_GCD = 4  # what lowest terms multiply the cost of an operation by
+
 
 @dataclass
 class Question:
@@ -44,8 +46,18 @@ class Question:
     def spend(self, operations: int, value: Ratio | None = None) -> None:
         """Count operations on rational functions that are about as long as ``value``."""
         degree, bits = (value.degree, value.bits) if value else (0, 0)
-        self.steps += operations * (1 + degree / 4 + degree**2 / 200) * (1 + bits / 1000)
+        if value and not value.bottom.is_one():
+            operations *= _FOR_A_GCD
         self.allowance.check(degree, limits.PIECE_DEGREE, f"powers of {self.name}")
+        self._count(operations * (1 + degree / 4 + degree**2 / 200) * (1 + bits / 1000))
+
+    def spend_on_roots(self, value: Ratio, *ends: Root) -> None:
+        """Count the search for a change of sign, which shifts the polynomial to these ends."""
+        bits = max(end.height_bits() for root in ends for end in root.ends)
+        self._count(1 + value.degree**2 * (1 + bits / 100) ** 1.5 / 40)
+
+    def _count(self, steps: float) -> None:
+        self.steps += steps
         self.allowance.check(self.steps, limits.PIECE_STEPS, "steps")
 
     def _occurs_in(self, tree: Tree) -> bool:

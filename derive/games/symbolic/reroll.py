@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
-from derive import d20, inputs, limits
+from derive import d20, limits
+from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
 from derive.games.checkers import formula as checker
 from derive.games.language import DRAW, STOP
@@ -35,10 +36,13 @@ def costs_for(threshold: int, sides: int) -> tuple[Fraction, Fraction | None]:
 
 def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = False) -> Piecewise:
     start, stop = (end.ends[0] for end in read_range("cost", low, high))
-    inputs.cost(to_fraction(start))
+    if start < 0:
+        raise InputError(
+            "--formula", "the cost must be at least 0: being paid to roll has no best ending."
+        )
     first = d20.solve(sides=sides, cost=to_fraction(start)).thresholds[0]
     last = d20.solve(sides=sides, cost=to_fraction(stop)).thresholds[-1]
-    allowance = allowance_for("cost", no_limits=no_limits)
+    allowance = allowance_for("--formula", no_limits=no_limits)
     allowance.advising("Narrow the range, or use fewer sides.").check(
         first - last + 1, limits.PIECES, "pieces"
     )

@@ -110,8 +110,8 @@ class Root:
             value = fmpq_poly(self.polynomial)
             if self.polynomial == other.polynomial and value(low) * value(high) <= 0:
                 return False
-            self.narrow()
-            other.narrow()
+            # Only the wider, or a number that is compared with many would grow ever longer.
+            max(self, other, key=lambda root: root.ends[1] - root.ends[0]).narrow()
         return bool(self.ends[1] < other.ends[0])
 
     def __float__(self) -> float:

@@ -94,6 +94,7 @@ def _stretches(question: Question, layout: Layout) -> Iterator[Stretch]:
             above = Probe(question.name, point, is_above=True)
             best, end = policy.improve(question, choices, above, best), until
             for gain in best.gains.values():
+                question.spend_on_roots(gain, point, end)
                 end = first_root(gain.top, point, end, crossing=True)
             yield Stretch(point, end, end is not until, choices, best)
             point = end

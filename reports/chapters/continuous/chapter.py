@@ -34,6 +34,10 @@ class ContinuousGame(OwnGame):
     def draws_for_ever(self) -> bool:
         return self.analysis.is_endless
 
+    @property
+    def busts_at_once(self) -> bool:
+        return self.analysis.busts_at_once
+
     @cached_property
     def play(self) -> Advice:
         return phrases.advise(self.analysis.strategy, self.table_places)
@@ -80,8 +84,6 @@ class ContinuousGame(OwnGame):
         yield play.sentence
         if not headline:
             yield from table_lines(play)
-            if self.has_close_call:
-                yield "Where it is too close to call, the results below are for a player who stops."
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield from super()._summary(places, headline)

@@ -34,9 +34,8 @@ class Evidence:
             Fraction(1, _FLOAT_RANGE) < size < _FLOAT_RANGE for size in sizes
         )
         self.draws: float | None = None
-        with suppress(LimitError):
-            if not analysis.is_endless:
-                self.draws = float(min(self.best.expected_draws.upper, Fraction(_FLOAT_RANGE)))
+        if analysis.draws_as_played is not None:
+            self.draws = float(min(analysis.draws_as_played, Fraction(_FLOAT_RANGE)))
 
     @cached_property
     def played(self) -> Played | None:
@@ -68,11 +67,14 @@ class Evidence:
         )
         for route, column, truth in zip(routes, played.results.T, truths, strict=True):
             yield checks.sampled(route, column, truth, largest, self.seed)
-        best = self.best
-        yield checks.sampled("Simulation, draws", played.draws, best.expected_draws, 1, self.seed)
-        if self.spec.bust:
-            busts = played.busts.astype(float)
-            yield checks.sampled("Simulation, busts", busts, best.bust_chance, 1, self.seed)
+        with suppress(LimitError):  # what is not given needs no check
+            draws = self.best.expected_draws
+            yield checks.sampled("Simulation, draws", played.draws, draws, 1, self.seed)
+            if self.spec.bust:
+                busts = played.busts.astype(float)
+                yield checks.sampled(
+                    "Simulation, busts", busts, self.best.bust_chance, 1, self.seed
+                )
 
     @cached_property
     def _grid(self) -> Grid:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.games.continuous import ContinuousAnalysis
-from derive.games.equations import Equation, Recurrence
+from derive.games.equations import Chain, Equation, Recurrence
 from derive.games.language import Spec
 from derive.inputs import listing
 from reports.chapters.continuous.phrases import threshold_name
@@ -28,7 +28,9 @@ def _of_recurrence(found: Recurrence, spec: Spec) -> Iterator[str]:
     yield f"With {k} draws left, a draw is worth V({k}), for any {k}:"
     yield f"  V(1) = {plain(found.first)}"
     where = "" if again is None else f", where {w} = {plain(again)}"
-    condition = f", as long as {' <= '.join(map(plain, chain))}" if chain[1:] else ""
+    span = [" <= ".join(map(plain, chain))] if chain[1:] else []
+    conditions = span + _inequalities(found.provisos)
+    condition = f", as long as {' and '.join(conditions)}" if conditions else ""
     yield f"  V({k} + 1) = {plain(step)}{where}{condition}"
 
 
@@ -38,10 +40,16 @@ def _of_equation(equation: Equation, name: str) -> Iterator[str]:
     # A fraction has been given already.
     if parts := _parts({k: v for k, v in numbers.items() if v is not None and not v.is_Rational}):
         yield f"In closed form, {parts}."
-    elif equation.number is None and equation.polynomial is not None:
+    elif equation.number is None and _parts({name: equation.polynomial}):
         yield f"{name[0].upper()}{name[1:]} is a root of {plain(equation.polynomial)}."
     if parts := _parts(formulas):
+        if conditions := _inequalities(equation.provisos):
+            yield f"In this shape of the rules, {' and '.join(conditions)}, where t is {name}."
         yield f"While the parameters keep the rules and the play in this shape, {parts}."
+
+
+def _inequalities(chains: list[Chain]) -> list[str]:
+    return [" < ".join(map(plain, chain)) for chain in chains]
 
 
 def _parts(terms: dict[str, object]) -> str:

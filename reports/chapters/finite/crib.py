@@ -1,7 +1,7 @@
 """The strategy that is shown: the whole of it where that is short, and otherwise a card."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.certified import bounds
 from derive.games.finite import FiniteAnalysis
@@ -12,6 +12,8 @@ from reports.chapters.own import phrases
 from reports.chapters.own.phrases import Advice, plain
 from reports.store.results import Value
 
+_DEAD_ENDS = "Never take an action that risks a dead end, from which play could not finish."
+
 
 @dataclass(frozen=True)
 class Crib(Advice):
@@ -21,6 +23,13 @@ class Crib(Advice):
 
 def crib(analysis: FiniteAnalysis, spec: Spec | None) -> Crib:
     whole = _whole(analysis.strategy, spec)
+    if whole and analysis.has_dead_ends:
+        has_choice = analysis.strategy.lines or analysis.strategy.scattered
+        rest = whole.sentence
+        if not has_choice:
+            first = describe(analysis.solution.action(analysis.solution.states[0]))
+            rest = f"That leaves one action in each state: at the start, {first}."
+        whole = replace(whole, sentence=f"{_DEAD_ENDS} {rest}")
     if whole and not whole.rows:
         return whole
     card = analysis.exact_card if whole else analysis.card

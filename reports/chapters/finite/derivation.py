@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from derive import digits
 from derive.games import Position
@@ -40,14 +40,14 @@ class Derivation:
     def balance(self) -> "Balance | None":
         from derive.games import equations
 
-        value = self.best.value
-        if not self.is_fresh or self.counts_draws or self.spec.start is not None:
+        if not self.is_fresh or self.spec.max_draws or self.spec.draws_cap() > 1:
             return None
-        if not isinstance(value, Fraction):
+        awaited = next((p for p in self._positions if p.score is None), None)
+        if awaited is None or not self.analysis.is_exact:
             return None
-        return equations.balance(
-            self.spec, lambda x: self.best.action(Position(x, x)) == STOP, value
-        )
+        drawn = {p.score: p for p in self._positions if p.score is not None and p.draws != 0}
+        value = cast(Fraction, self.best.action_values(awaited)[DRAW])
+        return equations.balance(self.spec, lambda x: self.best.action(drawn[x]) == STOP, value)
 
     @cached_property
     def fresh_values(self) -> list[Value]:

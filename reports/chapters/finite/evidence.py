@@ -61,7 +61,7 @@ class Evidence:
         """About how long a simulated game is."""
         discount = float(self.game.discount)
         fading = math.log(floats.FADED) / math.log(discount) if discount < 1 else math.inf
-        moves = fading if self.analysis.may_never_end else float(self.best.expected_draws)
+        moves = fading if self.analysis.may_never_end else self.analysis.draws_as_played
         return math.ceil(min(moves, fading, _ENDLESS))
 
     def _action(self, state: State) -> ActionName:

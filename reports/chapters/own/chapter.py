@@ -1,8 +1,7 @@
 """The values, tables and summary that every solver's chapter has."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from derive import limits
 from derive.certified import Certified, bounds
 from derive.errors import InputError, LimitError
 from derive.games.analysis import Analysis, Scored
-from derive.games.language import FileGame
+from derive.games.language import FileGame, busts_at_once
 from derive.games.solution import Solution
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
@@ -38,6 +37,7 @@ class OwnGame(Chapter):
         self.spec = self.game.spec if isinstance(self.game, FileGame) else None
         self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
         self.table_places = min(self.digits, _MOST_PLACES)
+        self._withheld: dict[str, tuple[str, str]] = {}  # by key: the label, and the reason
 
     @property
     @abstractmethod
@@ -56,6 +56,19 @@ class OwnGame(Chapter):
     def draws_for_ever(self) -> bool:
         """Whether the best play has a chance of never ceasing to draw."""
         return False
+
+    @property
+    def busts_at_once(self) -> bool:
+        """Whether every first draw of a game file goes bust, which is seldom meant."""
+        return self.spec is not None and busts_at_once(self.spec)
+
+    @property
+    def withheld(self) -> dict[str, str]:
+        return {f"{self.name}.{key}": reason for key, (_, reason) in self._left_out.items()}
+
+    @property
+    def withheld_sentences(self) -> list[str]:
+        return [f"{label}: not given, as {reason}" for label, reason in self._left_out.values()]
 
     @property
     def rule(self) -> Scored | None:
@@ -111,15 +124,19 @@ class OwnGame(Chapter):
         return "Value of the rule"
 
     def _counts(self) -> Iterator[Labelled]:
-        """The value stands even where one of these is too costly, or cannot be proved."""
         several = self.game.players > 1
-        with suppress(LimitError):
+        if not self.draws_for_ever:
             label = "Expected draws in all" if several else "Expected draws"
-            if not self.draws_for_ever:
-                yield "expected_draws", label, self.best.expected_draws
-        with suppress(LimitError):
-            label = "Chance that all go bust" if several and self.spec else "Chance of bust"
-            yield "bust_chance", label, self.best.bust_chance
+            yield from self._if_proved("expected_draws", label, lambda: self.best.expected_draws)
+        label = "Chance that all go bust" if several and self.spec else "Chance of bust"
+        yield from self._if_proved("bust_chance", label, lambda: self.best.bust_chance)
+
+    def _if_proved(self, key: str, label: str, find: Callable[[], Value]) -> Iterator[Labelled]:
+        """The game's value stands even where this one is too costly, or hangs on a close call."""
+        try:
+            yield key, label, find()
+        except LimitError as error:
+            self._withheld[key] = label, error.problem
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.game.players > 1:
@@ -128,17 +145,23 @@ class OwnGame(Chapter):
         yield from self.analysis.thresholds.items()
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:
-        worths = {key: value for key, _, value in (*self._worths(), *self._of_rule(rule))}
-        return {"value": self.best.value, **worths, **self.analysis.thresholds}
+        labelled = *self._worths(), *self._of_rule(rule)
+        worths = {key: value for key, _, value in labelled}
+        counts = {key: value for key, _, value in self._counted}
+        return {"value": self.best.value, **worths, **self.analysis.thresholds, **counts}
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
+        if self.spec and self.busts_at_once:
+            yield self.spec.why_it_busts
         yield from self._play_lines(places, headline)
         rule = wording.rule_as_typed(self.spec)
         for key, label, value in self._shown:
             if not (headline and key in self.minor):
                 label += rule if key == "rule_value" else ""
                 yield f"{label}: {terminal.amount(value, places)}"
+        if not headline:
+            yield from self.withheld_sentences
         if self.rule_problem:
             yield f"The rule{rule} could not be scored: {self.rule_problem}"
         if self.draws_for_ever and not headline:
@@ -153,7 +176,16 @@ class OwnGame(Chapter):
 
     @cached_property
     def _labelled(self) -> list[Labelled]:
-        return [*self._worths(), *self._of_rule(self.rule), *self._counts()]
+        return [*self._worths(), *self._of_rule(self.rule), *self._counted]
+
+    @property
+    def _left_out(self) -> dict[str, tuple[str, str]]:
+        found = {key for key, _, _ in self._labelled}
+        return {key: why for key, why in self._withheld.items() if key not in found}
+
+    @cached_property
+    def _counted(self) -> list[Labelled]:
+        return list(self._counts())
 
     @property
     def _shown(self) -> list[Labelled]:

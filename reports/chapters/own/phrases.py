@@ -175,7 +175,7 @@ def _ranges(spans: list[Span], included: Sequence[bool]) -> str:
         is_first, is_last = run[0] == 0, run[-1] == len(spans) - 1
         if is_last and not is_first:
             parts.append(f"{plain(low)} or more")
-        elif is_first and not is_last:
+        elif is_first and not is_last and low < high:
             parts.append(f"{plain(high)} or less")
         elif low == high:
             parts.append(plain(low))

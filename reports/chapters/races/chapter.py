@@ -49,12 +49,14 @@ class Race(OwnGame):
         first, rest = advice.sentence[0], advice.sentence[1:]
         return replace(advice, sentence=f"While nothing is banked, {first.lower()}{rest}")
 
-    @cached_property
+    @property
     def expected_turns(self) -> Value | None:
-        """For two players, unless settling the play is past the limits."""
-        with suppress(LimitError):
-            return None if self.is_alone else self.analysis.expected_turns
-        return None
+        """For two players, unless it is withheld."""
+        return self.values.get(f"{self.name}.expected_turns")
+
+    @property
+    def has_head_start(self) -> bool:
+        return f"{self.name}.head_start" in self.values
 
     @cached_property
     def hold_range(self) -> tuple[int, int] | None:
@@ -74,29 +76,28 @@ class Race(OwnGame):
         for seat, value in enumerate(self.best.seat_values, start=1):
             yield f"win.{seat}", f"Seat {seat}'s chance of winning", value
         yield "advantage", "Seat 1's advantage", self.analysis.advantage
-        yield "head_start", "Fairest head start for seat 2", self.analysis.head_start.points
-        yield (
-            "head_start_value",
-            "Seat 1's chance against that head start",
-            self.analysis.head_start.chance,
-        )
+        label = "Fairest head start for seat 2"
+        yield from self._if_proved("head_start", label, lambda: self.analysis.head_start.points)
+        if "head_start" not in self._withheld:
+            label = "Seat 1's chance against that head start"
+            yield "head_start_value", label, self.analysis.head_start.chance
 
     def _rule_label(self) -> str:
         return "Expected turns with the rule" if self.is_alone else "Seat 1's chance with the rule"
 
     def _counts(self) -> Iterator[Labelled]:
-        if self.expected_turns is not None:
-            yield "expected_turns", "Expected turns of both players", self.expected_turns
+        if not self.is_alone:
+            label = "Expected turns of both players"
+            yield from self._if_proved(
+                "expected_turns", label, lambda: self.analysis.expected_turns
+            )
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:
         """A sweep plots the first, and leaves out the last if it has no room."""
         found = super()._main_values(rule)
-        if self.is_alone:
-            return found
-        first, last = found.pop("advantage"), found.pop("head_start")
-        del found["head_start_value"]
-        counts = {key: value for key, _, value in self._counts()}
-        return {"advantage": first, **found, "head_start": last, **counts}
+        first = {key: found.pop(key) for key in ["advantage"] if key in found}
+        last = {key: found.pop(key) for key in ["head_start", "expected_turns"] if key in found}
+        return first | found | last
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
         yield self.play.sentence
@@ -115,6 +116,6 @@ class Race(OwnGame):
         if self.hold_range:
             drawing = drawings.holds_alone if self.is_alone else drawings.holds
             yield "holds", partial(drawing, self.analysis.holds)
-        if not self.is_alone and self.rules.target > 1:
+        if self.has_head_start and self.rules.target > 1:
             fairest = self.analysis.head_start.points
             yield "head-start", partial(drawings.head_start, self.analysis.chances(), fairest)

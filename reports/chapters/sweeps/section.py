@@ -53,7 +53,7 @@ class Sweep(Section):
     @cached_property
     def rows(self) -> list[Row]:
         """As people are shown them."""
-        return list(map(tables.without_repeats, self.whole_rows))
+        return tables.for_people(self.whole_rows)
 
     @cached_property
     def solved(self) -> list[Row]:

@@ -12,10 +12,11 @@ from reports.chapters.own.phrases import plain
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
 from reports.store.results import Value
-from reports.typesetting import terminal, typeset
+from reports.typesetting import spreadsheet, terminal, typeset
 from reports.typesetting.markup import Cell, Math
 
 REPORT_PLACES = 6
+_MINOR = ("expected_draws", "head_start_value", "tied_threshold")
 _LONGEST_EXACT = 20  # characters
 
 as_typed = partial(plain, places=8)  # for the value of a parameter
@@ -35,11 +36,18 @@ def columns(rows: Sequence[Row], most: int) -> tuple[list[str], int]:
     return [key for key in every if key in kept], len(every) - len(kept)
 
 
-def without_repeats(row: Row) -> Row:
-    """With several seats, the value is the first seat's. It is no match for a lone player's."""
-    is_repeat = not row.values.keys().isdisjoint({"win.1", "value.1"})
-    values = {key: value for key, value in row.values.items() if key != "value" or not is_repeat}
-    return row._replace(values=values)
+def for_people(rows: Sequence[Row]) -> list[Row]:
+    """Without the minor values, and without a chance of bust that is always 0."""
+    can_bust = any(any(bounds(row.values.get("bust_chance", 0))) for row in rows)
+    shown = []
+    for row in rows:
+        hidden = {*_MINOR, *([] if can_bust else ["bust_chance"])}
+        # With several seats, the value is the first seat's. It is no match for a lone player's.
+        if not row.values.keys().isdisjoint({"win.1", "value.1"}):
+            hidden.add("value")
+        values = {key: value for key, value in row.values.items() if key not in hidden}
+        shown.append(row._replace(values=values))
+    return shown
 
 
 def heading(key: str) -> str:
@@ -102,7 +110,7 @@ def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[l
 def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:
     """The parameters, then each value as a decimal and exactly, then any reason for having none."""
     names, every = list(rows[0].setting), keys(rows)
-    rounded = {n for row in rows for n, v in row.setting.items() if not terminal.ends(v, places)}
+    rounded = {n for row in rows for n, v in row.setting.items() if not _survives(v, places)}
     ours = {*every, *(f"{key}_exact" for key in every), "problem"}
     head = []
     for name in names:
@@ -122,7 +130,12 @@ def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:
 def _both_forms(value: Value, places: int) -> list[str]:
     decimal = str(value) if isinstance(value, Certified) else terminal.decimal(value, places)
     low, high = bounds(value)
-    return [decimal, digits.ratio(low) if low == high else ""]
+    return [spreadsheet.decimal(decimal), digits.ratio(low) if low == high else ""]
+
+
+def _survives(value: Number, places: int) -> bool:
+    """Whether a spreadsheet holds the value itself, if it is given the decimal."""
+    return terminal.ends(value, places) and spreadsheet.keeps(terminal.decimal(value, places))
 
 
 def _parameter_cell(value: Number) -> Cell:

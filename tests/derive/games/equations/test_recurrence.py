@@ -42,7 +42,8 @@ def followed(rule, draws, numbers):
 
     value = number(rule.first)
     for _ in range(draws - 1):
-        if not number(rule.low) <= (again := number(rule.again, value)) <= number(rule.high):
+        again = number(rule.again, value)
+        if (span := [number(side, again) for side in rule.span]) != sorted(span):
             return None
         value = number(rule.step, again)
     return float(value)
