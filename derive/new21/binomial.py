@@ -9,6 +9,7 @@ and the final score is f with chance (C(k - 1) - C(f - W - 1)) / W.
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
@@ -45,6 +46,24 @@ def terms(k: int, points: int, good: int) -> Iterator[Term]:
         else:
             yield _prefix(-sign * at_high, j, high, points)
             yield _prefix(sign * next(lows), j, low, points) if low >= 0 else Term(fmpz(1), 0, 0)
+
+
+def visit_chance(score: int, points: int) -> Fraction:
+    """The chance of passing through a small score, as C(s) - C(s - 1) with each term written out.
+
+    >>> visit_chance(3, 2)
+    Fraction(5, 8)
+    """
+    r = 1 + Fraction(1, points)
+
+    def total(s: int) -> Fraction:
+        terms = (
+            Fraction(-1, points) ** j * math.comb(s - j * points, j) * r ** (s - j * (points + 1))
+            for j in range(s // (points + 1) + 1)
+        )
+        return sum(terms, Fraction(0))
+
+    return total(score) - total(score - 1)
 
 
 def exact_sum(summands: Iterator[Term], k: int, points: int) -> fmpz:

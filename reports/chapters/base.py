@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from derive.certified import Certified
 from derive.errors import InputError
 from reports.chapters.checks import Check
 from reports.progress import announce
@@ -75,6 +76,11 @@ class Chapter(Section):
     @property
     def sections(self) -> list[Section]:
         return [self, *self.extras]
+
+    @property
+    def has_certified_values(self) -> bool:
+        values = (value for section in self.sections for value in section.values.values())
+        return any(isinstance(value, Certified) for value in values)
 
     @property
     def withheld(self) -> dict[str, str]:

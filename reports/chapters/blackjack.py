@@ -81,6 +81,11 @@ class Blackjack(Chapter):
         return blackjack.derivation()
 
     @property
+    def renewal_slope(self) -> Any:
+        renewal = self.steps.renewal
+        return renewal.rhs.diff(renewal.lhs.args[0])
+
+    @property
     def routes(self) -> blackjack.Routes:
         return blackjack.routes_at_any_threshold()
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NoReturn
 import numeric.new21 as evidence
 from derive import limits, new21
 from derive.certified import Certified
-from derive.digits import brief
-from derive.errors import InputError
+from derive.digits import LONGEST_WHOLE, brief, decimal, ratio
+from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
 from numeric.estimate import LARGEST_INTEGER
 from reports.chapters import checks
@@ -21,7 +21,7 @@ from reports.request.sources import Source
 from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
-from reports.typesetting.markup import Cell
+from reports.typesetting.markup import Cell, Math
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,6 +61,34 @@ class New21(Chapter):
     @property
     def steps(self) -> new21.Derivation:
         return new21.derivation()
+
+    @cached_property
+    def visit_rows(self) -> list[list[Cell]]:
+        """The terms of the chance, by the last score below k, if they are few and short."""
+        k, points = self.k, self.points
+        is_short = new21.fraction_digits(k, points) < LONGEST_WHOLE - 1 and points <= _MOST_ROWS
+        if not (k <= self.n < self.highest and is_short):
+            return []
+        counts = {s: min(self.n, s + points) - k + 1 for s in range(max(k - points, 0), k)}
+        visits = {s: new21.visit_chance(s, points) for s in counts}
+        if sum(counts[s] * visits[s] for s in counts) != points * self.probability:
+            raise ProofError("the terms of the New 21 chance do not add up to it")
+        return [
+            [
+                str(s),
+                Math(self.exactly(visits[s])),
+                str(count),
+                Math(self.exactly(count * visits[s])),
+            ]
+            for s, count in counts.items()
+        ]
+
+    def exactly(self, value: Fraction) -> str:
+        """As decimals of one length where the chances of this game end, and else as a fraction."""
+        places = range(typeset.LINE_PLACES + 1)
+        unit = Fraction(1, self.points ** (self.k - 1))
+        needed = next((count for count in places if terminal.ends(unit, count)), None)
+        return ratio(value) if needed is None else decimal(value, needed)
 
     @cached_property
     def distribution_rows(self) -> list[list[Cell]]:

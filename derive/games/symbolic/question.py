@@ -54,7 +54,7 @@ class Question:
     def spend_on_roots(self, value: Ratio, *ends: Root) -> None:
         """Count the search for a change of sign, which shifts the polynomial to these ends."""
         bits = max(end.height_bits() for root in ends for end in root.ends)
-        self._count(1 + value.degree**2 * (1 + bits / 100) ** 1.5 / 40)
+        self._count(1 + value.degree**2 * (1 + bits / 60) ** 1.5 / 40)
 
     def _count(self, steps: float) -> None:
         self.steps += steps

@@ -152,14 +152,14 @@ class OwnGame(Chapter):
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
-        if self.spec and self.busts_at_once:
-            yield self.spec.why_it_busts
         yield from self._play_lines(places, headline)
         rule = wording.rule_as_typed(self.spec)
         for key, label, value in self._shown:
             if not (headline and key in self.minor):
                 label += rule if key == "rule_value" else ""
                 yield f"{label}: {terminal.amount(value, places)}"
+        if self.spec and self.busts_at_once:
+            yield self.spec.why_it_busts
         if not headline:
             yield from self.withheld_sentences
         if self.rule_problem:

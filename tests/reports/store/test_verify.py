@@ -145,3 +145,28 @@ def test_a_certified_value_that_is_now_exact_must_still_be_right(report):
     Path("old.json").write_text(stored.replace("0.800000", "0.800001"))
     status, out, _ = report("verify", "old.json")
     assert (status, "pay.stop_at no longer matches" in out) == (1, True)
+
+
+def test_a_report_of_version_0_3_0_still_verifies_and_its_idle_options_stay_idle(report):
+    shutil.copytree(oracles.DATA / "report-0.3.0", "out")
+    status, out, _ = report("verify")
+    assert (status, out.splitlines()[-1]) == (0, "All 7 values match.")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["blackjack", "continuous", "out-of-reach", "per-cent", "race", "sweep", "thousands", "unread"],
+)
+def test_results_of_version_0_3_0_still_match(report, name):
+    status, out, err = report("verify", oracles.DATA / "results-0.3.0" / f"{name}.json")
+    assert (status, out.endswith("values match.\n")) == (0, True)
+    assert ("as it was for the build" in err) == (name in ("per-cent", "thousands", "unread"))
+
+
+@pytest.mark.parametrize(
+    ("name", "failure"),
+    [("close-call", 'is "3.00000000"'), ("remainder", 'stored as "0" but is "47/4"')],
+)
+def test_what_version_0_3_0_got_wrong_is_named(report, name, failure):
+    status, out, _ = report("verify", oracles.DATA / "results-0.3.0" / f"{name}.json")
+    assert (status, failure in out) == (1, True)

@@ -96,7 +96,7 @@ def test_a_fragment_twice_in_an_article(built, tmp_path, pdflatex, pdf_text):
     assert_clean(log)
     assert "notes/two/figures/d20-value.pdf" in log
     assert "Type 3" not in font_list(tmp_path / "paper.pdf")
-    assert "Still mine: 3, 7, 8, 16." in " ".join(pdf_text(tmp_path / "paper.pdf").split())
+    assert "Still mine: 3, 7, 9, 18." in " ".join(pdf_text(tmp_path / "paper.pdf").split())
 
 
 def test_pandoc_reads_every_formula_and_the_heading_as_typed(built):
