@@ -41,7 +41,7 @@ def rows() -> Iterator[Row]:
     yield from _games()
     yield from _large_games()
     yield from _sweeps()
-    ours = Job("formulas.whole", imports=("derive.games.symbolic",))
+    ours = Job("formulas.whole", imports=("derive.games.parametric",))
     many = Job("formulas.one_by_one", imports=_FINITE)
     work = "Formula of the d100 re-roll game in its cost"
     yield Row(work, ours, "solving at 1,000 costs", many, 1, operator.eq)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from derive.errors import InputError, LimitError
 from derive.games.language import FileGame
-from derive.games.racing import RaceRules
+from derive.games.race_rules import RaceRules
 from derive.games.rules import Game, Rule
 from numeric import tables
 from numeric.estimate import TRIALS, Estimate, estimate, generator

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from derive.errors import LimitError
-from derive.games.racing import RacePosition, RaceRules
+from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.rules import Action, ActionName, Draw, Ending, Number, Rule, State, chosen_by
 from numeric.estimate import generator
 from numeric.tables import Floats

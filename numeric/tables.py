@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from derive.errors import InputError, LimitError
 from derive.games.language import FileGame, Memory, Play, remembering, remembering_race
-from derive.games.racing import RaceRules
+from derive.games.race_rules import RaceRules
 from derive.games.rules import Action, Draw, Ending, Game, Outcome, Rule, chosen_by
 
 Floats = NDArray[np.float64]

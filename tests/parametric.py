@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from derive.games import symbolic
+from derive.games import parametric
 from derive.games.language import from_text, with_parameters
 
 ROLLS = 'draw = "d6"; score = "latest"; max_draws = 3'
@@ -28,7 +28,7 @@ def game(keys):
 
 
 def formula(keys, name, low, high, **options):
-    return symbolic.solve(symbolic.ask(game(keys), name, low, high, **options))
+    return parametric.solve(parametric.ask(game(keys), name, low, high, **options))
 
 
 def at(keys, name, setting):

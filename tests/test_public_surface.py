@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 import derive
 import numeric
 import reports
-from derive.games.symbolic import public
+from derive.games.parametric import public
 from reports.command import cli
 from tests import oracles
 

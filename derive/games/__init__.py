@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 
 from derive.games.language import Position, load
 from derive.games.language.dice import chances as dice
-from derive.games.racing import RacePosition, race
+from derive.games.race_rules import RacePosition, race
 from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
 from derive.games.solving import certify, score, solve
 from derive.games.solving import kind_of as kind_of
 
 if TYPE_CHECKING:
-    from derive.games.symbolic import formula
+    from derive.games.parametric import formula
 else:
 
     def __getattr__(name):
         """Few runs need a formula, so its solver and its checker are loaded on first use."""
         if name != "formula":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from derive.games.symbolic import formula
+        from derive.games.parametric import formula
 
         return formula
 

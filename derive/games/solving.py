@@ -6,7 +6,7 @@ from derive import inputs
 from derive.certified import Certified
 from derive.errors import InputError
 from derive.games.language import FileGame
-from derive.games.racing import RaceRules
+from derive.games.race_rules import RaceRules
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
 from derive.inputs import quote

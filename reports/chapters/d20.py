@@ -73,7 +73,7 @@ class D20(Chapter):
 
     @property
     def cost_range(self) -> tuple[Fraction, Fraction | None]:
-        from derive.games.symbolic import costs_for
+        from derive.games.parametric import costs_for
 
         return costs_for(self.best.threshold, self.sides)
 

@@ -21,8 +21,8 @@ from derive.games.rules import Game
 from derive.games.solution import Value
 
 if TYPE_CHECKING:
-    from derive.games.equations.recurrence import Recurrence
-    from derive.games.equations.threshold import Equation
+    from derive.games.closed_forms.recurrence import Recurrence
+    from derive.games.closed_forms.threshold import Equation
 
 _POINTS = 200
 _FIRST_VALUES = 4
@@ -143,7 +143,7 @@ class ContinuousAnalysis(Analysis):
             if chance.error:
                 return None
             prize = _exact_pieces(chance)
-        from derive.games.equations import threshold
+        from derive.games.closed_forms import threshold
 
         return threshold.derive(
             self._spec, line.draws[-1], bounds(end), repeats=line.is_open, prize=prize
@@ -165,7 +165,7 @@ class ContinuousAnalysis(Analysis):
         """The formula that leads from each of those values to the next."""
         if not self.fresh_values:
             return None
-        from derive.games.equations import recurrence
+        from derive.games.closed_forms import recurrence
 
         return recurrence.derive(self._spec, {k: bounds(v) for k, v in self.fresh_values.items()})
 

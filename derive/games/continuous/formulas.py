@@ -21,7 +21,7 @@ from derive.games.continuous.piecewise import (
 )
 from derive.games.continuous.signs import Stretch, signs
 from derive.games.language import Call, Comparison, Formula, Name, Tree
-from derive.games.language.evaluation import ARITHMETIC, FUNCTIONS, RELATIONS, evaluator
+from derive.games.language.evaluate import ARITHMETIC, FUNCTIONS, RELATIONS, evaluator
 from derive.games.rules import Number
 from derive.inputs import quote
 

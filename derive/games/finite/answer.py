@@ -13,7 +13,7 @@ from flint import fmpq, fmpz
 from derive.certified import Certified, Enclosure, bits_for, certify
 from derive.errors import LimitError
 from derive.exact import to_fraction
-from derive.games import checkers
+from derive.games import check
 from derive.games.allowance import Allowance, FractionsTooLong
 from derive.games.analysis import HANGS_ON_A_CLOSE_CALL
 from derive.games.arrays import Flags, Indices
@@ -90,7 +90,7 @@ class Answer:
     def policy(self) -> Indices:
         """For each node, the first action that may be best, unless play would then never end."""
         policy = first_that_ends(self._ending, self.may_be_best)
-        checkers.confirm_ending(self._ending, self.graph.flags(policy))
+        check.confirm_ending(self._ending, self.graph.flags(policy))
         return policy
 
     @cached_property
@@ -181,4 +181,4 @@ class Answer:
             bits += _SPARE_BITS
             allowance = self.allowance.advising("Ask for fewer digits, or end the game sooner.")
             lower, upper = engine.bounds(graph, bits, allowance)
-        return Checked(graph, lower, upper, checkers.confirm_values(graph, lower, upper), bits)
+        return Checked(graph, lower, upper, check.confirm_values(graph, lower, upper), bits)

@@ -13,7 +13,7 @@ from derive.games.allowance import Allowance
 from derive.games.arrays import Flags, Indices, ranks
 from derive.games.finite.packing import Fields, Packing
 from derive.games.language import Formula
-from derive.games.language.evaluation import Evaluator, evaluator
+from derive.games.language.evaluate import Evaluator, evaluator
 
 
 class Formulas:

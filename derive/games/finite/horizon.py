@@ -16,7 +16,7 @@ from flint import fmpq, fmpq_poly
 from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.games.language import Formula, Spec
-from derive.games.language.evaluation import Evaluator, evaluator
+from derive.games.language.evaluate import Evaluator, evaluator
 from derive.games.rules import Number, number
 
 _MOST_WORK = 400_000  # steps, as a formula counts them

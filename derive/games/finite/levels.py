@@ -8,7 +8,7 @@ import numpy as np
 
 from derive.games.arrays import Indices, Integers
 from derive.games.language import Spec
-from derive.games.language.evaluation import as_number
+from derive.games.language.evaluate import as_number
 from derive.games.rules import Number
 
 _MOST_FOUND = 2**28  # scores that a formula may come up with; they would not fit in memory

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from derive.games import checkers, language
+from derive.games import check, language
 from derive.games.allowance import Allowance
-from derive.games.finite import endings, horizon, order, rivals, seats, turn, unfolding
+from derive.games.finite import endings, from_python, horizon, order, rivals, seats, turn
 from derive.games.finite.stepping import Turn
 from derive.games.graph import Graph
 from derive.games.language import FileGame, Formula, Memory
@@ -30,13 +30,13 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
         graph = _unfold_file(game, ceiling, rule, allowance)
     else:
         assert not isinstance(rule, Formula)
-        graph = order.arranged(unfolding.unfold(game, allowance, rule))
+        graph = order.arranged(from_python.unfold(game, allowance, rule))
     if game.players > 1:
         rivals.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
             graph = seats.seat_players(graph, allowance)
     elif graph.discount == 1 and (dead := endings.dead_ends(graph)):
-        checkers.confirm_dead_ends(graph, *dead)
+        check.confirm_dead_ends(graph, *dead)
         return Prepared(_signed(endings.avoiding(graph, dead), game), allowance, ceiling, True)
     return Prepared(_signed(graph, game), allowance, ceiling)
 
@@ -46,12 +46,12 @@ def _unfold_file(
 ) -> Graph:
     spec, condition = game.spec, rule if isinstance(rule, Formula) else None
     if ceiling is not None:
-        checkers.confirm_horizon(spec, ceiling)
+        check.confirm_horizon(spec, ceiling)
 
     seeks_most = not (rule or game.minimize or game.players > 1)
 
     def unfold(memory: Memory, rule: Formula | Rule | None) -> Graph:
-        checkers.confirm_memory(spec, memory, condition)
+        check.confirm_memory(spec, memory, condition)
         return order.arranged(turn.unfold(Turn(spec, memory, ceiling, rule, seeks_most), allowance))
 
     if callable(rule):

@@ -6,7 +6,7 @@ import numpy as np
 
 from derive import limits
 from derive.errors import LimitError
-from derive.games import checkers
+from derive.games import check
 from derive.games.arrays import Integers, distinct
 from derive.games.finite import horizon
 from derive.games.finite.stepping import Stepping
@@ -113,7 +113,7 @@ class _Search:
         if not (turn.seeks_most and turn.horizon is None and self.spec.grows):
             return
         highest = max(self.packing.levels.scores(self.packing.unpack(sources).level))
-        if checkers.gains_without_bound(self.spec, highest - 1):
+        if check.gains_without_bound(self.spec, highest - 1):
             raise _Unbounded(
                 self.rules.allowance.title,
                 f"there is no best rule. From a score of {describe(highest)} up, drawing once more "

@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from derive.errors import InputError
-from derive.games import checkers
+from derive.games import check
 from derive.games.finite.discounting import as_ending
 from derive.games.graph import UNPAID, Graph
 
@@ -22,7 +22,7 @@ def check_cycles(graph: Graph, players: int) -> None:
     nodes, graph = np.union1d(graph.sources[returns], graph.targets[returns]), as_ending(graph)
     if players > 2:
         reason = "with three or more players there may then be no one best play"
-    elif (endless := checkers.endless_nodes(graph)).size:
+    elif (endless := check.endless_nodes(graph)).size:
         nodes = np.intersect1d(nodes, endless)
         reason = "the players can keep it going for ever, so the game may have no result"
     elif not _adds_up(graph):

@@ -9,7 +9,7 @@ from derive.games.finite.reaching import reachable
 from derive.games.finite.stepping import Draws, Stepping, Turn
 from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
 from derive.games.language import DRAW, STOP, Spec
-from derive.games.language.evaluation import as_number
+from derive.games.language.evaluate import as_number
 from derive.games.rules import Number
 
 

@@ -1,6 +1,6 @@
 """Game files: a few untrusted lines of TOML, and their meaning as the rules of a ``Game``."""
 
-from derive.games.language.loading import (
+from derive.games.language.file import (
     FileGame,
     from_text,
     load,

@@ -11,7 +11,7 @@ from typing import cast
 from derive import limits
 from derive.errors import InputError, doubt
 from derive.games.language import commas
-from derive.games.language.evaluation import RELATIONS
+from derive.games.language.evaluate import RELATIONS
 from derive.games.language.ways import Counting, Ways
 from derive.games.rules import Number
 from derive.inputs import quote

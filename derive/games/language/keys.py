@@ -8,7 +8,7 @@ from typing import Any
 from derive import inputs, limits
 from derive.errors import InputError
 from derive.games.language import doubts, faces
-from derive.games.language.evaluation import require_no_draw
+from derive.games.language.evaluate import require_no_draw
 from derive.games.language.numbers import Numbers, key_of
 from derive.games.language.spec import NUMERIC_KEYS, Spec
 from derive.games.language.tree import RACE_NAMES, TURN_NAMES, Formula

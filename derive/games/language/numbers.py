@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 from derive import inputs, limits
 from derive.digits import ratio
 from derive.errors import InputError, LimitError
-from derive.games.language import formula
-from derive.games.language.evaluation import as_number, evaluator
+from derive.games.language import expression
+from derive.games.language.evaluate import as_number, evaluator
 from derive.games.language.spec import NUMERIC_KEYS
 from derive.games.language.tree import NAMES, Constant, Formula, Tree, walk
 from derive.games.rules import Number, number
 from derive.inputs import Written, quote, suggest
 
 _DEFAULTS = {"cost": 0, "discount": 1, "players": 1}
-_RESERVED = (*NAMES, *formula.FUNCTIONS, "true", "false", "coin")
+_RESERVED = (*NAMES, *expression.FUNCTIONS, "true", "false", "coin")
 _TWO_WHOLE_NUMBERS = re.compile(r"\s*\d+ ?- ?\d+\s*")
 _MIXED_OR_DIFFERENCE = re.compile(r"\s*[-+]?\d+-\d+/\d+\s*")
 _MOST_PARTS = 300  # of a parameter that is made from others
@@ -99,7 +99,7 @@ class Numbers:
         is_face: bool = False,
     ) -> Formula:
         own = [name for key, name in self.spelling.items() if key not in NUMERIC_KEYS]
-        return formula.read(
+        return expression.read(
             text,
             place,
             condition=condition,

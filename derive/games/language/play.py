@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from derive.errors import InputError
-from derive.games.language.evaluation import Scope, as_number, evaluator
+from derive.games.language.evaluate import Scope, as_number, evaluator
 from derive.games.language.position import DRAW, STOP, Memory, Position, memory
 from derive.games.language.spec import Spec
 from derive.games.rules import Action, Draw, Ending, Number, Outcome

@@ -8,7 +8,7 @@ from derive.errors import InputError
 from derive.games.language.play import Play, busts_at_once
 from derive.games.language.position import Memory, remembering
 from derive.games.language.spec import Spec
-from derive.games.racing import RacePosition, RaceRules
+from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.rules import Game, Rule
 
 G = TypeVar("G", bound=Game)

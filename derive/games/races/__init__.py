@@ -1,4 +1,4 @@
-"""Races to a target, solved from one turn. ``derive.games.racing`` has their plain rules."""
+"""Races to a target, solved from one turn. ``derive.games.race_rules`` has their plain rules."""
 
 from derive.games.races.analysis import RaceAnalysis
 from derive.games.races.solving import score, solve

@@ -16,12 +16,12 @@ from derive.games import lines
 from derive.games.allowance import FractionsTooLong
 from derive.games.analysis import HANGS_ON_A_CLOSE_CALL, Analysis, Scored
 from derive.games.language import Position
+from derive.games.race_rules import rules_of
 from derive.games.races import length, limits, solving
 from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.decisions import Decisions, Verdict
 from derive.games.races.following import Following, following
 from derive.games.races.solution import RaceSolution
-from derive.games.racing import rules_of
 from derive.games.rules import Game, Number
 from derive.games.solution import Value
 from derive.games.strategy import Strategy

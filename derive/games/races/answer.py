@@ -9,7 +9,7 @@ from derive.certified import Enclosure, certify
 from derive.errors import LimitError
 from derive.exact import to_fraction
 from derive.games.allowance import Allowance, FractionsTooLong
-from derive.games.checkers import races as checker
+from derive.games.check import race as checker
 from derive.games.races import floats, limits
 from derive.games.races.model import Race, Values
 from derive.games.races.values import Region

@@ -11,11 +11,11 @@ import numpy as np
 from derive.games import language
 from derive.games.allowance import Allowance
 from derive.games.language import DRAW, STOP, FileGame, Play
-from derive.games.language.evaluation import evaluator
+from derive.games.language.evaluate import evaluator
+from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.races import limits
 from derive.games.races.model import Race
 from derive.games.races.turn import unfold
-from derive.games.racing import RacePosition, RaceRules
 from derive.games.rules import Rule, chosen_by
 
 _BANKS = ("banked", "opponent")

@@ -10,10 +10,10 @@ from typing import Any, cast
 from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.games.language import Play, Position
+from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.races import limits
 from derive.games.races.decisions import Decisions
 from derive.games.races.model import Values
-from derive.games.racing import RacePosition, RaceRules
 from derive.games.rules import ActionName, State
 from derive.games.solution import N, Solution, Value
 from derive.inputs import quote

@@ -7,13 +7,13 @@ from derive.certified import Enclosure, certify
 from derive.exact import to_fraction
 from derive.games.allowance import Allowance
 from derive.games.analysis import Scored, shortfall
+from derive.games.race_rules import RaceRules, rules_of
 from derive.games.races.answer import Answer
 from derive.games.races.decisions import Decisions
 from derive.games.races.following import following
 from derive.games.races.model import Race
 from derive.games.races.solution import RaceSolution
 from derive.games.races.turn import unfold
-from derive.games.racing import RaceRules, rules_of
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from derive.errors import InputError
 from derive.games.allowance import Allowance
-from derive.games.finite import order, unfolding
+from derive.games.finite import from_python, order
 from derive.games.graph import NO_STATE, UNPAID, Graph
 from derive.games.language import FileGame
 from derive.games.language.race import refuse_continuous
+from derive.games.race_rules import RaceRules, leading
 from derive.games.races import limits
 from derive.games.races.model import Move, Turn
-from derive.games.racing import RaceRules, leading
 from derive.games.rules import Action, ActionName, Draw, Ending, Game, Number, Outcome, State
 from derive.inputs import describe, quote
 
@@ -53,7 +53,9 @@ def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
         allowance.check(outcomes * starts, limits.OUTCOMES, "outcomes in all")
         return {name: leading(action, after) for name, action in offered.items()}
 
-    graph = order.searched(unfolding.unfold(Game(_Stage(rules.turn.start, 0), actions), allowance))
+    graph = order.searched(
+        from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), allowance)
+    )
     _refuse_cycles(graph)
     turn = _listed(graph)
     if turn.results == [0]:

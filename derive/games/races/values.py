@@ -18,7 +18,7 @@ from flint import fmpz
 
 from derive.errors import InputError, ProofError
 from derive.games.allowance import Allowance, FractionsTooLong
-from derive.games.checkers.races import Shortlist
+from derive.games.check.race import Shortlist
 from derive.games.races import limits
 from derive.games.races.model import Race, Values
 from derive.games.races.policies import Plan, Planner, Policy

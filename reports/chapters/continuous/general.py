@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from derive.games.closed_forms import Chain, Equation, Recurrence
 from derive.games.continuous import ContinuousAnalysis
-from derive.games.equations import Chain, Equation, Recurrence
 from derive.games.language import Spec
 from derive.inputs import listing
 from reports.chapters.continuous.phrases import threshold_name

@@ -12,7 +12,7 @@ from derive.games.solution import Value
 from reports.chapters.base import spaced
 
 if TYPE_CHECKING:
-    from derive.games.equations import Balance, LookAhead
+    from derive.games.closed_forms import Balance, LookAhead
 
 
 _FIRST_VALUES = 4
@@ -31,14 +31,14 @@ class Derivation:
 
     @cached_property
     def look_ahead(self) -> "LookAhead | None":
-        from derive.games import equations
+        from derive.games import closed_forms
 
         horizon = self.analysis.horizon
-        return None if horizon is None else equations.look_ahead(self.spec, horizon)
+        return None if horizon is None else closed_forms.look_ahead(self.spec, horizon)
 
     @cached_property
     def balance(self) -> "Balance | None":
-        from derive.games import equations
+        from derive.games import closed_forms
 
         if not self.is_fresh or self.spec.max_draws or self.spec.draws_cap() > 1:
             return None
@@ -47,7 +47,7 @@ class Derivation:
             return None
         drawn = {p.score: p for p in self._positions if p.score is not None and p.draws != 0}
         value = cast(Fraction, self.best.action_values(awaited)[DRAW])
-        return equations.balance(self.spec, lambda x: self.best.action(drawn[x]) == STOP, value)
+        return closed_forms.balance(self.spec, lambda x: self.best.action(drawn[x]) == STOP, value)
 
     @cached_property
     def fresh_values(self) -> list[Value]:

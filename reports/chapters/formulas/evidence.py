@@ -7,7 +7,7 @@ from itertools import count
 from derive.digits import brief
 from derive.errors import LimitError
 from derive.exact import to_fraction
-from derive.games.symbolic import Piece, Piecewise
+from derive.games.parametric import Piece, Piecewise
 from reports.chapters.base import ChapterOf, spaced
 from reports.chapters.checks import Check, approximate
 from reports.request.sources import Source

@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.digits import tex_decimal
-from derive.games import symbolic
+from derive.games import parametric
 from derive.games.language import Spec
-from derive.games.symbolic import Piece, Piecewise, Root
+from derive.games.parametric import Piece, Piecewise, Root
 from reports.chapters.formulas import wording
 from reports.chapters.own import tables
 from reports.typesetting import terminal
@@ -36,8 +36,11 @@ class Page:
         self.formula, self.spec, self.places = formula, spec, min(digits, _PLACES)
         name = formula.name
         self.symbol = symbol = name if len(name) == 1 else _SYMBOLS.get(name, "x")
-        self.notation = symbolic.tex(symbol, is_stacked=True)
-        self._inline, self._measure = symbolic.tex(symbol, is_stacked=False), symbolic.plain("x")
+        self.notation = parametric.tex(symbol, is_stacked=True)
+        self._inline, self._measure = (
+            parametric.tex(symbol, is_stacked=False),
+            parametric.plain("x"),
+        )
         self.value_symbol = "E" if spec is None else "W" if symbol == "V" else "V"
         self.top_symbol, self.bottom_symbol = ("A", "B") if symbol in ("P", "Q") else ("P", "Q")
         self.shown = formula.pieces[:_MOST_PIECES]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from flint import fmpq
 
 from derive.exact import to_fraction
-from derive.games.symbolic import Piece, Piecewise
+from derive.games.parametric import Piece, Piecewise
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

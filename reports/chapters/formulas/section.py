@@ -6,9 +6,9 @@ from functools import cached_property, partial
 
 from derive import limits
 from derive.errors import InputError
-from derive.games import symbolic
+from derive.games import parametric
 from derive.games.language import DRAW, STOP, FileGame, Spec
-from derive.games.symbolic import Piece
+from derive.games.parametric import Piece
 from reports.chapters.base import ChapterOf, Section
 from reports.chapters.checks import Check
 from reports.chapters.formulas import evidence, plot, wording
@@ -34,7 +34,7 @@ class Formula(Section):
         self.is_d20 = source.game is None and (source.name, parameter) == ("d20", "cost")
         instead = f"Try values with --set {parameter}=... instead."
         if isinstance(source.game, FileGame) and not source.program:
-            self._question = symbolic.ask(
+            self._question = parametric.ask(
                 source.game, parameter, self.low, self.high, no_limits=request.no_limits
             )
         elif source.game:
@@ -45,11 +45,11 @@ class Formula(Section):
             raise InputError("--formula", f"{problem} {instead}")
 
     @cached_property
-    def formula(self) -> symbolic.Piecewise:
+    def formula(self) -> parametric.Piecewise:
         if not self.is_d20:
-            return symbolic.solve(self._question)
+            return parametric.solve(self._question)
         low, high, no_limits = self.low, self.high, self.request.no_limits
-        return symbolic.reroll_formula(self._sides, low=low, high=high, no_limits=no_limits)
+        return parametric.reroll_formula(self._sides, low=low, high=high, no_limits=no_limits)
 
     @cached_property
     def page(self) -> Page:
@@ -80,7 +80,7 @@ class Formula(Section):
             yield from ((f"{key}.piece.{number}.{name}", value) for name, value in _stored(piece))
             yield from self._point(f"{key}.point.{number}", piece.ends[1])
 
-    def _point(self, key: str, root: symbolic.Root) -> Iterator[tuple[str, Value]]:
+    def _point(self, key: str, root: parametric.Root) -> Iterator[tuple[str, Value]]:
         if root.fraction is not None:
             yield key, root.fraction
             return

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from derive.digits import brief
-from derive.games import symbolic
+from derive.games import parametric
 from derive.games.language import Spec
-from derive.games.symbolic import Notation, Piece, Piecewise, Root
+from derive.games.parametric import Notation, Piece, Piecewise, Root
 from reports.chapters.own import phrases
 from reports.typesetting import terminal
 
@@ -54,7 +54,7 @@ def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
 
 
 def heading(formula: Piecewise) -> str:
-    notation, count = symbolic.plain(formula.name), len(formula.pieces)
+    notation, count = parametric.plain(formula.name), len(formula.pieces)
     low, *_, high = points(formula)
     span = f"from {closed_form(low, notation)} to {closed_form(high, notation)}"
     pieces = f"{count:,} pieces" if count > 1 else "one piece"
@@ -62,7 +62,7 @@ def heading(formula: Piecewise) -> str:
 
 
 def lines(formula: Piecewise, spec: Spec | None, places: int) -> Iterator[str]:
-    notation, name = symbolic.plain(formula.name), formula.name
+    notation, name = parametric.plain(formula.name), formula.name
     names = {
         root: closed_form(root, notation) or f"{name}_{number}"
         for root, number in numbered(formula).items()

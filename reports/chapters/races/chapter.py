@@ -10,8 +10,8 @@ import numpy as np
 from derive.errors import LimitError
 from derive.games.analysis import Scored
 from derive.games.language import Play
+from derive.games.race_rules import rules_of
 from derive.games.races import RaceAnalysis
-from derive.games.racing import rules_of
 from derive.games.strategy import CARD_ROWS
 from reports.chapters.checks import Check
 from reports.chapters.own import phrases

@@ -5,7 +5,7 @@ from typing import Any
 
 from derive.errors import LimitError
 from derive.games import Solution
-from derive.games.racing import RaceRules
+from derive.games.race_rules import RaceRules
 from derive.games.rules import Rule
 from numeric import races as floats
 from reports.chapters import checks

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 import reports
 from derive import games, limits
-from derive.games import checkers
+from derive.games import check
 from derive.games.finite.crib import boxes, cards
 from derive.games.rules import Draw, Ending
 from reports import chapters, request
@@ -237,9 +237,9 @@ def test_a_card_says_when_it_leaves_out_dead_ends():
 
 def test_the_loss_goes_through_the_checker(monkeypatch):
     allow_rows(monkeypatch, 1)
-    chapter, checked, honest = chapter_of(red_and_black(6)), [], checkers.confirm_values
+    chapter, checked, honest = chapter_of(red_and_black(6)), [], check.confirm_values
     assert chapter.analysis.is_exact
-    monkeypatch.setattr(checkers, "confirm_values", lambda *a: checked.append(a) or honest(*a))
+    monkeypatch.setattr(check, "confirm_values", lambda *a: checked.append(a) or honest(*a))
     ((_, loss),), ((graph, values, _),) = chapter.play.losses, checked
     assert str(values.at(graph.start)) == str(chapter.best.value - loss)
 

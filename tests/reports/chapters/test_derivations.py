@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from derive import d20
 from derive.errors import ProofError
-from derive.games.equations import steps
+from derive.games.closed_forms import steps
 from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text
 from tests.brute_force import best_of_file

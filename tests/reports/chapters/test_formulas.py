@@ -12,7 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from derive import d20, games
-from derive.games.symbolic import Piecewise
+from derive.games.parametric import Piecewise
 from reports import chapters, request
 from reports.chapters.formulas import page
 from tests import oracles, parametric
@@ -199,7 +199,7 @@ def test_refusals(report, arguments, message):
 
 
 @pytest.mark.parametrize(
-    ("options", "unused"), [([], "derive.games.symbolic"), (["--formula", "cost=0..3"], "sympy")]
+    ("options", "unused"), [([], "derive.games.parametric"), (["--formula", "cost=0..3"], "sympy")]
 )
 def test_solving_the_d20_puzzle_loads_only_what_it_needs(options, unused):
     code = (

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 import numeric
 import reports
 from derive import games, limits
-from derive.games import checkers
+from derive.games import check
 from derive.games.finite import horizon, preparing
 from reports import chapters, request
 from tests import oracles
@@ -29,7 +29,7 @@ class TestAWrongHorizon:
 
     @pytest.fixture
     def _unchecked(self, monkeypatch):
-        monkeypatch.setattr(checkers, "confirm_horizon", lambda spec, score: None)
+        monkeypatch.setattr(check, "confirm_horizon", lambda spec, score: None)
 
     @pytest.mark.parametrize("command", ["solve", "build"])
     def test_the_checker_finds_it(self, report, command):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import numeric
 from derive import InputError, games
 from derive.errors import ProofError
-from derive.games import Game, checkers, end, go, uniform
+from derive.games import Game, check, end, go, uniform
 from derive.games.finite import rivals
 from derive.games.finite.preparing import prepare
 from derive.games.graph import Ratios
@@ -99,4 +99,4 @@ def test_the_checker_does_not_take_it_on_trust_that_play_ends(monkeypatch):
     )
     values = Ratios.of([(0, 0)] * 4, 2)
     with pytest.raises(ProofError, match="for ever"):
-        checkers.confirm_values(prepare(game, no_limits=False).graph, values, values)
+        check.confirm_values(prepare(game, no_limits=False).graph, values, values)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits
 from derive.games.finite.horizon import stopping_horizon
-from derive.games.language import formula, from_text
-from derive.games.language.evaluation import evaluator
+from derive.games.language import expression, from_text
+from derive.games.language.evaluate import evaluator
 from tests import oracles
 
 EXAMPLES = oracles.ROOT / "reports" / "examples"
@@ -277,7 +277,7 @@ def _combine(parts):
     st.lists(st.fractions(-9, 9, max_denominator=4), min_size=3, max_size=3),
 )
 def test_formulas_equal_python_on_fractions(text, values):
-    evaluate = evaluator(formula.read(text, "payoff", condition=False))
+    evaluate = evaluator(expression.read(text, "payoff", condition=False))
     try:
         expected = eval(text, dict(zip(["draw", "score", "draws"], values, strict=True)))
     except ZeroDivisionError:
@@ -297,7 +297,9 @@ in not and or if else is lambda min abs isqrt none true . _ ' \ """
 )
 def test_any_formula_is_evaluated_or_refused(text, condition):
     try:
-        value = evaluator(formula.read(text, "bust", condition=condition))((Fraction(-1, 2), 7, 2))
+        value = evaluator(expression.read(text, "bust", condition=condition))(
+            (Fraction(-1, 2), 7, 2)
+        )
     except InputError as error:
         assert str(error).startswith("bust: ")
     else:

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from derive import games
 from derive.errors import ProofError
-from derive.games.checkers import races as checker
+from derive.games.check import race as checker
+from derive.games.race_rules import leading
 from derive.games.races import RaceAnalysis, length
-from derive.games.racing import leading
 from derive.games.rules import Ending, Outcome
 from tests import races
 from tests.races import PIG, TO_TEN, file

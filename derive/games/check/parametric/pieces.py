@@ -1,0 +1,120 @@
+"""The proof of a formula in a parameter, which shares no code with the solver.
+
+A piece comes in stretches, and a stretch gives a rational function for the value of each position.
+All of this is confirmed from the plain rules, for every setting in the stretch at once:
+
+- No action is worth more than the value of its position, and above the horizon no draw gains. So no
+  strategy with a finite expected number of moves does better.
+- The piece's play attains those values wherever it can come to, and from there it can always end.
+  So it does end, and gets the piece's formula.
+
+Last, the stretches follow one another, and hold each point of the range exactly once.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from derive.errors import ProofError
+from derive.games.check.parametric.intervals import End, Interval
+from derive.games.check.parametric.stretch import Quotient, Rules, Terms
+from derive.games.language import DRAW, Position, Spec
+from derive.games.rules import Number
+
+
+class Stretch(NamedTuple):
+    """A single point, or else an interval that is open below."""
+
+    low: End
+    high: End
+    includes_high: bool
+    values: Sequence[Quotient]  # by position
+
+
+class Piece(NamedTuple):
+    value: Quotient
+    play: Mapping[Position, str]
+    stretches: Sequence[Stretch]
+
+
+class Claim(NamedTuple):
+    positions: Sequence[Position]
+    horizon: Number | None
+    pieces: Sequence[Piece]
+
+
+def confirm(spec: Spec, name: str, low: fmpq, high: fmpq, claim: Claim) -> None:
+    """Raise ``ProofError`` unless the pieces give the value and a best play from low to high."""
+    _confirm_cover(low, high, claim.pieces)
+    rules = Rules(spec, name, claim.positions, claim.horizon)
+    for piece in claim.pieces:
+        for start, stop, includes_high, values in piece.stretches:
+            terms = Terms(rules, Interval(start, stop, includes_high))
+            terms.confirm_horizon()
+            _confirm_stretch(terms, piece, values)
+
+
+def _confirm_cover(low: fmpq, high: fmpq, pieces: Sequence[Piece]) -> None:
+    stretches = [stretch for piece in pieces for stretch in piece.stretches]
+    if not stretches or not all(piece.stretches for piece in pieces):
+        raise ProofError("a piece of a formula is empty")
+    point, is_held = stretches[0].low, False
+    is_whole = point.low == low == point.high
+    for stretch in stretches:
+        is_whole &= stretch.low == point and is_held == (stretch.low != stretch.high)
+        point, is_held = stretch.high, stretch.includes_high
+    if not (is_whole and is_held and point.low == high == point.high):
+        raise ProofError("the pieces of a formula leave a gap, or overlap")
+
+
+def _confirm_stretch(terms: Terms, piece: Piece, values: Sequence[Quotient]) -> None:
+    rules, interval = terms.rules, terms.interval
+    if len(values) != len(rules.positions):
+        raise ProofError("a position has no value")
+    unit = reduce(_lcm, [bottom for _, bottom in values], piece.value[1])
+    if not (side := interval.sign(unit)):
+        raise ProofError("a formula divides by zero somewhere on its piece")
+    unit *= side
+    tops = [top * (unit // bottom) for top, bottom in values]
+    if interval.sign(tops[rules.start] - piece.value[0] * (unit // piece.value[1])) != 0:
+        raise ProofError("the formula of a piece is not the value of the start")
+    attaining: list[set[str]] = []
+    for node, own in enumerate(tops):
+        attaining.append(set())
+        for action, excess in terms.excesses(node, own, tops, unit):
+            if excess.is_zero() or (interval.is_point and interval.sign(excess) == 0):
+                attaining[node].add(action)
+            elif not interval.is_never_positive(excess):
+                raise ProofError("an action beats the formula somewhere on its piece")
+    _confirm_play(terms, piece.play, attaining)
+
+
+def _confirm_play(terms: Terms, play: Mapping[Position, str], attaining: list[set[str]]) -> None:
+    rules = terms.rules
+    reached, sources, ending = [rules.start], defaultdict[int, list[int]](list), set()
+    for node in reached:
+        offered = rules.offered[node]
+        action = play.get(rules.positions[node]) if len(offered) > 1 else offered[0]
+        if action not in attaining[node]:
+            raise ProofError("the play of a piece does not attain its formula")
+        targets, may_end = terms.targets(node) if action == DRAW else (set(), True)
+        if may_end:
+            ending.add(node)
+        for target in targets:
+            if target not in sources and target != rules.start:
+                reached.append(target)
+            sources[target].append(node)
+    frontier = list(ending)
+    for node in frontier:
+        fresh = set(sources[node]) - ending
+        ending |= fresh
+        frontier += fresh
+    if len(ending) < len(reached):
+        raise ProofError("the play of a piece may never end")
+
+
+def _lcm(one: fmpq_poly, other: fmpq_poly) -> fmpq_poly:
+    return one if one == other else one * other // one.gcd(other)

@@ -1,0 +1,192 @@
+"""The interpreter that reads a formula as SymPy terms.
+
+At one value of the draw every condition is true or false, so a formula is one polynomial there. It
+stays that polynomial until one of the differences that were compared changes sign. Splitting the
+draw's range at those roots gives cells whose ends are still formulas in t and the parameters.
+"""
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Rational, Symbol, oo
+
+from derive.games.closed_forms.conditions import Chain, NeedsNumbers, chains
+from derive.games.language import Call, Comparison, Constant, Name, Tree
+from derive.games.language.evaluate import ARITHMETIC, FUNCTIONS, RELATIONS
+from derive.games.rules import Number
+
+t, x = sympy.symbols("t x")
+
+
+def _function(name: str, derivative: Callable[[Any], Expr]) -> Any:
+    """One that TeX calls ``name``, and plain text phi or Phi."""
+    plain = name.removeprefix("\\").removeprefix("var")
+
+    def fdiff(call: Any, _: int = 1) -> Expr:
+        return derivative(call)
+
+    members: dict[str, Callable[..., Any]] = {
+        "fdiff": fdiff,
+        "_sympystr": lambda call, printer: f"{plain}({printer.doprint(*call.args)})",
+    }
+    return type(name, (sympy.Function,), members)
+
+
+# The standard normal density and distribution function.
+density = _function(r"\varphi", lambda call: -call.args[0] * call)
+cumulative = _function(r"\Phi", lambda call: density(*call.args))
+
+
+class _Word(Symbol):  # type: ignore[misc]
+    """A parameter whose name has several letters."""
+
+    def _latex(self, printer: object) -> str:
+        return r"\mathit{" + str(self.name).replace("_", r"\_") + "}"
+
+
+class Irrational(Exception):
+    """A cell would end at the root of a polynomial that does not factor."""
+
+
+class Cell(NamedTuple):
+    low: Expr
+    high: Expr
+    term: Expr
+
+
+def rational(number: Number) -> Rational:
+    return Rational(number.numerator, number.denominator)
+
+
+class Terms:
+    """Formulas near one value of t. ``numbers`` holds the value of each symbol that was met."""
+
+    def __init__(self, near: Fraction, symbols: Collection[str]) -> None:
+        self.symbols = symbols  # the parameters that stay symbols
+        self.numbers: dict[Symbol, Rational] = {t: rational(near)}
+        self._compared: list[Expr] = []
+        self._relied_on: list[Expr] = []  # terms without x whose signs the cells rest on
+
+    @property
+    def parameters(self) -> dict[Symbol, Rational]:
+        return {name: value for name, value in self.numbers.items() if name not in (t, x)}
+
+    def read(self, tree: Tree, **names: Expr | int) -> Expr:
+        def each(*trees: Tree) -> list[Expr]:
+            return [self.read(part, **names) for part in trees]
+
+        match tree:
+            case Constant(value):
+                return self._constant(+value, tree.name)
+            case Name(name):
+                return sympy.S.One * names[name]
+            case Comparison(relations, operands):
+                signs = [self.sign(left - right) for left, right in pairwise(each(*operands))]
+                tests = zip(relations, signs, strict=True)
+                return sympy.Integer(all(RELATIONS[relation](sign, 0) for relation, sign in tests))
+            case Call("if", (test, then, otherwise)):
+                return self.read(then if self.sign(*each(test)) else otherwise, **names)
+            case Call("and" | "or" as word, operands):
+                join = all if word == "and" else any
+                return sympy.Integer(join(self.sign(*each(part)) for part in operands))
+        return self._call(tree.operator, each(*tree.operands))
+
+    def sign(self, term: Expr) -> int:
+        (self._compared if term.has(x) else self._relied_on).append(term)
+        parameters = self.parameters
+        if term.has(*parameters) and term.xreplace(parameters).expand() == 0 != term.expand():
+            raise NeedsNumbers  # the two sides are equal only for these values
+        return int(sympy.sign(self.value(term)))
+
+    def value(self, term: Expr) -> Expr:
+        return term.xreplace(self.numbers)
+
+    def cells(self, term: Callable[[], Expr], low: Expr, high: Expr) -> list[Cell]:
+        """``term`` reads formulas in the draw x. Neighbours that read alike are one cell."""
+        left, right = self.value(low), self.value(high)
+        inside = (
+            (0 if right == oo else right - 1) if left == -oo else min(left + 1, (left + right) / 2)
+        )
+        self.numbers[x], self._compared = sympy.S.One * inside, []
+        whole = Cell(low, high, sympy.expand(term()))
+        for root in [root for gap in self._compared for root in self._roots(gap, left, right)]:
+            if left < self.value(root) < right:
+                before, after = self.cells(term, low, root), self.cells(term, root, high)
+                if before[-1].term == after[0].term:
+                    after[0] = after[0]._replace(low=before.pop().low)
+                return before + after
+            for end in (low, high):
+                if self.value(root) == self.value(end) and sympy.cancel(root - end) != 0:
+                    raise NeedsNumbers
+        self._rely_on(self._compared, low, high)
+        return [whole]
+
+    def conditions(self, known: Collection[Expr]) -> tuple[Chain, list[Chain]]:
+        """The range of t, and those of the parameters, in which all that was read stays true."""
+        if any(term.has(x) for term in self._relied_on):
+            raise NeedsNumbers
+        return chains(self._relied_on, t, self.numbers, known)
+
+    def _rely_on(self, gaps: list[Expr], low: Expr, high: Expr) -> None:
+        """A linear factor keeps its sign over a cell as long as it does at both ends."""
+        if low != -oo and high != oo:
+            self._relied_on.append(high - low)
+        for gap in gaps:
+            top, bottom = sympy.fraction(sympy.together(gap))
+            self._relied_on.append(bottom)
+            for factor, _ in sympy.factor_list(top)[1]:
+                if not factor.has(x):
+                    self._relied_on.append(factor)
+                elif sympy.degree(factor, x) == 1:
+                    ends = [end for end in (low, high) if end not in (-oo, oo)]
+                    self._relied_on += [sympy.cancel(factor.subs(x, end)) for end in ends]
+                    self._relied_on.append(factor.diff(x))
+                elif sympy.Tuple(factor, low, high).free_symbols != {x}:
+                    self._relied_on.append(factor)  # which no condition can be made of
+
+    def _roots(self, gap: Expr, left: Expr, right: Expr) -> list[Expr]:
+        roots = []
+        for factor, _ in (
+            sympy.factor_list(sympy.numer(sympy.together(gap)))[1] if gap.has(x) else ()
+        ):
+            poly = sympy.Poly(factor, x)
+            if poly.degree() == 1 and self.value(poly.LC()):
+                roots.append(sympy.expand(-poly.TC() / poly.LC()))
+            elif poly.degree() > 0:
+                plain = sympy.Poly([self.value(c) for c in poly.all_coeffs()], x)
+                if plain.count_roots(*(end if end.is_finite else None for end in (left, right))):
+                    raise NeedsNumbers if self.symbols else Irrational
+        return roots
+
+    def _constant(self, value: Number, name: str | None) -> Expr:
+        if name is None or name not in self.symbols:
+            return rational(value)
+        symbol = Symbol(name) if len(name) == 1 else _Word(name)
+        if symbol in (t, x) or name == "e":
+            raise NeedsNumbers
+        self.numbers[symbol] = rational(value)
+        return symbol
+
+    def _call(self, operator: str, parts: list[Expr]) -> Expr:
+        match operator, parts:
+            case (("+" | "-" | "*" | "/"), [left, right]):
+                return ARITHMETIC[operator](left, right)
+            case "**", [base, exponent] if exponent.is_Integer:
+                return base**exponent
+            case "neg", [part]:
+                return -part
+            case "not", [part]:
+                return sympy.Integer(not self.sign(part))
+            case "abs", [part]:
+                return part * self.sign(part)
+            case (("max" | "min"), [best, *others]):
+                for other in others:
+                    best = other if self.sign(other - best) == (-1) ** (operator == "min") else best
+                return best
+        if not all(part.is_Rational for part in parts):
+            raise NeedsNumbers
+        numbers = (Fraction(part.p, part.q) for part in parts)
+        return rational((ARITHMETIC | FUNCTIONS)[operator](*numbers))

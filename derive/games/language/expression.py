@@ -1,0 +1,286 @@
+"""Reading a condition or a formula against an allow-list. Nothing here or later calls ``eval``."""
+
+import ast
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from derive import inputs, limits
+from derive.errors import InputError, doubt
+from derive.games.language import commas
+from derive.games.language.evaluate import evaluator
+from derive.games.language.syntax import CURLY_QUOTES
+from derive.games.language.tree import (
+    TURN_NAMES,
+    Call,
+    Comparison,
+    Constant,
+    Formula,
+    Name,
+    Tree,
+)
+from derive.games.rules import number
+from derive.inputs import describe, quote, suggest
+
+_SYMBOLS = {"≥": ">=", "≤": "<=", "≠": "!=", "×": "*", "÷": "/", "−": "-"}
+_SLIPS = {
+    f"[{CURLY_QUOTES}]": "curly quotes do not belong in a formula.",
+    r"\^": "write ** for a power, not ^.",
+    r"=>|=<|<>": "write >=, <= or != to compare.",
+    r"(?<![=<>!])=(?!=)": "write == to compare, not =.",
+    r"&|\||!(?!=)": "write and, or and not as words.",
+    r"(?<![\w.])[\d.]++(?!e[-+]?\d)[a-z(]": "put * or a space after a number, as in 2*score.",
+}
+_FOREIGN = re.compile(r"[^a-z0-9_ .,+\-*/%<>=!()\[\]{}]")
+# A % that no operand follows is no remainder. Nobody takes one by +3, or puts a space in -3.
+_NO_OPERAND = r"(?= ?(?:$|[^\w(. -]|- |(?:if|else|and|or|not|in)\b))"
+_PERCENTAGE = re.compile(rf"(?<![\w.])(\d+\.?\d*|\.\d+) ?%{_NO_OPERAND}")
+_PERCENT_SIGN = re.compile(f"%{_NO_OPERAND}")
+_UNCLEAR_PERCENT = re.compile(r"(?<![\w.])[\d.]+(?: ?% ?-|% [\w(.])|\S% ?-")
+FUNCTIONS = ("min", "max", "abs", "isqrt")
+_OPERATORS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+}
+_RELATIONS: dict[type, str] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
+
+
+Lookup = Callable[[str], tuple[Tree, frozenset[str]] | None]  # a parameter, and those it needs
+
+
+def read(
+    typed: str,
+    place: str,
+    *,
+    condition: bool,
+    names: tuple[str, ...] = TURN_NAMES,
+    lookup: Lookup = lambda name: None,
+    parameters: Sequence[str] = (),
+    is_face: bool = False,
+) -> Formula:
+    """A formula in ``names``, and in whatever ``lookup`` knows. Errors offer the ``parameters``."""
+    limits.check(place, len(typed), limits.FORMULA_CHARACTERS, "characters")
+    shown = " ".join(typed.translate(str.maketrans(_SYMBOLS)).split())
+    reader = partial(_Reader, place=place, names=names, lookup=lookup, offered=parameters)
+    shown = _PERCENTAGE.sub(r"\1%", shown)
+    _question_commas(shown.lower(), place, lambda text: reader(text).tree(condition))
+    reading = reader(shown.lower())
+    tree = reading.tree(condition, is_face=is_face)
+    used = frozenset(reading.used)
+    text = shown if used else reading.text
+    return Formula(text, place, tree, condition, used, frozenset(reading.counting))
+
+
+def _question_commas(text: str, place: str, parse: Callable[[str], Tree]) -> None:
+    """Refuse a comma that stands within a number, or that may."""
+
+    def is_readable(reading: str) -> bool:
+        with suppress(InputError):
+            return bool(parse(reading))
+        return False
+
+    for run in commas.RUN.finditer(text):
+        if not (readings := commas.as_one_number(run[0])):
+            continue
+        mended = commas.RUN.sub(lambda each: [*commas.as_one_number(each[0]), each[0]][0], text)
+        # Nobody writes 0 as 000, although Python's grammar allows it.
+        if re.search(r",0\d", run[0]) or (not is_readable(text) and is_readable(mended)):
+            role = (
+                "separates thousands" if commas.THOUSANDS.fullmatch(run[0]) else "is a decimal one"
+            )
+            problem = f"the comma in {run[0]} {role}. Write {readings[0]}."
+            raise InputError(place, f"in {quote(text)}, {problem}")
+    for _, problem in commas.doubts(text):
+        doubt(place, f"in {quote(text)}, {problem}")
+
+
+class _Reader:
+    def __init__(
+        self, text: str, place: str, names: tuple[str, ...], lookup: Lookup, offered: Sequence[str]
+    ) -> None:
+        self.text, self.place, self.names = text, place, names
+        self.lookup, self.offered = lookup, offered
+        self.used: list[str] = []
+        self.counting: list[str] = []
+
+    def tree(self, condition: bool, *, is_face: bool = False) -> Tree:
+        for pattern, problem in _SLIPS.items():
+            if re.search(pattern, self.text):
+                raise self.refusal(problem)
+        if foreign := _FOREIGN.search(self.text):
+            raise self.refusal(f"formulas do not use the character {_named(foreign[0])}.")
+        try:
+            parsed = ast.parse(self.without_percentages(), mode="eval").body
+        except (SyntaxError, RecursionError, MemoryError):
+            problem = 'Write something like "score > 21", with every bracket closed.'
+            raise InputError(self.place, f"cannot read {quote(self.text)}. {problem}") from None
+        tree = self.convert(parsed, 0)
+        if condition:
+            self.require_condition(parsed)
+        if is_face:
+            self.doubt_range(parsed, tree)
+        return tree
+
+    def without_percentages(self) -> str:
+        """Python's grammar takes 50j as one number, in the same columns as 50%."""
+        text = _PERCENTAGE.sub(r"\1j", self.text)
+        way_out = 'Write "rate / 100" for a percentage, or "score % (-3)" for a remainder.'
+        if _PERCENT_SIGN.search(text) or _UNCLEAR_PERCENT.search(text):
+            self.doubt(f"a % could mean per cent or a remainder. {way_out}")
+        return text
+
+    def doubt_range(self, node: ast.expr, tree: Tree) -> None:
+        """Where a face is expected, 1-5 is more likely a range than -4."""
+        match tree:
+            case Call(
+                "-",
+                (Constant(low, None) | Call("neg", (Constant(low, None),)), Constant(high, name)),
+            ):
+                is_like_a_range = (
+                    " " not in self.source(node) and high.denominator == 1 and low < high
+                )
+                if name is None or is_like_a_range:
+                    way_out = (
+                        "List each value."
+                        if name is None
+                        else "List each value, or put spaces around the minus."
+                    )
+                    self.doubt(
+                        f"{quote(self.source(node))} could be a range or a difference. {way_out}"
+                    )
+
+    def convert(self, node: ast.expr, depth: int) -> Tree:
+        limits.check(self.place, depth, limits.FORMULA_DEPTH, "levels of nesting")
+
+        def each(*children: ast.expr) -> tuple[Tree, ...]:
+            return tuple(self.convert(child, depth + 1) for child in children)
+
+        def values(*children: ast.expr) -> tuple[Tree, ...]:
+            trees = each(*children)
+            for child, tree in zip(children, trees, strict=True):
+                self.doubt_range(child, tree)
+            return trees
+
+        match node:
+            case ast.Constant(int() | float() | complex()):
+                value = inputs.amount(self.place, self.source(node))
+                limits.check_length(self.place, value.height_bits(), limits.FORMULA_DIGITS)
+                return Constant(number(value), text=self.source(node))
+            case ast.Name("true" | "false" as word):
+                return Constant(word == "true")
+            case ast.Name(name) if name in self.names:
+                return Name(name)
+            case ast.Name(name):
+                return self.parameter(name)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return each(operand)[0]
+            case ast.UnaryOp(ast.USub() | ast.Not() as sign, operand):
+                return Call("not" if isinstance(sign, ast.Not) else "neg", each(operand))
+            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                # The terms of a + b + c stand side by side, although the parser nests them.
+                return Call(_OPERATORS[type(operator)], (self.convert(left, depth), *each(right)))
+            case ast.BoolOp(operator, operands):
+                for operand in operands:
+                    self.require_condition(operand)
+                return Call("and" if isinstance(operator, ast.And) else "or", each(*operands))
+            case ast.IfExp(test, body, otherwise):
+                return Call("if", each(test, body, otherwise))
+            case ast.Compare(left, [ast.In() | ast.NotIn() as relation], [group]):
+                member = self.seen(left, group) or Call("in", values(left, *_options(group)))
+                return member if isinstance(relation, ast.In) else Call("not", (member,))
+            case ast.Compare(left, relations, rest) if {*map(type, relations)} <= {*_RELATIONS}:
+                first_used, signs = len(self.used), tuple(_RELATIONS[type(r)] for r in relations)
+                sides = (values if {*signs} <= {"==", "!="} else each)(left, *rest)
+                return self.with_counts_settled(Comparison(signs, sides), first_used)
+            case ast.Call(ast.Name(name), arguments, []):
+                self.require_function(name, len(arguments))
+                return Call(name, each(*arguments))
+        raise self.refusal(f"{quote(self.source(node))} is not something a formula can do.")
+
+    def parameter(self, name: str) -> Tree:
+        if found := self.lookup(name):
+            self.used += found[1]
+            return found[0]
+        if name == "seen":
+            way_out = "A game or a rule in Python can do more."
+            raise self.refusal(f'seen works only in the condition "draw in seen". {way_out}')
+        known = [*self.names, *self.offered]
+        advice = f"{suggest(name, known)} " if known else ""
+        own = f"To name a number, add {describe(name)} = 1, say, under [parameters]."
+        if self.names and re.search("double|pair|^di(c?e)|^roll_?[12]|^d_?[12]$", name):
+            own = (
+                'To read two dice apart, write draw = "d6*10+d6", and use draw // 10 and draw % 10.'
+            )
+        raise InputError(self.place, f"unknown name {quote(name)}. {advice}{own}")
+
+    def seen(self, left: ast.expr, group: ast.expr) -> Tree | None:
+        is_seen = (self.source(left), self.source(group)) == ("draw", "seen") and self.names
+        return Name("seen") if is_seen else None
+
+    def with_counts_settled(self, comparison: Comparison, first_used: int) -> Comparison:
+        """Work out the n - 1 in "draws > n - 1", so that counting can stop past it."""
+        if Name("draws") not in comparison.operands or len(self.used) == first_used:
+            return comparison
+        self.counting += self.used[first_used:]
+        parts = [Formula(self.text, self.place, tree, False) for tree in comparison.operands]
+        operands = (
+            Constant(evaluator(part)(()))
+            if isinstance(part.tree, Call) and not part.names
+            else part.tree
+            for part in parts
+        )
+        return Comparison(comparison.relations, tuple(operands))
+
+    def require_function(self, name: str, count: int) -> None:
+        if name not in FUNCTIONS:
+            problem = f"unknown function {quote(name)}. {suggest(name, FUNCTIONS)}"
+            raise InputError(self.place, problem)
+        takes_several = name in ("min", "max")
+        if count < 2 if takes_several else count != 1:
+            needs = "two or more numbers" if takes_several else "one number"
+            raise self.refusal(f"{name} takes {needs}.")
+
+    def require_condition(self, node: ast.expr) -> None:
+        """This catches "draw == 1 or 2", which would otherwise always hold."""
+        match node:
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Name("true" | "false"):
+                return
+            case ast.IfExp(_, body, otherwise):
+                self.require_condition(body)
+                self.require_condition(otherwise)
+            case _:
+                part = quote(self.source(node))
+                raise self.refusal(f'{part} is a number, not a condition such as "draw in (1, 2)".')
+
+    def source(self, node: ast.expr) -> str:
+        return self.text[node.col_offset : node.end_col_offset]
+
+    def refusal(self, problem: str) -> InputError:
+        return InputError(self.place, f"in {quote(self.text)}, {problem}")
+
+    def doubt(self, problem: str) -> None:
+        doubt(self.place, f"in {quote(self.text)}, {problem}")
+
+
+def _named(character: str) -> str:
+    """Also one that cannot be seen, or that looks like another."""
+    name = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".strip()
+    return f"{quote(character)} ({name})" if character.isprintable() else name
+
+
+def _options(group: ast.expr) -> list[ast.expr]:
+    return group.elts if isinstance(group, ast.Tuple | ast.List | ast.Set) else [group]

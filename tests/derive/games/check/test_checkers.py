@@ -1,0 +1,175 @@
+"""Every proof has mutants: a doctored answer, horizon or bound that its checker must reject."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from derive import games
+from derive.errors import ProofError
+from derive.games import Game, check, end, go, language, uniform
+from derive.games.allowance import Allowance
+from derive.games.finite import endings, engine, from_python, horizon
+from derive.games.finite.induction import Induction
+from derive.games.finite.preparing import prepare
+from derive.games.graph import Ratios
+from derive.games.language import Memory, from_text
+
+PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
+GAMES = [
+    PIG,
+    'draw = "d12"\nscore = "latest"\ncost = "2/3"',
+    'deck = [1, 1, -1, -1, -1]\nscore = "sum"',
+    'draw = [0, 1, 3]\nscore = "sum"\nbust = "score > 7"\npayoff = "score / 7"',
+]
+
+
+def prepared(text):
+    ready = prepare(from_text(text, "game.toml"), no_limits=False)
+    return ready.graph, ready.allowance
+
+
+def moved(values, node, units, column=0):
+    tops = values.tops.copy()
+    tops[node, column] += units
+    return replace(values, tops=tops)
+
+
+def constant(graph, values):
+    return Ratios.of([*values, 0, 0], graph.columns)
+
+
+class TestValues:
+    @pytest.mark.parametrize(
+        "text", [*GAMES, 'draw = "d3"\nscore = "sum"\nmax_draws = 2\nplayers = 3']
+    )
+    @pytest.mark.parametrize("units", [1, -1])
+    def test_any_changed_value_is_rejected(self, text, units):
+        graph, allowance = prepared(text)
+        values = engine.exact_values(graph, allowance)
+        assert check.confirm_values(graph, values, values).any()
+        for node in range(graph.size + 2):
+            doctored = moved(values, node, units, node % graph.columns)
+            with pytest.raises(ProofError):
+                check.confirm_values(graph, doctored, doctored)
+
+    @pytest.mark.parametrize("text", GAMES)
+    def test_a_bound_on_the_wrong_side_is_rejected(self, text):
+        graph, allowance = prepared(text)
+        lower, upper = engine.bounds(graph, 40, allowance)
+        assert check.confirm_values(graph, lower, upper).any()
+        for node in range(graph.size):
+            far = int(lower.bottoms[lower.over[node]]) >> 30
+            with pytest.raises(ProofError):
+                check.confirm_values(graph, moved(lower, node, far), upper)
+            far = int(upper.bottoms[upper.over[node]]) >> 30
+            with pytest.raises(ProofError):
+                check.confirm_values(graph, lower, moved(upper, node, -far))
+
+    def test_a_worse_policy_with_its_true_values_is_rejected(self):
+        graph, _ = prepared('draw = "d6"\nscore = "latest"\ncost = 1')
+        values = constant(graph, [Fraction(7, 2), *range(1, 7)])
+        with pytest.raises(ProofError, match="beats"):
+            check.confirm_values(graph, values, values)
+
+    def test_a_constant_that_satisfies_the_equations_is_rejected(self):
+        graph, _ = prepared('draw = "d20"\nscore = "latest"')
+        values = constant(graph, [25] * 21)
+        with pytest.raises(ProofError, match="never end"):
+            check.confirm_values(graph, values, values)
+
+    def test_a_tie_must_go_to_the_action_listed_first(self):
+        game = Game(0, lambda _: {"a": end((1, 0)), "b": end((1, 5))}, players=2, turn=lambda _: 1)
+        graph, values = prepare(game, no_limits=False).graph, Ratios.of([(1, 5), (0, 0), (0, 0)], 2)
+        with pytest.raises(ProofError):
+            check.confirm_values(graph, values, values)
+
+    @pytest.mark.parametrize("solve", [games.solve, games.certify])
+    def test_every_solution_passes_through_it(self, monkeypatch, solve):
+        monkeypatch.setattr(Induction, "values", lambda self, known, gains: gains[:1])
+        with pytest.raises(ProofError):
+            solve(Game(0, lambda s: {"poor": end(1), "rich": end(2)}))
+
+
+class TestHorizon:
+    @pytest.mark.parametrize("wrong", [10, 19, Fraction(39, 2), -5])
+    def test_one_that_is_too_low_fails_the_solve(self, monkeypatch, wrong):
+        monkeypatch.setattr(horizon, "stopping_horizon", lambda spec: wrong)
+        with pytest.raises(ProofError, match="not proved best above"):
+            games.solve(from_text(PIG, "pig.toml"))
+
+    @pytest.mark.parametrize(
+        "text",
+        [
+            PIG + 'payoff = "score + (999 if score > 500 else 0)"',
+            PIG + 'payoff = "score + (999 if score == 500 else 0)"',
+            PIG + 'payoff = "score * (9 if draws >= 40 else 1)"',
+            PIG + 'payoff = "score * draw"',
+            PIG + 'payoff = "score * draws"',
+            PIG + 'payoff = "score % 1000"',
+            PIG + 'payoff = "2**score"',
+            PIG + "cost = -50",
+            PIG.replace("== 1", "== 1 and score < 400"),
+            PIG.replace("== 1", "== 1 and score % 2 == 0"),
+            PIG.replace('"d6"', "[-1, 1, 2]"),
+            PIG + "players = 2",
+            PIG.replace("sum", "latest"),
+        ],
+    )
+    def test_one_that_the_rules_do_not_support(self, text):
+        check.confirm_horizon(from_text(PIG, "pig.toml").spec, 100)
+        with pytest.raises(ProofError):
+            check.confirm_horizon(from_text(text, "game.toml").spec, 100)
+
+    @given(
+        st.sampled_from(["score", "score**2 - 30 * score", "min(score, 12) / 2", "abs(score - 9)"]),
+        st.sampled_from(["draw == 1", "draw < 3 and draws > 1", "draw == 1 or score % 7 == 0"]),
+        st.integers(0, 60),
+    )
+    def test_whatever_it_accepts_is_true(self, payoff, bust, claimed):
+        text = f'draw = "d4"\nscore = "sum"\nbust = "{bust}"\npayoff = "{payoff}"\n'
+        spec = from_text(text, "game.toml").spec
+        try:
+            check.confirm_horizon(spec, claimed)
+        except ProofError:
+            assert claimed < horizon.stopping_horizon(spec)
+        else:
+            cut = from_text(text + 'must_stop = "score > 120"', "game.toml")
+            best = games.solve(Game(cut.start, cut.actions))
+            above = [state for state in best.states[1:] if state.score > claimed]
+            assert {best.action(state) for state in above} == {"stop"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "memory"),
+    [
+        ('payoff = "score + draw"', Memory(False, 1)),
+        ('must_stop = "draw == 6"', Memory(False, math.inf)),
+        ('must_stop = "draws >= 3"', Memory(False, 3)),
+        ('payoff = "score - draws"', Memory(False, 50)),
+        ("max_draws = 3", Memory(False, 4)),
+    ],
+)
+def test_a_position_that_forgets_too_much_fails_the_solve(monkeypatch, lines, memory):
+    game = from_text(PIG + lines, "game.toml")
+    monkeypatch.setattr(language, "memory", lambda spec, rule: memory)
+    with pytest.raises(ProofError, match="a position"):
+        games.solve(game)
+
+
+def test_only_true_dead_ends_may_be_dropped():
+    tree = {
+        0: {"a": go(1), "b": go(2), "c": end()},
+        1: {"a": go(1)},
+        2: {"a": uniform([go(2), end()])},
+    }
+    graph = from_python.unfold(Game(0, tree.get), Allowance("test", no_limits=False))
+    rounds, safe = endings.dead_ends(graph)
+    check.confirm_dead_ends(graph, rounds, safe)
+    for doctored in ([0, 1, 1], [0, 1, 2], [0, 0, 0]):
+        with pytest.raises(ProofError):
+            check.confirm_dead_ends(graph, np.array(doctored), safe & (graph.names != "b"))
