@@ -8,7 +8,7 @@ import numpy as np
 
 from derive.errors import LimitError
 from derive.games.race_rules import RacePosition, RaceRules
-from derive.games.rules import Action, ActionName, Draw, Ending, Number, Rule, State, chosen_by
+from derive.games.rules import ActionName, Draw, Effect, Ending, Number, Rule, State, chosen_by
 from numeric.estimate import generator
 from numeric.tables import Floats
 
@@ -62,7 +62,7 @@ class _Turn:
         return names.index(chosen_by(rule, position, names)) if names[1:] else 0
 
 
-def _outcomes(stage: _Stage, action: Action) -> list[tuple[float, _Stage]]:
+def _outcomes(stage: _Stage, action: Effect) -> list[tuple[float, _Stage]]:
     draw: Any = action if isinstance(action, Draw) else Draw((action,))
     weights = draw.weights or [1] * len(draw.outcomes)
     total = sum(weights)
@@ -135,7 +135,7 @@ def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
     actions = [outcomes for stage in stages for outcomes in turn.actions[stage].values()]
     first = np.cumsum([0] + [len(turn.actions[stage]) for stage in stages])
     in_hand = np.array([int(min(turn.in_hand[stage], rules.target)) for stage in stages])
-    # Action a owns the stretch from a to a + 1.
+    # Effect a owns the stretch from a to a + 1.
     bounds = np.concatenate([a + np.cumsum([c for c, _ in each]) for a, each in enumerate(actions)])
     last = np.cumsum(list(map(len, actions))) - 1
     targets = np.array([numbers[to] for outcomes in actions for _, to in outcomes])

@@ -1,15 +1,14 @@
 """A game's plain rules as arrays of floats. No horizon or other shortcut of a solver is used."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import InputError, LimitError
-from derive.games.language import FileGame, Memory, Play, remembering, remembering_race
-from derive.games.race_rules import RaceRules
-from derive.games.rules import Action, Draw, Ending, Game, Outcome, Rule, chosen_by
+from derive.games.language import FileGame, under_rule
+from derive.games.rules import Draw, Effect, Ending, Game, Outcome, Rule, chosen_by
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -32,21 +31,7 @@ class Table:
 
 def following(game: Game, rule: Rule) -> Table:
     """The table in which each state has only the action that ``rule`` names."""
-    if isinstance(game.actions, RaceRules):
-        return remembering_race(
-            game.actions,
-            rule,
-            lambda r, seen: tabulate(replace(game, start=r.start, actions=r), seen),
-        )
-    if not isinstance(game, FileGame):
-        return tabulate(game, rule)
-    spec = game.spec
-
-    def play(memory: Memory, watched: Rule) -> Table:
-        rules = Play(spec, memory)
-        return tabulate(replace(game, start=rules.start, actions=rules), watched)
-
-    return remembering(spec, rule, play)
+    return under_rule(game, rule, tabulate)
 
 
 def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Table:
@@ -99,7 +84,7 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
     )
 
 
-def _offered(game: Game, state: Any, rule: Rule | None) -> tuple[list[Action], int]:
+def _offered(game: Game, state: Any, rule: Rule | None) -> tuple[list[Effect], int]:
     if isinstance(state, Draw):  # a large draw stands in for a state, to be listed only once
         return [state], 1
     offered = game.actions(state)
@@ -108,5 +93,5 @@ def _offered(game: Game, state: Any, rule: Rule | None) -> tuple[list[Action], i
     return list(offered.values()), game.turn(state) if game.turn and game.players > 1 else 1
 
 
-def _simply_ends(action: Action) -> bool:
+def _simply_ends(action: Effect) -> bool:
     return isinstance(action, Outcome) and isinstance(action.state, Ending)

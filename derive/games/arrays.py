@@ -11,6 +11,8 @@ Flags = NDArray[np.bool_]
 Integers = NDArray[Any]  # int64 where that cannot overflow, and otherwise objects
 Objects = NDArray[Any]  # Python's integers, or FLINT's
 
+_DENSE = 4  # whole numbers in a range, for each of the values that lie in it
+_FEW = 500  # values, for which each call of NumPy costs more than its work
 _LARGEST_WEIGHT = 2**31  # so that no sum of them overflows
 
 
@@ -49,7 +51,8 @@ def members(first: Indices, groups: Indices) -> tuple[Indices, Indices]:
 
 def changes(values: NDArray[Any]) -> Flags:
     """Where a new run of equal values starts."""
-    starts = np.ones(len(values), bool)
+    starts = np.empty(len(values), bool)
+    starts[:1] = True
     starts[1:] = values[1:] != values[:-1]
     return starts
 
@@ -62,8 +65,24 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 
 def ranks(values: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
     """The distinct values, and the place of each value among them."""
-    found = distinct(values)
-    return found, np.searchsorted(found, values)
+    if values.size < _FEW:
+        found = distinct(values)
+        return found, found.searchsorted(values)
+    if values.dtype != object:
+        least = values.min()
+        if int(values.max()) - int(least) < _DENSE * values.size:  # then no sorting is needed
+            steps = values - least
+            occurs = np.bincount(steps) > 0
+            return np.flatnonzero(occurs) + least, (occurs.cumsum() - 1)[steps]
+    found, places = np.unique(values, return_inverse=True)
+    return found, places
+
+
+def settles(groups: Indices, labels: Indices) -> bool:
+    """Whether members of one group always have the same label."""
+    count = labels.max(initial=0) + 1
+    codes = np.sort(groups * count + labels)
+    return not (changes(codes) & ~changes(codes // count)).any()
 
 
 def first_true(flags: Flags, first: Indices) -> Indices:

@@ -52,7 +52,8 @@ class Ratios:
 class States(Protocol):
     """The states behind a graph. Each has a number, its origin, that outlasts any reordering."""
 
-    def state(self, origin: int) -> State: ...
+    def representatives(self, origins: Indices) -> list[State]:
+        """One state for each origin."""
 
     def origin(self, state: State) -> int | None: ...
 
@@ -130,7 +131,8 @@ class Graph:
 
     def name_one_of(self, nodes: Indices | list[int]) -> str:
         origins = self.origins[nodes]
-        return quote(self.states.state(int(origins[origins != NO_STATE].min())))
+        (state,) = self.states.representatives(np.sort(origins[origins != NO_STATE])[:1])
+        return quote(state)
 
     def flags(self, actions: Indices) -> Flags:
         """By action, whether it is one of these."""

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from derive import inputs
 from derive.errors import InputError
 from derive.games.rules import (
-    Action,
     ActionName,
     Draw,
+    Effect,
     Ending,
     Game,
     Number,
@@ -54,14 +54,14 @@ class RaceRules:
     def start(self) -> RacePosition:
         return RacePosition(0, 0, self.turn.start)
 
-    def __call__(self, position: RacePosition) -> dict[ActionName, Action]:
+    def __call__(self, position: RacePosition) -> dict[ActionName, Effect]:
         offered = self.offered(position.turn, self.target - position.banked - position.collected)
         return {
             name: leading(action, lambda outcome: self._after(position, outcome))
             for name, action in offered.items()
         }
 
-    def offered(self, state: State, needed: Number) -> Mapping[ActionName, Action]:
+    def offered(self, state: State, needed: Number) -> Mapping[ActionName, Effect]:
         """The turn's actions, except that a player who can end it with enough points does so."""
         offered = self.turn.actions(state)
         if not isinstance(offered, Mapping) or not offered:
@@ -116,7 +116,7 @@ def leading(action: Any, change: Callable[[Outcome], Outcome]) -> Any:
     """The action with each outcome changed. What is ill-formed is left for a solver to name."""
     if isinstance(action, Draw):
         outcomes = tuple([leading(outcome, change) for outcome in action.outcomes])
-        return Draw(outcomes, action.weights, action.total)
+        return Draw(outcomes, action.weights, action.total, action.is_instant)
     return change(action) if isinstance(action, Outcome) else action
 
 

@@ -45,7 +45,7 @@ class Draw:
     is_instant: bool = False  # whether what follows is spared the discount
 
 
-Action = Outcome | Draw
+Effect = Outcome | Draw
 
 _END, _BUST = Ending.END, Ending.BUST
 _SHORT = 2**64  # a fraction of such numbers needs no check of its length
@@ -63,7 +63,7 @@ class Game:
     """
 
     start: State
-    actions: Callable[[State], Mapping[ActionName, Action]]
+    actions: Callable[[State], Mapping[ActionName, Effect]]
     _: KW_ONLY
     title: str = "Game"
     minimize: bool = False

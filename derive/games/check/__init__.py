@@ -5,12 +5,16 @@ from derive.games.check.graph import confirm as confirm_values
 from derive.games.check.horizon import confirm as confirm_horizon
 from derive.games.check.horizon import gains_without_bound
 from derive.games.check.memory import confirm as confirm_memory
+from derive.games.check.replay import Rules, Witness, confirm_rows
 
 __all__ = [
+    "Rules",
+    "Witness",
     "confirm_dead_ends",
     "confirm_ending",
     "confirm_horizon",
     "confirm_memory",
+    "confirm_rows",
     "confirm_values",
     "endless_nodes",
     "gains_without_bound",

@@ -26,7 +26,6 @@ from derive.games.graph import UNPAID, Graph, Ratios
 
 _SHORT_RUN = 64  # nodes over one denominator; shorter runs are checked together
 _MOST_OUTCOMES = 8_000  # checked at a time, so that long numbers stay in the processor's cache
-_LONG_BITS = 2_000  # from here on FLINT's integers are quicker than Python's
 
 
 def confirm(graph: Graph, lower: Ratios, upper: Ratios) -> Flags:
@@ -93,11 +92,13 @@ class _Batch:
         unit = _unit(values, self.nodes).lcm(self.reward_unit)
         worths, own = self.worths(values, unit, None), self.own(values, unit, None)
         is_equal = worths == own
-        seats = self.graph.seats
-        column = np.arange(len(own)), 0 if seats is None else seats[self.nodes][self.choosers]
-        if (worths[column] > own[column]).any():
+        seats, actions = self.graph.seats, np.arange(len(own))
+        columns = np.zeros_like(actions) if seats is None else seats[self.nodes][self.choosers]
+        is_best = is_equal[actions, columns]
+        others = actions[~is_best], columns[~is_best]
+        if (worths[others] > own[others]).any():
             raise ProofError("an action beats the value of its node")
-        return is_equal.all(axis=1), is_equal[column]
+        return is_equal.all(axis=1), is_best
 
     def compare_bounds(self, lower: Ratios, upper: Ratios) -> tuple[Flags, Flags]:
         """The actions that surely attain the lower value, and those that may."""
@@ -144,8 +145,7 @@ def _times(ratios: Ratios, rows: Indices, unit: fmpz, up: bool | None) -> Object
 
 def _rescaled(tops: Objects, bottom: fmpz, unit: fmpz, up: bool | None) -> Objects:
     common = bottom.gcd(unit)
-    kind = fmpz if unit.bit_length() > _LONG_BITS else int
-    products, divisor = tops * kind(unit // common), kind(bottom // common)
+    products, divisor = tops * int(unit // common), int(bottom // common)
     if divisor == 1:
         return np.asarray(products)
     if up is None and (products % divisor).any():

@@ -6,112 +6,136 @@ the costs is then a supermartingale. docs/guarantees.md has the whole argument.
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
+from contextlib import suppress
 from typing import NamedTuple
 
-from flint import fmpq_poly
-
 from derive.errors import ProofError
-from derive.exact import to_fmpq
-from derive.games.check.polynomials import Names, Open, constant, is_true, polynomial, sign
-from derive.games.language import Spec
+from derive.games.check.reading import (
+    Names,
+    Open,
+    Reading,
+    Value,
+    above,
+    as_number,
+    degree_in_score,
+)
+from derive.games.language import ALWAYS, DRAW, NOTHING, STOP, Action, Formula, Program
 from derive.games.rules import Number
 from derive.inputs import describe
 
 _MOST_CASES = 5_000  # faces times counts of draws, for a proof that is only worth a try
+_NO_PARAMETER = Reading()
 
 
 class _Step(NamedTuple):
     """Stopping, and drawing once more and then stopping, in one kind of position."""
 
-    stopping: fmpq_poly
-    drawing: fmpq_poly  # an upper bound, unless it is exact
+    stopping: Value
+    drawing: Value  # an upper bound, unless it is exact
     is_exact: bool
     can_bust: bool
-    draws: int
+    can_soar: bool  # whether a draw can raise the score by more than a constant
 
 
-def confirm(spec: Spec, horizon: Number) -> None:
+def confirm(program: Program, horizon: Number, reading: Reading = _NO_PARAMETER) -> None:
     """Raise ``ProofError`` unless stopping is best at every score above ``horizon``."""
 
     def holds(step: _Step) -> bool:
-        # A formula can make the score soar, and then a payoff that falls needs another argument.
-        falls = step.stopping.degree() > 0 and step.stopping.leading_coefficient() < 0
-        return sign(step.drawing - step.stopping) <= 0 and not (falls and spec.new_score)
+        may_lose_all = step.can_soar and reading.may_fall(step.stopping)
+        return reading.sign(step.drawing - step.stopping) <= 0 and not may_lose_all
 
-    try:
-        is_proved = spec.grows and spec.players == 1 and all(map(holds, _steps(spec, horizon)))
-    except Open:
-        is_proved = False
-    if not is_proved:
-        raise ProofError(f"stopping is not proved best above a score of {describe(horizon)}")
+    with suppress(Open):
+        if all(map(holds, _steps(program, horizon, reading))):
+            return
+    raise ProofError(f"stopping is not proved best above a score of {describe(horizon)}")
 
 
-def gains_without_bound(spec: Spec, bound: Number) -> bool:
+def gains_without_bound(program: Program, bound: Number) -> bool:
     """Whether drawing n more times is worth ever more as n grows, at every score above ``bound``.
 
     Either each draw gains at least a fixed amount and nothing can take it back, or each multiplies
     a positive payoff by at least a fixed factor above 1.
     """
+    draw, reading = program.action(DRAW), _NO_PARAMETER
+    assert draw.faces
 
     def adds(step: _Step) -> bool:
-        return spec.discount == 1 and not step.can_bust and sign(step.drawing - step.stopping) > 0
+        is_kept = program.discount_factor == 1 and not step.can_bust
+        return is_kept and reading.sign(step.drawing - step.stopping) > 0
 
     def multiplies(step: _Step) -> bool:
-        gain = step.drawing + to_fmpq(min(spec.cost, 0)) - step.stopping  # an income is not counted
-        return (
-            sign(step.stopping) > 0 and sign(gain) > 0 and gain.degree() >= step.stopping.degree()
-        )
+        income = reading.value(draw.reward.tree, {})
+        gain = step.drawing - step.stopping - (income if reading.sign(income) > 0 else 0)
+        keeps_pace = degree_in_score(gain) >= degree_in_score(step.stopping)
+        return reading.sign(step.stopping) > 0 and reading.sign(gain) > 0 and keeps_pace
 
-    if spec.max_draws or not spec.grows or len(spec.faces) * spec.draws_cap() > _MOST_CASES:
+    last = max(formula.draws_cap for formula in program.formulas())
+    if len(draw.faces.values) * last > _MOST_CASES:
         return False
-    try:
-        steps = list(_steps(spec, bound))
-        score = fmpq_poly([to_fmpq(bound), 1])
-        is_free = all(step.is_exact for step in steps) and not any(
-            spec.must_stop and is_true(spec.must_stop.tree, _names(score, face, draws))
-            for draws in {step.draws for step in steps}
-            for face in spec.faces
+    with suppress(Open):
+        steps = list(_steps(program, bound, reading))
+        is_barred = any(
+            reading.is_true(bar.tree, {"score": above(bound), "draw": face, "draws": draws})
+            for bar in draw.bars
+            for draws in _counts(program, last)
+            for face in draw.faces.values
         )
+        is_free = not is_barred and all(step.is_exact for step in steps)
         return is_free and (all(map(adds, steps)) or all(map(multiplies, steps)))
-    except Open:
-        return False
+    return False
 
 
-def _steps(spec: Spec, bound: Number) -> Iterator[_Step]:
+def _steps(program: Program, bound: Number, reading: Reading) -> Iterator[_Step]:
     """Raises ``Open`` if a draw can lead back down."""
-    score, last = fmpq_poly([to_fmpq(bound), 1]), spec.draws_cap()
-    if last == math.inf:
-        raise Open
-    total = sum(spec.faces.values())
-    for draws in range(1 if spec.start is None else 0, int(last) + 1):
-        mean, verdicts = constant(0), set()
-        for face, weight in spec.faces.items():
-            new = score + to_fmpq(face)
-            if spec.new_score:
-                new = polynomial(spec.new_score.tree, _names(score, face, draws + 1))
-            after = _names(new, face, draws + 1)
-            verdicts.add(busts := _busts(spec, after))
+    draw, score = _the_draw(program), above(bound)
+    assert draw.faces
+    weights = {face: reading.value(tree, {}) for face, tree in draw.faces.weight_trees.items()}
+    weights = {face: weight for face, weight in weights.items() if reading.sign(weight)}
+    factor = reading.quotient(reading.value(program.discount.tree, {}), sum(weights.values()))
+    formulas = [*program.before(draw), *program.after(draw), program.payoff]
+    for draws in _counts(program, max(formula.draws_cap for formula in formulas)):
+        paid: Value = 0
+        verdicts, can_soar = set(), False
+        for face, weight in weights.items():
+            after: dict[str, Value] = {"score": score, "draw": face, "draws": draws + 1}
+            after["score"] = reading.value(draw.updates["score"].tree, after)
+            busts = _verdict(draw.bust, after, reading)
+            verdicts.add(busts)
             if busts:
                 continue
-            if sign(new - score) < 0:
-                raise Open
-            payoff = polynomial(spec.payoff.tree, after)
+            rise = after["score"] - score
+            if reading.sign(rise) < 0:
+                raise Open("a draw leads back down")
+            can_soar |= as_number(rise) is None
+            payoff = reading.value(program.payoff.tree, after)
             # Where the bust is open, the player is granted the better of the payoff and nothing.
-            if busts is False or sign(payoff) > 0:
-                mean += payoff * to_fmpq(Fraction(weight, total))
-        drawing = mean * to_fmpq(spec.discount) - to_fmpq(spec.cost)
-        for face in spec.faces if "draw" in spec.payoff.names else [0]:
-            stopping = polynomial(spec.payoff.tree, _names(score, face, draws))
-            yield _Step(stopping, drawing, None not in verdicts, True in verdicts, draws)
+            if busts is False or reading.sign(payoff) > 0:
+                paid += payoff * weight
+        drawing = factor * paid + reading.value(draw.reward.tree, {})
+        for face in weights if "draw" in program.payoff.names else [0]:
+            now: Names = {"score": score, "draw": face, "draws": draws}
+            stopping = reading.value(program.payoff.tree, now)
+            yield _Step(stopping, drawing, None not in verdicts, True in verdicts, can_soar)
 
 
-def _busts(spec: Spec, names: Names) -> bool | None:
-    try:
-        return spec.bust is not None and is_true(spec.bust.tree, names)
-    except Open:
-        return None
+def _the_draw(program: Program) -> Action:
+    """The argument is for one score, a free stop, and a draw whose chances never change."""
+    stop, draw, *others = program.actions
+    is_plain = stop == Action(STOP, end=ALWAYS) and draw.end is None and not others
+    has_one_score = [variable.name for variable in program.variables] == ["score"]
+    has_dice = draw.faces is not None and not draw.faces.is_deck
+    if not (is_plain and has_one_score and has_dice and program.bust_payoff == NOTHING):
+        raise Open("the game is more than stopping and drawing on one score")
+    return draw
 
 
-def _names(score: fmpq_poly, draw: Number, draws: int) -> Names:
-    return {"score": score, "draw": constant(draw), "draws": constant(draws)}
+def _counts(program: Program, last: float) -> range:
+    if last == math.inf:
+        raise Open("the formulas tell all counts of draws apart")
+    return range(1 if program.opening else 0, int(last) + 1)
+
+
+def _verdict(condition: Formula | None, names: Names, reading: Reading) -> bool | None:
+    with suppress(Open):
+        return condition is not None and reading.is_true(condition.tree, names)
+    return None

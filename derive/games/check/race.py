@@ -78,7 +78,7 @@ def confirm_bounds(race: "Race", bounds: "Bounds | None") -> Shortlist:
             if bounds:
                 _confirm_block(race, bounds, side, columns, kept)
             for bits, flags in zip(packed, (kept, _reached(turn, kept)), strict=True):
-                bits[side, :, columns] = _packed(flags)
+                bits[side, :, columns] = np.packbits(flags, axis=0).transpose(1, 2, 0)
     return Shortlist(packed[0].tobytes(), packed[1].tobytes(), packed.shape[-1])
 
 
@@ -157,15 +157,6 @@ def _reached(turn: "Turn", kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
             if to >= 0:
                 nodes[to] |= moves[move]
     return moves
-
-
-def _packed(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """The first axis as bits along the last. ``np.packbits`` takes several times as long."""
-    packed = np.zeros((-(-len(flags) // 8), *flags.shape[1:]), np.uint8)
-    for bit in range(8):
-        eighth = flags[bit::8].view(np.uint8)
-        packed[: len(eighth)] |= eighth * np.uint8(128 >> bit)
-    return packed.transpose(1, 2, 0)
 
 
 def confirm_values(race: "Race", shortlist: Shortlist, values: "Values") -> None:

@@ -3,7 +3,7 @@
 Each is read from the rules alone and then held against the solver's answer, so it is a check too.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ from derive.errors import ProofError
 from derive.games.closed_forms.conditions import NeedsNumbers
 from derive.games.closed_forms.roots import factored
 from derive.games.closed_forms.terms import Terms, rational, t
-from derive.games.language import Formula, Spec
+from derive.games.horizon import counts, steps
+from derive.games.language import Program, Spec
+from derive.games.language.evaluate import Unsettled
 from derive.games.rules import Number
 
 _SCORE, _VALUE, _FRESH_VALUE = sympy.symbols("s V W", real=True)
@@ -42,22 +44,16 @@ class Balance(NamedTuple):
     value: Expr
 
 
-def look_ahead(spec: Spec, horizon: Number) -> LookAhead | None:
-    """None unless one inequality in the score says it all."""
-    is_plain = spec.payoff.names <= {"score", "draws"} and spec.draws_cap() <= _MOST_COUNTS
-    if not is_plain or len(spec.faces) > _MOST_FACES:
+def look_ahead(
+    program: Program, horizon: Number, symbols: Collection[str] = ()
+) -> LookAhead | None:
+    """None unless one inequality in the score says it all. Its formula is in these parameters."""
+    assert program.counted
+    is_plain = program.payoff.names <= {"score", "draws"} and counts(program) <= _MOST_COUNTS
+    if not is_plain or len(program.counted.values) > _MOST_FACES:
         return None
-    if any("seen" in formula.names for formula in spec.at_the_draw()):
-        return None
-    try:
-        near, *others = (
-            _one_step(spec, Terms(horizon + gap, ()), draws)
-            for gap in (Fraction(1, _FAR), Fraction(_FAR))
-            for draws in _counts(spec)
-        )
-    except NeedsNumbers:
-        return None
-    if any(other != near for other in others):
+    near = _one_step(program, Terms(horizon + Fraction(1, _FAR), ()))
+    if near is None or near != _one_step(program, Terms(horizon + Fraction(_FAR), ())):
         return None
     drawing, stopping = (side.subs(t, _SCORE) for side in near)
     holds = sympy.solveset(drawing - stopping <= 0, _SCORE, sympy.S.Reals)
@@ -68,7 +64,7 @@ def look_ahead(spec: Spec, horizon: Number) -> LookAhead | None:
     if bottom != 1:  # SymPy would spread the divisor over the terms again
         drawing = sympy.Mul(top.expand(), sympy.Pow(bottom, -1, evaluate=False), evaluate=False)
     return LookAhead(
-        drawing, stopping, is_sharp, _in_parameters(spec, horizon) if is_sharp else None
+        drawing, stopping, is_sharp, _in_parameters(program, horizon, symbols) if is_sharp else None
     )
 
 
@@ -95,15 +91,12 @@ def balance(spec: Spec, stops: Callable[[Number], bool], value: Fraction) -> Bal
     return Balance(symbol, kept, again, later, rational(value))
 
 
-def _in_parameters(spec: Spec, horizon: Number) -> Expr | None:
-    """Those that decide which states exist keep their values."""
-    terms = Terms(horizon + Fraction(1, _FAR), spec.parameters.keys() - spec.structural)
-    try:
-        (drawing, stopping), *others = {_one_step(spec, terms, draws) for draws in _counts(spec)}
-    except NeedsNumbers:
+def _in_parameters(program: Program, horizon: Number, symbols: Collection[str]) -> Expr | None:
+    terms = Terms(horizon + Fraction(1, _FAR), symbols)
+    if (sides := _one_step(program, terms)) is None:
         return None
-    gain = sympy.Poly(drawing - stopping, t)
-    if others or gain.degree() != 1 or not terms.parameters:
+    gain = sympy.Poly(sides[0] - sides[1], t)
+    if gain.degree() != 1 or not terms.parameters:
         return None
     root = factored(-gain.TC() / gain.LC(), terms.numbers)
     if terms.value(root) != rational(horizon):
@@ -111,22 +104,11 @@ def _in_parameters(spec: Spec, horizon: Number) -> Expr | None:
     return root if root.free_symbols else None
 
 
-def _counts(spec: Spec) -> range:
-    """The numbers of draws made that the formulas can tell apart."""
-    return range(1 if spec.start is None else 0, int(spec.draws_cap()) + 1)
-
-
-def _one_step(spec: Spec, terms: Terms, draws: int) -> tuple[Expr, Expr]:
-    def read(formula: Formula, score: Expr, face: Number = 0, made: int = draws + 1) -> Expr:
-        return terms.read(formula.tree, score=score, draw=rational(face), draws=made)
-
-    weights = {face: terms.read(tree) for face, tree in spec.weight_trees.items()}
-    weights = weights or {face: rational(weight) for face, weight in spec.faces.items()}
-    shares = []
-    for face, weight in weights.items():
-        score = read(spec.new_score, t, face) if spec.new_score else t + rational(face)
-        if weight != 0 and not (spec.bust and read(spec.bust, score, face)):
-            shares.append(weight * read(spec.payoff, score))
-    mean = sympy.Add(*shares) / sympy.expand(sympy.Add(*weights.values()))
-    drawing = terms.read(spec.trees["discount"]) * mean - terms.read(spec.trees["cost"])
-    return sympy.expand(drawing), sympy.expand(read(spec.payoff, t, made=draws))
+def _one_step(program: Program, terms: Terms) -> tuple[Expr, Expr] | None:
+    """Drawing and stopping, if they are exact and the same after any number of draws."""
+    try:
+        found = list(steps(program, terms, t))
+    except (NeedsNumbers, Unsettled):
+        return None
+    sides = {(sympy.expand(step.drawing), sympy.expand(step.stopping)) for step in found}
+    return sides.pop() if len(sides) == 1 and all(step.is_exact for step in found) else None

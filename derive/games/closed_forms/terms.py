@@ -1,4 +1,4 @@
-"""The interpreter that reads a formula as SymPy terms.
+"""The domain in which a formula is read as SymPy terms.
 
 At one value of the draw every condition is true or false, so a formula is one polynomial there. It
 stays that polynomial until one of the differences that were compared changes sign. Splitting the
@@ -7,15 +7,14 @@ draw's range at those roots gives cells whose ends are still formulas in t and t
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, Rational, Symbol, oo
 
 from derive.games.closed_forms.conditions import Chain, NeedsNumbers, chains
-from derive.games.language import Call, Comparison, Constant, Name, Tree
-from derive.games.language.evaluate import ARITHMETIC, FUNCTIONS, RELATIONS
+from derive.games.language import Constant, Tree
+from derive.games.language.evaluate import Ordered, Unsettled, compiled
 from derive.games.rules import Number
 
 t, x = sympy.symbols("t x")
@@ -61,7 +60,7 @@ def rational(number: Number) -> Rational:
     return Rational(number.numerator, number.denominator)
 
 
-class Terms:
+class Terms(Ordered):
     """Formulas near one value of t. ``numbers`` holds the value of each symbol that was met."""
 
     def __init__(self, near: Fraction, symbols: Collection[str]) -> None:
@@ -75,24 +74,29 @@ class Terms:
         return {name: value for name, value in self.numbers.items() if name not in (t, x)}
 
     def read(self, tree: Tree, **names: Expr | int) -> Expr:
-        def each(*trees: Tree) -> list[Expr]:
-            return [self.read(part, **names) for part in trees]
+        try:
+            return self.unknown(compiled(tree, self)(names))
+        except Unsettled:
+            raise NeedsNumbers from None
 
-        match tree:
-            case Constant(value):
-                return self._constant(+value, tree.name)
-            case Name(name):
-                return sympy.S.One * names[name]
-            case Comparison(relations, operands):
-                signs = [self.sign(left - right) for left, right in pairwise(each(*operands))]
-                tests = zip(relations, signs, strict=True)
-                return sympy.Integer(all(RELATIONS[relation](sign, 0) for relation, sign in tests))
-            case Call("if", (test, then, otherwise)):
-                return self.read(then if self.sign(*each(test)) else otherwise, **names)
-            case Call("and" | "or" as word, operands):
-                join = all if word == "and" else any
-                return sympy.Integer(join(self.sign(*each(part)) for part in operands))
-        return self._call(tree.operator, each(*tree.operands))
+    def constant(self, constant: Constant) -> Expr | Number:
+        name = constant.name
+        if name is None or name not in self.symbols:
+            return constant.value
+        symbol = Symbol(name) if len(name) == 1 else _Word(name)
+        if symbol in (t, x) or name == "e":
+            raise NeedsNumbers
+        self.numbers[symbol] = rational(constant.value)
+        return symbol
+
+    def lift(self, number: Number) -> Expr:
+        return rational(number)
+
+    def lower(self, unknown: Expr) -> Number | None:
+        return Fraction(unknown.p, unknown.q) if unknown.is_Rational else None
+
+    def divide(self, top: Expr, bottom: Expr) -> Expr:
+        return top / sympy.expand(bottom)
 
     def sign(self, term: Expr) -> int:
         (self._compared if term.has(x) else self._relied_on).append(term)
@@ -160,33 +164,3 @@ class Terms:
                 if plain.count_roots(*(end if end.is_finite else None for end in (left, right))):
                     raise NeedsNumbers if self.symbols else Irrational
         return roots
-
-    def _constant(self, value: Number, name: str | None) -> Expr:
-        if name is None or name not in self.symbols:
-            return rational(value)
-        symbol = Symbol(name) if len(name) == 1 else _Word(name)
-        if symbol in (t, x) or name == "e":
-            raise NeedsNumbers
-        self.numbers[symbol] = rational(value)
-        return symbol
-
-    def _call(self, operator: str, parts: list[Expr]) -> Expr:
-        match operator, parts:
-            case (("+" | "-" | "*" | "/"), [left, right]):
-                return ARITHMETIC[operator](left, right)
-            case "**", [base, exponent] if exponent.is_Integer:
-                return base**exponent
-            case "neg", [part]:
-                return -part
-            case "not", [part]:
-                return sympy.Integer(not self.sign(part))
-            case "abs", [part]:
-                return part * self.sign(part)
-            case (("max" | "min"), [best, *others]):
-                for other in others:
-                    best = other if self.sign(other - best) == (-1) ** (operator == "min") else best
-                return best
-        if not all(part.is_Rational for part in parts):
-            raise NeedsNumbers
-        numbers = (Fraction(part.p, part.q) for part in parts)
-        return rational((ARITHMETIC | FUNCTIONS)[operator](*numbers))

@@ -40,7 +40,7 @@ def read(formula: Formula, draws: int, bits: int) -> Piecewise:
 
 def exactly(formula: Formula, score: Number | None, draws: int) -> Number:
     """The formula at one score, where < and <= differ."""
-    value: Number = evaluator(formula)((score, score, draws))
+    value: Number = evaluator(formula)({"draw": score, "score": score, "draws": draws})
     return +value
 
 

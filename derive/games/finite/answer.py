@@ -65,11 +65,20 @@ class Answer:
     """Exact if that is tried and stays within the limits, and otherwise to ``digits`` places."""
 
     def __init__(
-        self, graph: Graph, allowance: Allowance, digits: int | None, *, try_exact: bool = True
+        self,
+        graph: Graph,
+        allowance: Allowance,
+        digits: int | None,
+        *,
+        try_exact: bool = True,
+        rules: check.Rules | None = None,
     ) -> None:
+        """A graph that was made from one that has been held against its ``rules`` needs none."""
         self.graph, self.allowance, self.digits = graph, allowance, digits
         self._ending = discounting.as_ending(graph)
         self._tried_exact = try_exact
+        if rules:
+            check.confirm_rows(self._ending, rules)
         exact = self._attempt_exactly() if try_exact else None
         self.finest = exact or self._solve(digits and bits_for(digits))
         self.is_exact = self.finest.bits is None
@@ -141,7 +150,7 @@ class Answer:
         close = np.flatnonzero(np.bincount(graph.action_nodes[self.may_be_best]) > 1)
         if self.is_exact or not close.size:
             return True
-        is_reached = np.isin(graph.origins[close], order.searched(self.played).origins)
+        is_reached = np.isin(graph.origins[close], self.played.origins[order.reached(self.played)])
         for node in close[is_reached].tolist():
             actions = (action for action in graph.actions(node) if self.may_be_best[action])
             if len({end for action in actions for end in self.finest.worth(action)}) > 1:

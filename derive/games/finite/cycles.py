@@ -20,7 +20,6 @@ from derive.games.arrays import Indices, Objects
 from derive.games.finite import linear
 from derive.games.finite.endings import STUCK, ways_out
 from derive.games.finite.induction import gains_at, routed
-from derive.games.finite.scaling import quickest
 from derive.games.finite.stages import Stage
 from derive.games.graph import Graph
 
@@ -62,7 +61,7 @@ def solve(stage: Stage, known: Objects, bottom: fmpz, allowance: Allowance) -> t
     scale = reduce(fmpz.lcm, {value.q for column in values for value in column.values()}, bottom)
     allowance.hold(stage.size * graph.columns, scale.bit_length())
     tops = [
-        [quickest(column[node].p * (scale // column[node].q), scale) for column in values]
+        [int(column[node].p * (scale // column[node].q)) for column in values]
         for node in range(stage.size)
     ]
     return np.array(tops, object), scale

@@ -14,7 +14,6 @@ from derive.games.lines import threshold
 from derive.games.rules import Number
 from derive.games.strategy import Line, Section, Span, Strategy
 
-NO_DRAW = -1  # in place of the latest face, at a start
 _ACTIONS = {1: (STOP,), 2: (DRAW,), 3: (STOP, DRAW)}  # a bit for each action that may be best
 
 
@@ -30,18 +29,16 @@ class Decisions:
         self.verdicts = answer.may_be_best[stops] + 2 * answer.may_be_best[stops + 1]
         self.origins, packing = graph.origins[nodes], self.positions.packing
         seats, keys, standings = self.positions.parts(self.origins)
-        parts = packing.unpack(keys)
-        levels, self.levels = ranks(parts.level)
-        self.scores = packing.levels.scores(levels)
-        has_no_draw = (parts.phase == 0) & packing.memory.keeps_draw
+        columns = packing.unpack(keys)
+        levels, self.levels = ranks(columns["score"])
+        self.scores = packing.values("score", levels)
+        unkept = np.zeros(len(keys), np.intp)
         # From the slowest-changing to the fastest.
         self.fields = {
             "seat": ranks(seats + 1),
             "leaders": ranks(standings[:, 1]),
             "best": ranks(standings[:, 0]),
-            "draws": ranks(parts.phase // 2),
-            "draw": ranks(np.where(has_no_draw, NO_DRAW, parts.face)),
-            "deck": ranks(parts.drawn),
+            **{name: ranks(columns.get(name, unkept)) for name in ("draws", "draw", "deck")},
         }
         self.varying = [name for name, (values, _) in self.fields.items() if len(values) > 1]
         # Above a horizon only some positions were solved, so their ties are left out.
@@ -140,10 +137,8 @@ class Decisions:
         match name:
             case "best":
                 return [None if r == NOBODY else self.positions.table.scores[r] for r in chosen]
-            case "draw":
-                return [None if face == NO_DRAW else packing.faces[face] for face in chosen]
-            case "deck":
-                return list(map(tuple, packing.decks(chosen).tolist()))
+            case "draw" | "deck":
+                return packing.values(name, chosen)
         return list(chosen.tolist())
 
     def _thresholds(self, fields: tuple[str, ...], lines: list[Line]) -> dict[str, Number]:

@@ -9,7 +9,7 @@ from derive.games.allowance import Allowance
 from derive.games.arrays import Objects
 from derive.games.finite import cycles, loops
 from derive.games.finite.induction import Induction, gains_at
-from derive.games.finite.scaling import common_bottom, quickest, reduced, scaled
+from derive.games.finite.scaling import common_bottom, reduced, scaled
 from derive.games.finite.stages import Stage, stages
 from derive.games.graph import UNPAID, Graph, Ratios
 
@@ -30,7 +30,7 @@ def exact_values(graph: Graph, allowance: Allowance) -> Ratios:
             shortest = bottom.bit_length()
         scale = bottom.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
         _hold(stage, scale.bit_length(), allowance)
-        known = known * quickest(scale // bottom, scale)
+        known = known * int(scale // bottom)
         if stage.heads:
             _store(values, stage, *_solve_cycles(stage, known, scale, allowance))
         else:
@@ -71,7 +71,7 @@ def _bound_cycles(
 ) -> tuple[Objects, fmpz]:
     """Solve exactly from the rounded values outside, unless floats can do it more cheaply."""
     bottom = unit.lcm(stage.gain_bottom)
-    known = known * quickest(bottom // unit, bottom)
+    known = known * int(bottom // unit)
     if stage.size >= cycles.FLOATS_FROM and not _is_short_loop(stage):
         from derive.games.finite import floats
 

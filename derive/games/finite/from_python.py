@@ -43,8 +43,8 @@ class Listed:
     found: list[State]
     places: dict[State, int]
 
-    def state(self, origin: int) -> State:
-        return self.found[origin]
+    def representatives(self, origins: Indices) -> list[State]:
+        return list(map(self.found.__getitem__, origins.tolist()))
 
     def origin(self, state: State) -> int | None:
         try:

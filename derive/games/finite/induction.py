@@ -13,7 +13,7 @@ import numpy as np
 from flint import fmpz
 
 from derive.games.arrays import Indices, Objects, first_true, owners
-from derive.games.finite.scaling import divided, quickest
+from derive.games.finite.scaling import divided
 from derive.games.finite.stages import Stage
 from derive.games.graph import Graph
 
@@ -25,10 +25,10 @@ def gains_at(stage: Stage, scale: fmpz, *, up: bool = False) -> Objects:
     gains = np.zeros((len(stage.divisors), stage.graph.columns), object)
     factor, rest = divmod(scale, stage.gain_bottom)
     if rest:
-        products = stage.gains * quickest(scale)
-        gains[stage.paid_actions] = divided(products, quickest(stage.gain_bottom), up=up)
+        products = stage.gains * int(scale)
+        gains[stage.paid_actions] = divided(products, int(stage.gain_bottom), up=up)
     else:
-        gains[stage.paid_actions] = stage.gains * quickest(factor, scale)
+        gains[stage.paid_actions] = stage.gains * int(factor)
     return gains
 
 

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 from derive.exact import to_fmpq
 from derive.games.arrays import Objects
 from derive.games.finite.induction import Induction, gains_at
-from derive.games.finite.scaling import quickest
 from derive.games.finite.stages import Stage
 
 _FLOATS_FROM = 200  # nodes
@@ -34,8 +33,8 @@ def solve(stage: Stage, known: Objects, bottom: fmpz) -> tuple[Objects, fmpz] | 
     head, is_attained = _guess(induction, known, bottom), False
     while True:
         scale = bottom.lcm(head.q) * growth
-        trial = quickest(head.p * (scale // head.q), scale)
-        outside = np.concatenate([known * quickest(scale // bottom, scale), _row(trial)])
+        trial = int(head.p * (scale // head.q))
+        outside = np.concatenate([known * int(scale // bottom), _row(trial)])
         values, policy = induction.best(outside, gains_at(stage, scale))
         if is_attained and values[0, 0] == trial:
             return values, scale
@@ -50,7 +49,7 @@ def solve(stage: Stage, known: Objects, bottom: fmpz) -> tuple[Objects, fmpz] | 
 def _returning(induction: Induction, policy: Any, growth: fmpz) -> fmpq:
     """The chance of returning to the head: its value if only returning paid, and paid 1."""
     stage = induction.stage
-    known = np.concatenate([np.zeros((len(stage.outside), 1), object), _row(quickest(growth))])
+    known = np.concatenate([np.zeros((len(stage.outside), 1), object), _row(int(growth))])
     no_gains = np.zeros((len(stage.divisors), 1), object)
     return fmpq(induction.following(policy, known, no_gains)[0, 0], growth)
 

@@ -10,6 +10,7 @@ from itertools import count
 
 import numpy as np
 
+from derive.games.arrays import Indices
 from derive.games.graph import Graph
 
 
@@ -38,6 +39,18 @@ def searched(graph: Graph) -> Graph:
         found += sorted(nodes, key=inner.__getitem__)
     order = np.array(found[::-1])
     return graph.reordered(order[np.argsort(-np.array(heights)[order], kind="stable")])
+
+
+def reached(graph: Graph) -> Indices:
+    """The nodes that the start can reach."""
+    from scipy import sparse  # which takes longer to import than most games take to solve
+
+    first = np.append(graph.first_outcome[graph.first_action], [len(graph.targets)] * 2)
+    edges = sparse.csr_array(
+        (np.ones(len(graph.targets), bool), graph.targets, first), shape=(graph.size + 2,) * 2
+    )
+    nodes = sparse.csgraph.breadth_first_order(edges, graph.start, return_predecessors=False)
+    return np.asarray(nodes[nodes < graph.size], np.intp)
 
 
 class Successors:

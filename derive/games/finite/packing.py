@@ -1,116 +1,218 @@
-"""The positions of one turn of a game file, each packed into one integer, its key.
+"""The states of a ``Program`` in arrays: as a column of codes for each name, or as one key each.
 
-From the most significant digit down, a key holds the phase, the level, how often each face has been
-drawn, and the latest face. The phase is twice the number of draws, plus one while a draw is
-awaited. The level stands for the score. So a draw nearly always raises the key, and sorted keys are
-already in an order in which the game can be solved.
+A key's digits are, from the most significant down: the count of draws, the draw that is awaited,
+the variables, the counts of the faces, the latest draw and ``seen``. A move nearly always raises
+the key, so sorted keys are mostly in an order in which the game can be solved.
 """
 
 import math
-from bisect import bisect_left
-from typing import Any, NamedTuple
+from array import array
+from collections.abc import Iterable, Mapping
+from itertools import filterfalse
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
-from derive.games.arrays import Indices, Integers, weights_array
-from derive.games.finite.levels import ListedLevels, SumLevels
-from derive.games.language import Memory, Position, Spec
-from derive.games.rules import Number
+from derive.games.arrays import Flags, Indices, Integers
+from derive.games.language import Memory, Program, first_scope
+from derive.games.language.evaluate import Scope
 
-_MOST_DRAWS = 2**24  # in a turn that has no bound of its own; it takes an hour to get there
+Columns = dict[str, Integers]
+
+MOST_DRAWS = 2**24  # in a turn that has no bound of its own; it takes an hour to get there
+_SMALL = 2**31
+_LARGEST_KEY = 2**62
+_ROOM = 4  # a digit that is outgrown gets this many times the room
 
 
-class Fields(NamedTuple):
-    phase: Integers
-    level: Integers
-    drawn: Integers  # one digit for each face, if they are counted
-    face: Integers  # its place among the faces, or 0 if it is not kept
+def take(columns: Columns, rows: Indices | Flags | slice) -> Columns:
+    return {name: codes[rows] for name, codes in columns.items()}
+
+
+class Levels:
+    """The values that one name takes. The code of a value is its place in ``values``.
+
+    While they are all small, ``numerators`` holds them over one ``denominator``, for arithmetic.
+    """
+
+    def __init__(self, values: Iterable[Any]) -> None:
+        self.values: list[Any] = []
+        self.codes: dict[Any, int] = {}
+        self.numerators: array[int] | None = array("q")
+        self.denominator = 1
+        self.largest = 0  # of the numerators' sizes
+        self.add(list(values))
+
+    def add(self, values: list[Any]) -> Indices:
+        """The code of each of these values, which must differ from one another."""
+        if fresh := list(filterfalse(self.codes.__contains__, values)):
+            first = len(self.values)
+            self.codes.update(zip(fresh, range(first, first + len(fresh)), strict=True))
+            self.values += fresh
+            self._add_numerators(fresh)
+            if len(fresh) == len(values):
+                return np.arange(first, len(self.values))
+        return np.fromiter(map(self.codes.__getitem__, values), np.intp, len(values))
+
+    def _add_numerators(self, fresh: list[Any]) -> None:
+        if self.numerators is None:
+            return
+        numbers = [value or 0 for value in fresh]  # there is no latest draw at the start
+        denominator = math.lcm(self.denominator, *set(map(attrgetter("denominator"), numbers)))
+        factor = denominator // self.denominator
+        if denominator > 1:
+            numbers = [int(number * denominator) for number in numbers]
+        self.largest = max(factor * self.largest, max(numbers), -min(numbers))
+        if max(self.largest, denominator) >= _SMALL:
+            self.numerators = None
+            return
+        if factor > 1:
+            self.numerators = array("q", [factor * old for old in self.numerators])
+        self.numerators.extend(numbers)
+        self.denominator = denominator
 
 
 class Packing:
-    def __init__(self, spec: Spec, memory: Memory) -> None:
-        self.spec, self.memory, self.faces = spec, memory, list(spec.faces)
-        self.longest = spec.most_draws
-        self.most_draws = _MOST_DRAWS if self.longest == math.inf else int(self.longest)
-        self.draws_cap = int(min(memory.draws_cap, self.most_draws + 1))
+    """The codes grow as states are found, and the digits of the keys have to grow with them."""
+
+    def __init__(self, program: Program, memory: Memory) -> None:
+        self.program, self.memory = program, memory
+        self.first = first_scope(program, memory)
         self.counts_draws = memory.draws_cap > 1
-        self.levels = SumLevels(spec, self.most_draws) if spec.is_sum else ListedLevels(spec)
-        radices = [memory.seen_cap + 1] * len(self.faces) if memory.seen_cap else []
-        if spec.is_deck:
-            radices = [count + 1 for count in spec.weights]
-        self.per_drawn = len(self.faces) if memory.keeps_draw else 1
-        self.per_level = self.per_drawn * math.prod(radices)
-        self.per_phase = self.per_level * self.levels.count
-        fits = 2 * len(self.faces) * self.per_phase * (2 * self.draws_cap + 4) < 2**62
-        self.dtype: Any = np.int64 if fits else object
-        self.steps = np.array(self.levels.steps, self.dtype)
-        self.radices = np.array(radices, self.dtype)
-        self.digits = np.cumprod(self.radices) // self.radices
-        self.weights = weights_array(spec.weights)
+        self.draws_cap = int(min(memory.draws_cap, MOST_DRAWS + 1))
+        self.levels = {name: Levels([start]) for name, start in program.variables}
+        self.levels["draw"] = Levels([None])
+        self.faces = {  # by action, the code of each of its faces
+            action.name: self.levels["draw"].add(list(action.faces.values))
+            for action in program.actions
+            if action.faces
+        }
+        # In the order of keys, an awaited draw follows its count, or else precedes every score.
+        waiting = [a.name for a in program.actions if a.name in (program.opening, *memory.shared)]
+        self.awaited = [None, *waiting] if self.counts_draws else [*waiting, None]
+        self.deck = None if self.first["deck"] is None else _Deck(program, memory)
+        self.radices: dict[str, int] = {}
+        self.dtype: Any = np.int64
+        self.make_room()
 
-    @property
-    def start(self) -> int:
-        phase = 1 if self.spec.start is None else 0 if self.counts_draws else 2
-        return int(self.pack(phase, self.levels.first, 0, 0))
+    def make_room(self, *, spare: int = _ROOM) -> bool:
+        """Widen any digit that its codes have outgrown. If one was, every earlier key is void."""
+        sizes = {name: len(levels.values) for name, levels in self.levels.items()}
+        if self.radices and all(sizes[name] <= self.radices.get(name, math.inf) for name in sizes):
+            return False
+        kept = self.memory.kept
+        radices = {"draws": self.draws_cap + 1} if self.counts_draws else {}
+        radices["awaited"] = len(self.awaited)
+        radices |= {name: spare * sizes[name] for name, _ in self.program.variables if name in kept}
+        radices |= {"deck": self.deck.size} if self.deck else {}
+        radices |= {
+            name: size for name, size in (("draw", sizes["draw"]), ("seen", 2)) if name in kept
+        }
+        self.radices = radices
+        self.dtype = np.int64 if math.prod(radices.values()) < _LARGEST_KEY else object
+        return True
 
-    def pack(self, phase: Any, level: Any, drawn: Any, face: Any) -> Any:
-        return phase * self.per_phase + level * self.per_level + drawn * self.per_drawn + face
+    def sort(self, columns: Columns) -> Columns:
+        """Give the variables' values their codes in order, and return the columns in those."""
+        moved = dict(columns)
+        for name in columns.keys() & dict(self.program.variables):
+            old = self.levels[name].values
+            if (ordered := sorted(old)) != old:
+                self.levels[name] = Levels(ordered)
+                moved[name] = self.levels[name].add(old)[columns[name]]
+        self.radices = {}
+        self.make_room(spare=1)
+        return moved
 
-    def unpack(self, keys: Any) -> Fields:
-        phase = keys // self.per_phase
-        keys = keys - phase * self.per_phase
-        level = keys // self.per_level
-        keys = keys - level * self.per_level
-        drawn = keys // self.per_drawn if self.memory.keeps_draw else keys
-        return Fields(phase, level, drawn, keys - drawn * self.per_drawn)
+    def pack(self, columns: Columns) -> Integers:
+        (first, _), *rest = self.radices.items()
+        keys = columns[first].astype(self.dtype)
+        for name, radix in rest:
+            keys *= radix
+            keys += columns[name]
+        return keys
 
-    def decks(self, drawn: Integers) -> Integers:
-        """A row for each, as in a position's ``deck``: the cards left, or else the faces seen."""
-        seen: Integers = drawn[:, None] // self.digits % self.radices
-        return self.radices - 1 - seen if self.spec.is_deck else seen
+    def unpack(self, keys: Integers) -> Columns:
+        (first, _), *rest = self.radices.items()
+        columns = {}
+        for name, radix in reversed(rest):
+            higher = keys // radix
+            columns[name], keys = keys - higher * radix, higher
+        columns[first] = keys
+        if self.dtype is object:
+            return {
+                name: codes if self.radices[name] >= _LARGEST_KEY else codes.astype(np.intp)
+                for name, codes in columns.items()
+            }
+        return columns
 
-    def times_seen(self, drawn: Integers, faces: Integers) -> Integers:
-        places: Indices = faces.astype(np.intp)
-        return np.asarray(drawn // self.digits[places] % self.radices[places])
+    def filled(self, scope: Scope, names: Iterable[str], size: int) -> Columns:
+        """Columns in which every state is as this one."""
+        codes = {name: self.code(name, scope[name]) for name in names}
+        is_long = self.deck is not None and self.deck.size >= _LARGEST_KEY
+        return {
+            name: np.full(size, code, object if name == "deck" and is_long else np.intp)
+            for name, code in codes.items()
+        }
 
-    def face_values(self, places: Integers) -> list[Number]:
-        return list(map(self.faces.__getitem__, places.tolist()))
+    def code(self, name: str, value: Any) -> int | None:
+        """None for a value that no state has."""
+        if name in self.levels:
+            return self.levels[name].codes.get(value)
+        if name == "awaited":
+            return self.awaited.index(value) if value in self.awaited else None
+        if name == "deck":
+            return self.deck.code(value) if self.deck else None
+        count = min(value, self.draws_cap)
+        return int(count) if count in range(self.draws_cap + 1) else None
 
-    def positions(self, keys: Integers) -> list[Position]:
-        phases, levels, drawn, faces = self.unpack(keys)
-        columns = zip(
-            phases.tolist(),
-            self.levels.scores(levels),
-            self.face_values(faces),
-            self.decks(drawn).tolist(),
-            strict=True,
-        )
-        return [
-            Position(
-                None if phase % 2 else score,
-                face if self.memory.keeps_draw and phase and not phase % 2 else None,
-                phase // 2 if self.counts_draws else None,
-                tuple(deck) or None,
-            )
-            for phase, score, face, deck in columns
-        ]
+    def key(self, scope: Scope) -> int | None:
+        key = 0
+        for name, radix in self.radices.items():
+            if (code := self.code(name, scope[name])) is None:
+                return None
+            key = key * radix + code
+        return key if self.deck or scope["deck"] is None else None
 
-    def key(self, score: Any, draw: Any, draws: Any, deck: Any) -> int | None:
-        """The key of these fields, less those that the game forgets, if they have one."""
-        draw = draw if self.memory.keeps_draw else None
-        try:
-            count = min(draws, self.draws_cap) if self.counts_draws else int(score is not None)
-            if deck and not self.spec.is_deck:
-                deck = tuple(min(count, self.memory.seen_cap) for count in deck)
-            seen = deck or ()
-            if self.spec.is_deck:
-                seen = [full - left for full, left in zip(self.spec.weights, deck, strict=True)]
-            drawn = sum(n * int(digit) for n, digit in zip(seen, self.digits, strict=True))
-            waiting = 0 if self.spec.is_latest else self.levels.first
-            level = waiting if score is None else self.levels.level(score)
-            face = 0 if draw is None else bisect_left(self.faces, draw)
-            key = int(self.pack(2 * count + (score is None), level, drawn, face))
-            (back,) = self.positions(np.array([key], object))
-        except (TypeError, ValueError, LookupError, OverflowError):
+    def values(self, name: str, codes: Integers) -> list[Any]:
+        if name == "deck" and self.deck:
+            return list(map(tuple, self.deck.counts(codes).tolist()))
+        listed = self.levels[name].values if name in self.levels else None
+        listed = self.awaited if name == "awaited" else listed
+        return codes.tolist() if listed is None else list(map(listed.__getitem__, codes.tolist()))
+
+    def scopes(self, columns: Mapping[str, Integers]) -> list[Scope]:
+        rows = zip(*(self.values(name, codes) for name, codes in columns.items()), strict=True)
+        return [self.first | dict(zip(columns, row, strict=True)) for row in rows]
+
+
+class _Deck:
+    """One number for how often each face has come up, with a digit for each face."""
+
+    def __init__(self, program: Program, memory: Memory) -> None:
+        assert program.counted
+        self.faces = faces = program.counted
+        self.most = faces.weights if faces.is_deck else (memory.seen_cap,) * len(faces.values)
+        self.size = math.prod(count + 1 for count in self.most)
+        self.radices = np.array(self.most, np.intp if self.size < _LARGEST_KEY else object) + 1
+        self.units = np.cumprod(self.radices) // self.radices
+
+    def times(self, codes: Integers, faces: Indices) -> Integers:
+        return np.asarray(codes // self.units[faces] % self.radices[faces])
+
+    def counts(self, codes: Integers) -> Integers:
+        """A row for each, as a state shows it: the cards left, or else the faces seen."""
+        times: Integers = codes[:, None] // self.units % self.radices
+        return self.radices - 1 - times if self.faces.is_deck else times
+
+    def code(self, counts: Any) -> int | None:
+        if not isinstance(counts, tuple) or len(counts) != len(self.most):
             return None
-        return key if back[:4] == (score, draw, back.draws and count, deck) else None
+        code = 0
+        for count, most in zip(reversed(counts), reversed(self.most), strict=True):
+            times = most - count if self.faces.is_deck else min(count, most)
+            if times not in range(most + 1):
+                return None
+            code = code * (most + 1) + int(times)
+        return code

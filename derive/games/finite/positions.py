@@ -11,7 +11,7 @@ import numpy as np
 from derive.games.allowance import Allowance
 from derive.games.arrays import Indices, Integers, offsets
 from derive.games.finite.packing import Packing
-from derive.games.language import Position
+from derive.games.language import Position, View
 from derive.games.rules import Number, State
 
 NOBODY = -1  # in place of the rank of the best score
@@ -24,6 +24,7 @@ class Table(NamedTuple):
     can_bust: bool
     # For each seat, a row for each standing: the rank of the best score, and how many hold it.
     standings: list[Indices]
+    ties: str = "split"
 
 
 ALONE = Table([], False, [np.array([[NOBODY, 0]])])
@@ -34,6 +35,7 @@ class Positions:
     """An origin counts through the seats, then the keys of a turn, then the seat's standings."""
 
     packing: Packing
+    view: View
     keys: Integers
     table: Table = ALONE
 
@@ -45,17 +47,13 @@ class Positions:
         standings = np.concatenate(self.table.standings)[offsets(counts)[seats] + rows]
         return seats, self.keys[places], standings
 
-    def state(self, origin: int) -> State:
-        (position,) = self.representatives(np.array([origin]))
-        return position
-
-    def representatives(self, origins: Indices) -> list[Position]:
+    def representatives(self, origins: Indices) -> list[State]:
         """One position for each origin. Where several seats could lead, the first of them do."""
         seats, keys, standings = self.parts(origins)
-        positions = self.packing.positions(keys)
+        positions = list(map(self.view.state, self.packing.scopes(self.packing.unpack(keys))))
         if len(self.table.standings) == 1:
             return positions
-        is_later = self.packing.spec.ties == "later"
+        is_later = self.table.ties == "later"
         return [
             position._replace(
                 seat=seat + 1,
@@ -70,10 +68,16 @@ class Positions:
     def origin(self, state: State) -> int | None:
         if not isinstance(state, tuple) or len(state) != len(Position._fields):
             return None
-        score, draw, draws, deck, seat, best, leaders = state
-        key = self.packing.key(score, draw, draws, deck)
-        place, row = self._places.get(key), self._row(seat, best, leaders)
-        if place is None or row is None:
+        try:
+            key = self.packing.key(self.view.scope(state))
+        except (TypeError, ValueError, LookupError):  # a field is not what any position holds
+            return None
+        seat, best, leaders = state[4:]
+        row = self._row(seat, best, leaders)
+        if key is None or row is None:
+            return None
+        rank = int(np.searchsorted(self.keys, key, sorter=self._order))
+        if rank == len(self.keys) or self.keys[place := int(self._order[rank])] != key:
             return None
         seat = int(seat) - 1
         return int(self._first_origin[seat]) + place * len(self.table.standings[seat]) + row
@@ -90,9 +94,9 @@ class Positions:
             allowance.check_size(count, 0)
 
     def fields(self, states: Sequence[State]) -> list[str]:
-        packing = self.packing
-        kept = packing.memory.keeps_draw, packing.counts_draws, len(packing.digits)
-        return list(compress(Position._fields, [True, *kept, *[packing.spec.players > 1] * 3]))
+        kept = [name in self.packing.radices for name in ("score", "draw", "draws", "deck")]
+        is_contest = len(self.table.standings) > 1
+        return list(compress(Position._fields, [*kept, *[is_contest] * 3]))
 
     def _row(self, seat: int, best: Number | None, leaders: tuple[int, ...]) -> int | None:
         try:
@@ -116,8 +120,8 @@ class Positions:
         return offsets([len(self.keys) * len(rows) for rows in self.table.standings])
 
     @cached_property
-    def _places(self) -> dict[int | None, int]:
-        return {key: place for place, key in enumerate(self.keys.tolist())}
+    def _order(self) -> Indices:
+        return np.argsort(self.keys, kind="stable")
 
     @cached_property
     def _rows(self) -> dict[tuple[int, Number | None, int], int]:

@@ -1,66 +1,124 @@
 """From any finite game to a graph that is ready to solve. Each step that shrinks it is checked."""
 
+import math
 from dataclasses import dataclass, replace
 
-from derive.games import check, language
+from derive import limits
+from derive.errors import LimitError
+from derive.games import check, horizon, language
 from derive.games.allowance import Allowance
-from derive.games.finite import endings, from_python, horizon, order, rivals, seats, turn
-from derive.games.finite.stepping import Turn
+from derive.games.finite import endings, from_program, from_python, order, rivals, seats
+from derive.games.finite.moves import Mover
+from derive.games.finite.packing import Columns
 from derive.games.graph import Graph
-from derive.games.language import FileGame, Formula, Memory
+from derive.games.language import FileGame, Formula, Play
 from derive.games.rules import Game, Number, Rule
 from derive.inputs import describe
+
+_LOOK_AHEAD_AT = (4, 64, 1024)  # draws after which an endless gain is looked for
 
 
 @dataclass(frozen=True)
 class Prepared:
     graph: Graph
     allowance: Allowance
+    rules: check.Rules  # which the checker holds the graph against
     horizon: Number | None = None  # the score above which stopping is proved best
-    has_dead_ends: bool = False
 
 
 def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) -> Prepared:
     """With a ``rule``, the graph has only the actions that it chooses."""
-    title = game.spec.place if isinstance(game, FileGame) else describe(game.title)
-    allowance, ceiling = Allowance(title, no_limits=no_limits), None
     if isinstance(game, FileGame):
-        if not (rule or game.minimize):
-            ceiling = horizon.stopping_horizon(game.spec)
-        graph = _unfold_file(game, ceiling, rule, allowance)
+        ready = _of_file(game, rule, Allowance(game.spec.place, no_limits=no_limits))
     else:
         assert not isinstance(rule, Formula)
-        graph = order.arranged(from_python.unfold(game, allowance, rule))
+        allowance = Allowance(describe(game.title), no_limits=no_limits)
+        witnessed = replace(game, actions=check.Witness(game.actions))
+        graph = order.arranged(from_python.unfold(witnessed, allowance, rule))
+        ready = Prepared(graph, allowance, check.Rules(witnessed, rule))
+    graph, rules = ready.graph, ready.rules
     if game.players > 1:
         rivals.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
-            graph = seats.seat_players(graph, allowance)
-    elif graph.discount == 1 and (dead := endings.dead_ends(graph)):
+            graph = seats.seat_players(graph, game.players, game.spec.ties, ready.allowance)
+    if game.minimize:  # a player who wants a low result wants its negative to be high
+        graph = replace(graph, sign=-1, amounts=replace(graph.amounts, tops=-graph.amounts.tops))
+    if game.players == 1 and graph.discount == 1 and (dead := endings.dead_ends(graph)):
+        check.confirm_rows(graph, rules)
         check.confirm_dead_ends(graph, *dead)
-        return Prepared(_signed(endings.avoiding(graph, dead), game), allowance, ceiling, True)
-    return Prepared(_signed(graph, game), allowance, ceiling)
+        graph = endings.avoiding(graph, dead)
+        rules = replace(rules, has_dead_ends=True)
+    return replace(ready, graph=graph, rules=rules)
 
 
-def _unfold_file(
-    game: FileGame, ceiling: Number | None, rule: Formula | Rule | None, allowance: Allowance
-) -> Graph:
-    spec, condition = game.spec, rule if isinstance(rule, Formula) else None
-    if ceiling is not None:
-        check.confirm_horizon(spec, ceiling)
-
+def _of_file(game: FileGame, rule: Formula | Rule | None, allowance: Allowance) -> Prepared:
+    program = game.program
     seeks_most = not (rule or game.minimize or game.players > 1)
+    ceiling = horizon.find(program) if seeks_most else None
+    if ceiling is not None:
+        check.confirm_horizon(program, ceiling)
 
-    def unfold(memory: Memory, rule: Formula | Rule | None) -> Graph:
-        check.confirm_memory(spec, memory, condition)
-        return order.arranged(turn.unfold(Turn(spec, memory, ceiling, rule, seeks_most), allowance))
+    def unfold(play: Play, rule: Formula | Rule | None) -> Prepared:
+        check.confirm_memory(play, *([rule] if isinstance(rule, Formula) else []))
+        mover = Mover(play, ceiling, rule, allowance.advising(game.spec.way_to_shrink))
+        graph = _Unfolding(game, mover, ceiling, seeks_most=seeks_most).graph()
+        rules = check.Rules(language.with_play(game, play), rule, ceiling)
+        return Prepared(order.arranged(graph), allowance, rules, ceiling)
 
     if callable(rule):
-        return language.remembering(spec, rule, unfold)
-    return unfold(language.memory(spec, condition), condition)
+        return language.remembering(program, rule, unfold)
+    return unfold(language.play_of(program, *filter(None, [rule])), rule)
 
 
-def _signed(graph: Graph, game: Game) -> Graph:
-    """A player who wants a low result wants its negative to be high."""
-    if not game.minimize:
-        return graph
-    return replace(graph, sign=-1, amounts=replace(graph.amounts, tops=-graph.amounts.tops))
+@dataclass(frozen=True)
+class _Unfolding:
+    """That of a file, which is refused early and by its cause if it has no end."""
+
+    game: FileGame
+    mover: Mover
+    horizon: Number | None
+    seeks_most: bool
+
+    def graph(self) -> Graph:
+        try:
+            return from_program.unfold(self.mover, self._watch)
+        except _Unbounded:
+            raise
+        except LimitError as error:
+            if error.place != self.mover.allowance.title or not self._is_open_ended():
+                raise
+            proof = ", and no look-ahead proves that stopping stays best" if self.seeks_most else ""
+            problem = f"the turn seems to have no end{proof}. {self.game.spec.way_to_end}"
+            raise LimitError(error.place, problem) from None
+
+    def _watch(self, draws: int, states: Columns) -> None:
+        program, allowance = self.game.program, self.mover.allowance
+        if draws in _LOOK_AHEAD_AT and self.seeks_most and self.horizon is None:
+            highest = max(self.mover.packing.values("score", states["score"]))
+            if language.grows(program) and check.gains_without_bound(program, highest - 1):
+                raise _Unbounded(
+                    allowance.title,
+                    f"there is no best rule. From a score of {describe(highest)} up, drawing once "
+                    "more and then stopping always beats stopping, and those gains add up without "
+                    f"bound. {self.game.spec.way_to_end}",
+                )
+        # A turn whose length has no small bound would take minutes to reach the limit on states.
+        if draws == limits.TURN_DRAWS and program.most_draws > limits.STATES:
+            assert program.counted
+            is_one_path = len(program.counted.values) == 1 and not self._is_open_ended()
+            if not (is_one_path or allowance.no_limits):
+                raise allowance.refusal(f"a turn is past the limit of {limits.TURN_DRAWS:,} draws.")
+
+    def _is_open_ended(self) -> bool:
+        """Whether nothing in the rules is known to bound the number of positions."""
+        program = self.game.program
+        if program.most_draws < math.inf:
+            return False
+        if not language.grows(program):
+            return self.mover.memory.draws_cap == math.inf
+        has_ceiling = self.horizon is not None or horizon.ends_at_large_scores(program)
+        return horizon.may_sink(program) or not has_ceiling
+
+
+class _Unbounded(LimitError):
+    """Drawing again is proved to gain without bound."""

@@ -18,12 +18,12 @@ from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
 from derive.games.language import STOP
 
 
-def seat_players(turn: Graph, allowance: Allowance) -> Graph:
+def seat_players(turn: Graph, players: int, ties: str, allowance: Allowance) -> Graph:
     """The whole game, from one turn that is in order."""
     assert isinstance(turn.states, Positions)
     allowance = allowance.advising("Use fewer players or faces, or end the turn sooner.")
     keys = turn.states.keys[turn.origins]
-    seating = _Seating(turn, replace(turn.states, keys=keys))
+    seating = _Seating(turn, replace(turn.states, keys=keys), players, ties)
     standings = [np.array([seating.code(NOBODY, 0)])]
     while len(standings) < seating.players:
         standings.append(seating.following(standings[-1]))
@@ -33,13 +33,13 @@ def seat_players(turn: Graph, allowance: Allowance) -> Graph:
 
 
 class _Seating:
-    def __init__(self, turn: Graph, positions: Positions) -> None:
-        self.turn, self.positions, packing = turn, positions, positions.packing
-        self.players, self.ties = packing.spec.players, packing.spec.ties
+    def __init__(self, turn: Graph, positions: Positions, players: int, ties: str) -> None:
+        self.turn, self.positions, self.players, self.ties = turn, positions, players, ties
+        packing = positions.packing
         self.is_stop = turn.names == STOP
         stop_keys = positions.keys[turn.action_nodes[self.is_stop]]
-        levels, stop_ranks = ranks(packing.unpack(stop_keys).level)
-        self.scores = packing.levels.scores(levels)
+        levels, stop_ranks = ranks(packing.unpack(stop_keys)["score"])
+        self.scores = packing.values("score", levels)
         self.ranks = np.full(len(turn.names), NOBODY)  # by action: the score that it stops on
         self.ranks[self.is_stop] = stop_ranks
         self.can_bust = bool((turn.targets == turn.size + 1).any())
@@ -101,7 +101,7 @@ class _Seating:
         decoded = [np.column_stack(self.decode(codes)) for codes in standings]
         return Graph(
             turn.title,
-            replace(self.positions, table=Table(self.scores, self.can_bust, decoded)),
+            replace(self.positions, table=Table(self.scores, self.can_bust, decoded, self.ties)),
             np.arange(first_node[-1]),
             first_action,
             turn.names[actions],

@@ -10,7 +10,7 @@ from functools import partial
 from derive import inputs, limits
 from derive.errors import InputError, doubt
 from derive.games.language import commas
-from derive.games.language.evaluate import evaluator
+from derive.games.language.evaluate import value_of
 from derive.games.language.syntax import CURLY_QUOTES
 from derive.games.language.tree import (
     TURN_NAMES,
@@ -238,7 +238,7 @@ class _Reader:
         self.counting += self.used[first_used:]
         parts = [Formula(self.text, self.place, tree, False) for tree in comparison.operands]
         operands = (
-            Constant(evaluator(part)(()))
+            Constant(value_of(part))
             if isinstance(part.tree, Call) and not part.names
             else part.tree
             for part in parts

@@ -1,23 +1,30 @@
 """Opening a game file as a ``Game``."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, TypeVar, cast
 
 from derive import limits
 from derive.errors import InputError, LimitError
 from derive.games.language import keys, syntax
+from derive.games.language.classic import busts_at_once, program_of
 from derive.games.language.numbers import key_of
 from derive.games.language.play import Play
-from derive.games.language.position import memory
-from derive.games.language.race import raced
+from derive.games.language.position import Position, Seats, play_of, remembering
+from derive.games.language.program import Program
 from derive.games.language.spec import Spec
 from derive.games.language.tree import Formula
+from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.rules import Game, Rule
 from derive.inputs import Amount, one_line, quote
+
+T = TypeVar("T")
+
+_NO_START = "in a race, each turn opens with a draw. Remove it. The answer gives a fair head start."
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -33,6 +40,11 @@ class FileGame(Game):
         super().__post_init__()
         if self.discount != self.spec.discount:
             raise InputError("discount", "a file's is set with games.load(path, parameters=...).")
+
+    @cached_property
+    def program(self) -> Program:
+        """One turn, unless its draws are continuous."""
+        return program_of(self.spec)
 
 
 def load(path: str | os.PathLike[str], parameters: Mapping[str, Amount] | None = None) -> Game:
@@ -86,20 +98,78 @@ def _settings(parameters: Mapping[str, Any] | None) -> dict[str, Any]:
     return {key_of(str(name)): value for name, value in (parameters or {}).items()}
 
 
+def with_play(game: Game, play: Play) -> Game:
+    """The same file or race of files, with positions that remember what those of ``play`` do."""
+    if isinstance(rules := game.actions, RaceRules):
+        rules = replace(rules, turn=with_play(rules.turn, play))
+        return replace(game, start=rules.start, actions=rules)
+    actions = Seats(play, game.players, spec_of(game).ties) if game.players > 1 else play
+    return replace(game, start=play.start, actions=actions)
+
+
+def under_rule(game: Game, rule: Rule, use: Callable[[Game, Rule], T]) -> T:
+    """Call ``use`` with a rule in Python, once a file's positions hold all that it reads."""
+    is_race = isinstance(game.actions, RaceRules)
+    turn = game.actions.turn if isinstance(game.actions, RaceRules) else game
+    if not isinstance(turn, FileGame):
+        return use(game, rule)
+    if turn.spec.law:
+        _no_states(turn.spec.place)
+
+    def attempt(play: Play, watched: Rule) -> T:
+        def asked(position: RacePosition) -> object:
+            return rule(position._replace(turn=watched(position.turn)))
+
+        return use(with_play(game, play), asked if is_race else lambda at: rule(watched(at)))
+
+    return remembering(turn.program, lambda position: position, attempt)
+
+
+def refuse_continuous(spec: Spec) -> None:
+    if spec.law:
+        problem = "a race needs whole points, so its draws cannot be continuous. Use dice."
+        raise InputError(f"{spec.place}: draw", problem)
+
+
 def _game(text: str, table: dict[str, Any], file_name: str, settings: dict[str, Any]) -> FileGame:
     spec = keys.read(table, file_name, settings)
-    play = Play(spec, memory(spec))
-    game = FileGame(
-        play.start,
-        play,
+    turn = FileGame(
+        Position(spec.start, draws=0 if spec.max_draws or spec.draws_cap() > 1 else None),
+        partial(_no_states, spec.place),
         title=spec.title,
         description=spec.description,
         discount=spec.discount,
-        players=spec.players,
+        players=1 if spec.target else spec.players,
         turn=attrgetter("seat"),
         spec=spec,
         text=text,
         table=table,
         settings=settings,
     )
-    return raced(game, spec)
+    if not spec.law:
+        turn = cast(FileGame, with_play(turn, play_of(turn.program)))
+    return _race(turn, spec.target) if spec.target else turn
+
+
+def _race(turn: FileGame, target: int) -> FileGame:
+    """A file with a target describes one turn, and means the race of such turns."""
+    spec = turn.spec
+    refuse_continuous(spec)
+    for key, is_unfit, problem in (
+        ("cost", spec.cost, "would lose banked points, and a race's turns cannot. Remove it."),
+        ("discount", spec.discount != 1, "makes no sense in a race to a target. Remove it."),
+        ("start", spec.start is not None, _NO_START),
+    ):
+        if is_unfit:
+            raise InputError(f"{spec.place}: {key}", problem)
+    if busts_at_once(turn.program):
+        problem = "no turn can score, so the race would never end."
+        raise InputError(spec.place, f"{problem} {spec.why_it_busts}")
+    rules = RaceRules(turn, target, spec.players, spec.place)
+    is_alone = spec.players == 1
+    return replace(turn, start=rules.start, actions=rules, players=spec.players, minimize=is_alone)
+
+
+def _no_states(place: str, state: object = None) -> NoReturn:
+    problem = "continuous draws have no table of states. Use games.certify, or report build."
+    raise InputError(place, problem)

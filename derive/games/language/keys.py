@@ -8,7 +8,7 @@ from typing import Any
 from derive import inputs, limits
 from derive.errors import InputError
 from derive.games.language import doubts, faces
-from derive.games.language.evaluate import require_no_draw
+from derive.games.language.evaluate import compiled
 from derive.games.language.numbers import Numbers, key_of
 from derive.games.language.spec import NUMERIC_KEYS, Spec
 from derive.games.language.tree import RACE_NAMES, TURN_NAMES, Formula
@@ -98,7 +98,20 @@ def _check_formulas(spec: Spec) -> None:
         doubts.of_twins(formula, spec)
     if spec.start is not None:
         for formula in spec.after_the_draw(spec.rule):
-            require_no_draw(formula, spec.start)
+            _require_no_draw(formula, spec.start)
+
+
+def _require_no_draw(formula: Formula, start: Number) -> None:
+    """Refuse a formula that reads the latest draw at the start, when there is none."""
+    scope = {name: start if name == "score" else 0 for name in formula.names - {"draw"}}
+    try:
+        compiled(formula.tree)(scope)
+    except ArithmeticError:
+        pass  # play reports it, if it gets there
+    except KeyError:
+        way_out = 'Test draws first, as in "draws > 0 and draw == 6".'
+        problem = f"with start, {quote(formula.text)} reads draw before there is one."
+        raise InputError(formula.place, f"{problem} {way_out}") from None
 
 
 class _Keys:

@@ -9,7 +9,7 @@ from derive import inputs, limits
 from derive.digits import ratio
 from derive.errors import InputError, LimitError
 from derive.games.language import expression
-from derive.games.language.evaluate import as_number, evaluator
+from derive.games.language.evaluate import value_of
 from derive.games.language.spec import NUMERIC_KEYS
 from derive.games.language.tree import NAMES, Constant, Formula, Tree, walk
 from derive.games.rules import Number, number
@@ -72,7 +72,7 @@ class Numbers:
         if _is_formula(place, typed):
             could_be_range = is_face or bool(_TWO_WHOLE_NUMBERS.fullmatch(typed))
             source = self.formula(typed, place, condition=False, names=(), is_face=could_be_range)
-            value = as_number(evaluator(source)(()))
+            value = value_of(source)
             found = Read(value, source.tree, source.text, source.parameters)
         else:
             value = number(inputs.amount(place, typed))

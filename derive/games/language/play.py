@@ -1,127 +1,136 @@
-"""What a game file means: the actions in each position, with no horizon, limit or shortcut."""
+"""The plain meaning of a ``Program``: the actions in each state, with no horizon or shortcut.
 
-from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
-from typing import Any
+Formulas read a scope. Besides their names it holds ``deck``, which counts the cards left or the
+faces seen, and ``awaited``, the action whose draw is about to be made. A ``View`` turns scopes into
+the states that callers see.
+"""
 
-from derive.errors import InputError
-from derive.games.language.evaluate import Scope, as_number, evaluator
-from derive.games.language.position import DRAW, STOP, Memory, Position, memory
-from derive.games.language.spec import Spec
-from derive.games.rules import Action, Draw, Ending, Number, Outcome
+import math
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import Any, NamedTuple, Protocol
+
+from derive.games.language.evaluate import Evaluator, Scope, as_number, evaluator
+from derive.games.language.memory import Memory, updates
+from derive.games.language.program import Action, Faces, Program
+from derive.games.rules import Draw, Effect, Ending, Number, Outcome, State
+
+
+class View(Protocol):
+    def state(self, scope: Scope) -> State:
+        """The state, which holds no more of the scope than the memory keeps."""
+
+    def scope(self, state: State) -> dict[str, Any]:
+        """The scope, in which whatever is forgotten is as it was at the start."""
+
+
+def first_scope(program: Program, memory: Memory) -> dict[str, Any]:
+    deck = None
+    if (faces := program.counted) and (faces.is_deck or memory.seen_cap):
+        deck = faces.weights if faces.is_deck else (0,) * len(faces.values)
+    draws = 0 if memory.draws_cap > 1 else 1
+    own = {"draw": None, "seen": False, "draws": draws, "deck": deck, "awaited": program.opening}
+    return dict(program.variables) | own
+
+
+class _Readers(NamedTuple):
+    """The evaluators of one action."""
+
+    action: Action
+    bars: list[Evaluator]
+    updates: list[tuple[str, Evaluator]]
+    reward: Evaluator
+    bust: Evaluator | None
+    end: Evaluator | None
 
 
 class Play:
-    """Call it with a position for that position's actions."""
+    """Call it with a state for that state's actions."""
 
-    def __init__(self, spec: Spec, memory: Memory) -> None:
-        self.spec, self.memory = spec, memory
-        self.new_score, self.bust, self.must_stop = (
-            formula and evaluator(formula)
-            for formula in (spec.new_score, spec.bust, spec.must_stop)
-        )
-        self.payoff = evaluator(spec.payoff)
-        self.players = 1 if spec.target else spec.players  # a race's file describes one turn
-        unseen = (0,) * len(spec.faces) if memory.seen_cap else None
-        deck = spec.weights if spec.is_deck else unseen
-        self.start = Position(spec.start, None, 0 if memory.draws_cap > 1 else None, deck)
+    def __init__(self, program: Program, memory: Memory, view: View) -> None:
+        self.program, self.memory, self.view = program, memory, view
+        self._first = first_scope(program, memory)
+        self._readers = {action.name: self._read(action) for action in program.actions}
+        self._payoff = evaluator(program.payoff)
+        self._bust_payoff = evaluator(program.bust_payoff)
+        self.start = view.state(self._first)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Play, (self.spec, self.memory)
+        return Play, (self.program, self.memory, self.view)
 
-    def __call__(self, position: Position) -> dict[str, Action]:
-        spec = self.spec
-        if position.score is None:
-            return {DRAW: self._draw(position, 0)}
-        scope = self.scope(position)
-        stop = self._stop(position, scope)
-        if (
-            (spec.max_draws and position.draws == spec.max_draws)
-            or (spec.is_deck and not any(position.deck or ()))
-            or (self.must_stop and self.must_stop(scope))
-        ):
-            return {STOP: stop}
-        if spec.is_latest:  # the old score is given up, so all scores share the next draw
-            return {STOP: stop, DRAW: Outcome(Position(None, None, *position[2:]), -spec.cost)}
-        return {STOP: stop, DRAW: self._draw(position, -spec.cost)}
+    def __call__(self, state: State) -> dict[str, Effect]:
+        scope = self.view.scope(state)
+        return {name: self._effect(scope, name, None) for name in self._offered(scope)}
 
-    def first_draw(self) -> Draw:
-        return self._draw(self.start._replace(score=None) if self.spec.is_latest else self.start, 0)
+    def offered(self, state: State) -> list[str]:
+        return self._offered(self.view.scope(state))
 
-    def scope(self, position: Position, banked: int = 0, opponent: int = 0) -> Scope:
-        """What formulas find in a position."""
-        score, draw, draws, deck, *_ = position
-        is_repeat = False
-        if deck and draw is not None:
-            is_repeat = self._times_seen(deck, list(self.spec.faces).index(draw)) > 1
-        return draw, score, 1 if draws is None else draws, banked, opponent, is_repeat
+    def effect(self, state: State, name: str, most_faces: int | None = None) -> Effect:
+        """A draw of more faces lists only some, evenly spaced, but keeps its whole total."""
+        return self._effect(self.view.scope(state), name, most_faces)
 
-    def _draw(self, position: Position, reward: Number) -> Draw:
-        spec, (before, _, draws, deck, seat, best, leaders) = self.spec, position
-        if draws is not None and draws < self.memory.draws_cap:
-            draws += 1
-        busted = self._next_seat(seat, best, leaders, Outcome(Ending.BUST, reward))
-        weights, outcomes = deck if deck and spec.is_deck else spec.weights, []
-        for index, face in enumerate(spec.faces):
-            if not weights[index]:
-                continue
-            rest = draws or 1, 0, 0, bool(deck and self._times_seen(deck, index))
-            score = self._score_after(before, face, rest)
-            if self.bust and self.bust((face, score, *rest)):
-                outcomes.append(busted)
-                continue
-            shown = face if self.memory.keeps_draw else None
-            after = Position(
-                score, shown, draws, deck and self._after(deck, index), seat, best, leaders
-            )
-            outcomes.append(Outcome(after, reward))
-        # A compulsory draw is the first, or its discount came with the choice to draw again.
-        return Draw(tuple(outcomes), tuple(filter(None, weights)), sum(weights), before is None)
+    def payoff(self, state: State) -> Number:
+        return as_number(self._payoff(self.view.scope(state)))
 
-    def _score_after(self, before: Number | None, face: Number, rest: Scope) -> Number:
-        if self.new_score:
-            return as_number(self.new_score((face, before or 0, *rest)))
-        if before is None:
-            return face
-        return before + face if self.spec.is_sum else max(before, face)
+    def _read(self, action: Action) -> _Readers:
+        wanted = updates(self.program, action, self.memory.kept)
+        return _Readers(
+            action,
+            list(map(evaluator, action.bars)),
+            [(name, evaluator(formula)) for name, formula in wanted.items()],
+            evaluator(action.reward),
+            evaluator(action.bust) if action.bust else None,
+            evaluator(action.end) if action.end else None,
+        )
 
-    def _times_seen(self, deck: tuple[int, ...], index: int) -> int:
-        return self.spec.weights[index] - deck[index] if self.spec.is_deck else deck[index]
+    def _offered(self, scope: Scope) -> list[str]:
+        if scope["awaited"]:
+            return [scope["awaited"]]
+        return [
+            name
+            for name, readers in self._readers.items()
+            if not (readers.bars and any(bar(scope) for bar in readers.bars))
+        ]
 
-    def _after(self, deck: tuple[int, ...], index: int) -> tuple[int, ...]:
-        count = deck[index] - 1 if self.spec.is_deck else min(deck[index] + 1, self.memory.seen_cap)
-        return (*deck[:index], count, *deck[index + 1 :])
+    def _effect(self, scope: dict[str, Any], name: str, most_faces: int | None) -> Effect:
+        readers, is_awaited = self._readers[name], scope["awaited"] is not None
+        faces = readers.action.faces
+        if faces is None:
+            return self._outcome(readers, scope, is_paid=True)
+        if name in self.memory.shared and not is_awaited:
+            kept = {key: scope[key] for key in (*self.memory.shared[name], "draws", "deck")}
+            awaiting = self.view.state(self._first | kept | {"awaited": name})
+            return Outcome(awaiting, as_number(readers.reward(scope)))
+        weights = scope["deck"] if faces.is_deck else faces.weights
+        places = list(compress(range(len(weights)), weights))
+        if most_faces:
+            places = places[:: math.ceil(len(places) / most_faces)]
+        drawn = self._drawn(faces, scope, places)
+        outcomes = tuple([self._outcome(readers, each, is_paid=not is_awaited) for each in drawn])
+        listed = tuple([weights[place] for place in places])
+        # An awaited draw is the opening, or its discount came with the choice of it.
+        return Draw(outcomes, listed, sum(weights), is_instant=is_awaited)
 
-    def _stop(self, position: Position, scope: Scope) -> Outcome:
-        score, _, _, _, seat, best, leaders = position
-        if self.players == 1:
-            return Outcome(Ending.END, as_number(self.payoff(scope)))
-        assert score is not None
-        if best is None or score > best or (score == best and self.spec.ties == "later"):
-            best, leaders = score, (seat,)
-        elif score == best and self.spec.ties == "split":
-            leaders += (seat,)
-        return self._next_seat(seat, best, leaders, Outcome(Ending.END, 0))
+    def _drawn(self, faces: Faces, scope: dict[str, Any], places: Sequence[int]) -> Iterator[Scope]:
+        """The scope once each of these faces has come up, but before any update."""
+        draws = scope["draws"] + (scope["draws"] < self.memory.draws_cap)
+        deck = scope["deck"] if faces is self.program.counted else None
+        for place in places:
+            drawn = scope | {"draw": faces.values[place], "draws": draws, "awaited": None}
+            if deck:
+                count = deck[place]
+                drawn["seen"] = count < faces.weights[place] if faces.is_deck else count > 0
+                count = count - 1 if faces.is_deck else min(count + 1, self.memory.seen_cap)
+                drawn["deck"] = (*deck[:place], count, *deck[place + 1 :])
+            yield drawn
 
-    def _next_seat(
-        self, seat: int, best: Number | None, leaders: tuple[int, ...], unwon: Outcome
-    ) -> Outcome:
-        """The next turn. After the last, the leaders share the win, or else it is ``unwon``."""
-        players = self.players
-        if seat < players:
-            return Outcome(self.start._replace(seat=seat + 1, best=best, leaders=leaders), 0)
-        if not leaders:
-            return unwon
-        share = Fraction(1, len(leaders)) if len(leaders) > 1 else 1
-        shares = (share if other in leaders else 0 for other in range(1, players + 1))
-        return Outcome(Ending.END, tuple(shares))
-
-
-def busts_at_once(spec: Spec) -> bool:
-    """Whether every first draw of dice or cards goes bust."""
-    if spec.bust and not spec.law:
-        with suppress(InputError):  # from a draw that the rules never allow
-            draw = Play(replace(spec, players=1), memory(spec)).first_draw()
-            return all(outcome.state is Ending.BUST for outcome in draw.outcomes)
-    return False
+    def _outcome(self, readers: _Readers, before: Scope, *, is_paid: bool) -> Outcome:
+        reward = as_number(readers.reward(before)) if is_paid else 0
+        after = dict(before)
+        for name, update in readers.updates:
+            after[name] = as_number(update(before))
+        if readers.bust and readers.bust(after):
+            return Outcome(Ending.BUST, as_number(reward + self._bust_payoff(after)))
+        if readers.end and readers.end(after):
+            return Outcome(Ending.END, as_number(reward + self._payoff(after)))
+        return Outcome(self.view.state(after), reward)

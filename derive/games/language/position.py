@@ -1,16 +1,19 @@
-"""The states of a game file, and how much of the past they have to remember."""
+"""The states of a file with one score, and the seats that take its turn one after another."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import NamedTuple, NoReturn, TypeVar
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from derive.games.language.spec import Spec
-from derive.games.language.tree import Formula
-from derive.games.rules import Number, Rule
+from derive.games.language.classic import DRAW
+from derive.games.language.evaluate import Scope
+from derive.games.language.memory import Memory, memory
+from derive.games.language.play import Play, first_scope
+from derive.games.language.program import Program
+from derive.games.language.tree import Formula, Name
+from derive.games.race_rules import leading
+from derive.games.rules import Effect, Ending, Number, Outcome, Rule
 from derive.inputs import describe
-
-STOP, DRAW = "stop", "draw"
 
 T = TypeVar("T")
 
@@ -35,62 +38,124 @@ class Position(NamedTuple):
         return f"a score of {describe(score)}" + (f" after draw {draws}" if draws else "")
 
 
+class AsPosition:
+    """The ``View`` of a program whose one variable is the score."""
+
+    def __init__(self, program: Program, memory: Memory) -> None:
+        self._first, self._faces = first_scope(program, memory), program.counted
+        self._keeps_draw = "draw" in memory.kept
+        self._keeps_seen = "seen" in memory.kept
+        self._counts_draws = memory.draws_cap > 1
+
+    def state(self, scope: Scope) -> Position:
+        draws = scope["draws"] if self._counts_draws else None
+        if scope["awaited"]:
+            return Position(None, None, draws, scope["deck"])
+        draw = scope["draw"] if self._keeps_draw else None
+        return Position(scope["score"], draw, draws, scope["deck"])
+
+    def scope(self, state: Position) -> dict[str, Any]:
+        score, draw, draws, deck = state[:4]
+        scope = self._first.copy()
+        scope["deck"] = deck
+        scope["awaited"] = DRAW if score is None else None
+        if score is not None:
+            scope["score"] = score
+        if self._counts_draws:
+            scope["draws"] = draws
+        if self._keeps_draw:
+            scope["draw"] = draw
+        if self._keeps_seen and self._faces and deck and draw is not None:
+            place = self._faces.values.index(draw)
+            times = self._faces.weights[place] - deck[place] if self._faces.is_deck else deck[place]
+            scope["seen"] = times > 1
+        return scope
+
+
+def play_of(program: Program, *watching: Formula) -> Play:
+    """The plain rules over positions, which keep the score and whatever ``watching`` read."""
+    kept = memory(program, _reading("score"), *watching)
+    return Play(program, kept, AsPosition(program, kept))
+
+
 @dataclass(frozen=True)
-class Memory:
-    """What a position keeps besides the score and the deck."""
+class Seats:
+    """Each player takes one turn, and the highest result wins. A bust cannot win."""
 
-    keeps_draw: bool
-    draws_cap: float  # where counting the draws stops; at 1 they are not counted at all
-    seen_cap: int = 0  # where counting each face stops; a deck knows its cards anyway
+    turn: Play
+    players: int
+    ties: str
+
+    def __call__(self, position: Position) -> dict[str, Effect]:
+        return {name: self.effect(position, name) for name in self.offered(position)}
+
+    def offered(self, position: Position) -> list[str]:
+        return self.turn.offered(position)
+
+    def effect(self, position: Position, name: str, most_faces: int | None = None) -> Effect:
+        effect: Effect = leading(
+            self.turn.effect(position, name, most_faces),
+            lambda outcome: self._after(position, outcome),
+        )
+        return effect
+
+    def _after(self, position: Position, outcome: Outcome) -> Outcome:
+        seat, best, leaders = position[4:]
+        if isinstance(outcome.state, Position):
+            return Outcome(Position(*outcome.state[:4], seat, best, leaders), 0)
+        result: Any = outcome.reward
+        if outcome.state is Ending.END:
+            if best is None or result > best or (result == best and self.ties == "later"):
+                best, leaders = result, (seat,)
+            elif result == best and self.ties == "split":
+                leaders += (seat,)
+        if seat < self.players:
+            return Outcome(self.turn.start._replace(seat=seat + 1, best=best, leaders=leaders), 0)
+        if not leaders:
+            return Outcome(Ending.BUST, 0)
+        share = Fraction(1, len(leaders)) if len(leaders) > 1 else 1
+        shares = (share if other in leaders else 0 for other in range(1, self.players + 1))
+        return Outcome(Ending.END, tuple(shares))
 
 
-def memory(spec: Spec, rule: Formula | None = None) -> Memory:
-    """The least that the rules, and a ``rule`` for stopping, can be played from."""
-    now = frozenset().union(*(formula.names for formula in spec.at_the_draw()))
-    later = frozenset().union(*(formula.names for formula in spec.after_the_draw(rule)))
-    keeps_draw = not later.isdisjoint({"draw", "seen"})
-    cap = math.inf if spec.max_draws or spec.is_deck else spec.draws_cap(rule)
-    if spec.start is not None and (keeps_draw or "draws" in now | later):
-        cap = max(cap, 2)  # so that the start, with no draw yet, stays apart
-    return Memory(keeps_draw, cap, 2 if "seen" in later else 1 if "seen" in now else 0)
-
-
-def remembering(spec: Spec, rule: Rule, play: Callable[[Memory, Rule], T]) -> T:
-    """Call ``play`` with a rule written in Python, and with as much memory as that rule reads.
+def remembering(program: Program, rule: Rule, use: Callable[[Play, Rule], T]) -> T:
+    """Call ``use`` with a rule written in Python, and with positions that keep all that it reads.
 
     Keeping every field would make many games endless. So the rule sees positions that raise when
     it reads a forgotten field, and play then starts again with that field kept.
     """
-    kept = memory(spec)
+    watching: list[Formula] = []
     while True:
+        play = play_of(program, *watching)
         try:
-            return play(kept, _watched(spec, rule, kept))
-        except _Forgotten as needed:
-            kept = needed.memory
+            return use(play, _watched(rule, play.memory))
+        except _Forgotten as read:
+            watching.append(_reading(read.name))
 
 
 class _Forgotten(BaseException):
     """Not an ``Exception``, which the rule's own code might catch."""
 
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
-def _watched(spec: Spec, rule: Rule, kept: Memory) -> Rule:
-    fewest = 1 if spec.start is None else 2
-
-    def needing(more: Memory) -> property:
+def _watched(rule: Rule, kept: Memory) -> Rule:
+    def forgotten(name: str) -> property:
         def read(position: Position) -> NoReturn:
-            raise _Forgotten(more)
+            raise _Forgotten(name)
 
         return property(read)
 
-    forgotten: dict[str, object] = {"__slots__": ()}
-    if not kept.keeps_draw:
-        forgotten["draw"] = needing(
-            replace(kept, keeps_draw=True, draws_cap=max(kept.draws_cap, fewest))
-        )
-    if kept.draws_cap < math.inf:
-        forgotten["draws"] = needing(replace(kept, draws_cap=math.inf))
-    watched = type("Position", (Position,), forgotten)
-    return lambda position: rule(watched(*position))
+    class Watched(Position):
+        __slots__ = ()
+
+    if "draw" not in kept.kept:
+        setattr(Watched, "draw", forgotten("draw"))  # noqa: B010
+    if kept.draws_cap < float("inf"):
+        setattr(Watched, "draws", forgotten("draws"))  # noqa: B010
+    return lambda position: rule(Watched(*position))
+
+
+def _reading(name: str) -> Formula:
+    return Formula(name, "", Name(name), is_condition=False)

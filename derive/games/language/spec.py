@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from derive.games.language.tree import Call, Formula, Name, Tree
+from derive.games.language.tree import Formula, Tree
 from derive.games.rules import Number
 
 NUMERIC_KEYS = ("cost", "max_draws", "players", "discount", "start", "target")
@@ -77,28 +77,11 @@ class Spec:
     def new_score(self) -> Formula | None:
         return self.scoring if isinstance(self.scoring, Formula) else None
 
-    @property
-    def grows(self) -> bool:
-        """Whether the score could grow without end, but for the conditions."""
-        return (self.is_sum or self.new_score is not None) and not self.is_deck
-
-    @property
-    def most_draws(self) -> float:
-        """A bound on the draws in a turn that shows in the keys. It may be infinite."""
-        conditions = [formula.tree for formula in (self.bust, self.must_stop) if formula]
-        for tree in conditions:
-            conditions += tree.operands if isinstance(tree, Call) and tree.operator == "or" else ()
-        return min(
-            self.max_draws or math.inf,
-            sum(self.weights) if self.is_deck else math.inf,
-            len(self.faces) + 1 if Name("seen") in conditions else math.inf,
-        )
-
     @cached_property
     def weights(self) -> tuple[int, ...]:
         """The weight of each face as a whole number, or the count of each card."""
         unit = math.lcm(*{weight.denominator for weight in self.faces.values()})
-        return tuple(map(int, (w * unit for w in self.faces.values())))
+        return tuple([int(weight * unit) for weight in self.faces.values()])
 
     @property
     def way_to_end(self) -> str:
@@ -106,6 +89,15 @@ class Spec:
         if self.must_stop:
             return "Its must_stop lets some turns go on. Widen that, or add max_draws."
         return "Add must_stop or max_draws."
+
+    @property
+    def way_to_shrink(self) -> str:
+        """Advice for a turn that has too many positions."""
+        if self.is_deck:
+            return "Set a low max_draws, or use fewer kinds of card."
+        if self.max_draws:
+            return "Lower max_draws, or use fewer faces."
+        return "End the turn sooner, or use fewer faces."
 
     @property
     def why_it_busts(self) -> str:
@@ -121,6 +113,11 @@ class Spec:
     def after_the_draw(self, rule: Formula | None = None) -> list[Formula]:
         """The formulas that are evaluated in a position, from what it remembers."""
         return list(filter(None, (self.must_stop, self.payoff, rule)))
+
+    @property
+    def counted_draws(self) -> float:
+        """Where positions stop counting. A start stays apart from what follows it."""
+        return max(self.draws_cap(), 1 if self.start is None else 2)
 
     def draws_cap(self, rule: Formula | None = None) -> float:
         """A count from which on no formula can tell ``draws`` apart. It may be infinite."""

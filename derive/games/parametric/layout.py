@@ -1,16 +1,17 @@
 """The positions of a file and the moves between them, which the parameter cannot change."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from derive import limits
-from derive.games.language import DRAW, STOP, Constant, Play, Position, memory
+from derive.games.language import DRAW, NOTHING, STOP, Faces, Play, Position, grows, play_of
 from derive.games.language.evaluate import Scope
 from derive.games.parametric.question import Question
 from derive.games.parametric.ratio import ONE, Ratio
 from derive.games.parametric.terms import Terms
-from derive.games.rules import Action, Draw, Number
+from derive.games.rules import Draw, Effect, Number
 
 Share = int | Ratio  # the place of a face whose chance varies, or else the chance itself
 
@@ -40,7 +41,7 @@ class Layout:
         places = {position: place for place, position in enumerate(self.nodes)}
         choices = []
         for scope, moves, _ in self.nodes.values():
-            terms.question.spend(terms.question.spec.payoff.size + len(moves or ()))
+            terms.question.spend(terms.question.program.payoff.size + len(moves or ()))
             chances: dict[int, Ratio] = {}
             for share, target in moves or ():
                 chance = terms.chances[share] if isinstance(share, int) else share
@@ -50,20 +51,20 @@ class Layout:
             if scope is None:
                 choices.append(Choice(None, Ratio.of(0), chances))
             else:
-                fee = None if moves is None else -terms.cost
+                fee = None if moves is None else terms.reward
                 choices.append(Choice(terms.payoff(scope), fee, chances))
         return choices
 
 
 def lay_out(question: Question, horizon: Number | None) -> Layout:
     """A depth-first search, which lists each position when it is done with it."""
-    spec = question.spec
-    evenly: dict[Number, Number] = dict.fromkeys(question.weights, 1)
-    faces = evenly if question.varies_weights else spec.faces
-    unpaid = replace(spec.payoff, tree=Constant(0))
-    play = Play(replace(spec, faces=faces, payoff=unpaid), memory(spec))
+    program = question.program
+    if question.varies_weights:
+        evenly = Faces(tuple(question.weights), (1,) * len(question.weights))
+        program = program.changing(DRAW, faces=evenly)
+    play = play_of(replace(program, payoff=NOTHING), program.payoff)
     way_out = "End the game sooner."
-    if spec.grows and not spec.max_draws and horizon is None:
+    if grows(program) and program.most_draws == math.inf and horizon is None:
         way_out = (
             "No score could be found above which stopping is best for the whole range, so there "
             "may be endlessly many pieces. Narrow the range, or add max_draws."
@@ -92,10 +93,10 @@ def _node(play: Play, position: Position, horizon: Number | None, varies: bool) 
     assert position.score is not None
     may_draw = DRAW in actions and (horizon is None or position.score <= horizon)
     moves = _moves(actions[DRAW], varies) if may_draw else None
-    return _Node(play.scope(position), moves, DRAW in actions)
+    return _Node(play.view.scope(position), moves, DRAW in actions)
 
 
-def _moves(action: Action, varies: bool) -> list[tuple[Share, Position]]:
+def _moves(action: Effect, varies: bool) -> list[tuple[Share, Position]]:
     if not isinstance(action, Draw):
         assert isinstance(action.state, Position)
         return [(ONE, action.state)]

@@ -5,20 +5,18 @@ zero there. So min, max, abs and comparisons all have one answer, and it stands 
 of anything that was compared. A probe gives the answers and remembers what they rest on.
 """
 
-import operator
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
 from flint import fmpq_poly
 
-from derive.games.language import Call, Comparison, Constant, Formula, Tree
-from derive.games.language.evaluate import Evaluator, evaluator
+from derive.games.horizon import HIGHEST_DEGREE, Scores
+from derive.games.language import Constant
+from derive.games.language.evaluate import Unsettled, require_size
 from derive.games.parametric.ratio import ONE, PARAMETER, ZERO, Ratio
 from derive.games.parametric.roots import Root, first_root
-
-_HIGHEST_POWER_OF_SCORE = 12
+from derive.games.rules import Number, number
 
 
 class Probe:
@@ -44,98 +42,72 @@ class Probe:
             limit = first_root(polynomial, self.point, limit, crossing=False)
         return limit
 
-    def reader(self, formula: Formula) -> Evaluator:
-        """It gives an ``Unknown`` or a plain number, and ``TypeError`` for what is not rational."""
-        return evaluator(replace(formula, tree=self._with_unknown(formula.tree)))
-
-    def _with_unknown(self, tree: Tree) -> Tree:
-        if isinstance(tree, Call | Comparison):
-            return replace(tree, operands=tuple(map(self._with_unknown, tree.operands)))
-        if isinstance(tree, Constant) and tree.name == self.name:
-            unknown: Any = Unknown([self.parameter], self)
-            return Constant(unknown)
-        return tree
-
     def _sign(self, polynomial: fmpq_poly) -> int:
         while not (sign := self.point.sign_of(polynomial)) and self.is_above and polynomial:
             polynomial = polynomial.derivative()
         return sign
 
 
-def powers(value: Any) -> Sequence[Ratio]:
-    return value.powers if isinstance(value, Unknown) else [Ratio.of(value)]
-
-
-def _comparison(test: Callable[[int, int], bool]) -> Callable[..., bool]:
-    return lambda self, other: test((self - other).sign(), 0)
-
-
+@dataclass(frozen=True)
 class Unknown:
-    """A polynomial in some s > 0, whose coefficients are rational functions of the parameter.
+    """A polynomial in some s > 0, whose coefficients are rational functions of the parameter."""
 
-    Only a horizon's proof uses s, for the excess of the score over the horizon.
-    """
+    powers: Sequence[Ratio]
 
-    def __init__(self, powers: Sequence[Ratio], probe: Probe) -> None:
-        if len(powers) > _HIGHEST_POWER_OF_SCORE + 1:
-            raise TypeError("the power of the score is too high")
-        self.powers, self.probe = powers, probe
-
-    def sign(self) -> int:
-        signs = set(map(self.probe.lasting_sign, self.powers)) - {0}
-        if len(signs) > 1:
-            raise TypeError("the sign may depend on the score")
-        return signs.pop() if signs else 0
-
-    def __add__(self, other: Any) -> "Unknown":
-        pairs = zip_longest(self.powers, powers(other), fillvalue=ZERO)
-        return Unknown([own + theirs for own, theirs in pairs], self.probe)
-
-    def __mul__(self, other: Any) -> "Unknown":
-        factors = powers(other)
-        product = [ZERO] * (len(self.powers) + len(factors) - 1)
-        for i, own in enumerate(self.powers):
-            for j, factor in enumerate(factors):
-                product[i + j] += own * factor
-        return Unknown(product, self.probe)
-
-    def __truediv__(self, other: Any) -> "Unknown":
-        divisor, *higher = powers(other)
-        if any(higher):
-            raise TypeError("the divisor depends on the score")
-        if not self.probe.lasting_sign(divisor):
-            raise ZeroDivisionError
-        return Unknown([power / divisor for power in self.powers], self.probe)
-
-    def __pow__(self, exponent: int) -> "Unknown":
-        if exponent == 0:
-            return Unknown([ONE], self.probe)
-        half = self ** (exponent // 2)
-        return half * half * (self if exponent % 2 else 1)
+    def __add__(self, other: "Unknown") -> "Unknown":
+        pairs = zip_longest(self.powers, other.powers, fillvalue=ZERO)
+        return Unknown([own + theirs for own, theirs in pairs])
 
     def __neg__(self) -> "Unknown":
-        return self * -1
+        return Unknown([-power for power in self.powers])
 
-    def __abs__(self) -> "Unknown":
-        return self * self.sign()
+    def __sub__(self, other: "Unknown") -> "Unknown":
+        return self + -other
 
-    def __sub__(self, other: Any) -> "Unknown":
-        return self.__add__(other * -1)
 
-    def __rsub__(self, other: Any) -> "Unknown":
-        return (-self).__add__(other)
+class AtProbe(Scores):
+    """The domain in which a probe gives the signs. Its score is ``horizon`` + s."""
 
-    def __rtruediv__(self, other: Any) -> "Unknown":
-        return Unknown(powers(other), self.probe) / self
+    def __init__(self, probe: Probe, horizon: Number = 0) -> None:
+        self.probe = probe
+        self.score = Unknown([Ratio.of(horizon), ONE])
 
-    def __bool__(self) -> bool:
-        return self.sign() != 0
+    def constant(self, constant: Constant) -> Unknown | Number:
+        is_parameter = constant.name == self.probe.name
+        return Unknown([self.probe.parameter]) if is_parameter else constant.value
 
-    __radd__, __rmul__ = __add__, __mul__
-    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
-    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    def lift(self, number: Number) -> Unknown:
+        return Unknown([Ratio.of(number)])
 
-    def height_bits(self) -> int:
-        """The size by which the evaluator refuses a huge result."""
-        return max(power.bits + 8 * power.degree for power in self.powers)
+    def lower(self, unknown: Unknown) -> Number | None:
+        first, *higher = unknown.powers
+        return None if first.degree > 0 or any(higher) else number(first.top[0])
+
+    def sign(self, unknown: Unknown) -> int:
+        signs = set(map(self.probe.lasting_sign, unknown.powers)) - {0}
+        if len(signs) > 1:
+            raise Unsettled
+        return signs.pop() if signs else 0
+
+    def falls(self, unknown: Unknown) -> bool:
+        signs = map(self.probe.lasting_sign, reversed(unknown.powers[1:]))
+        return next(filter(None, signs), 0) < 0
+
+    def multiply(self, left: Unknown, right: Unknown) -> Unknown:
+        degree = len(left.powers) + len(right.powers) - 2
+        if degree > HIGHEST_DEGREE:
+            raise Unsettled
+        product = [ZERO] * (degree + 1)
+        for i, own in enumerate(left.powers):
+            for j, factor in enumerate(right.powers):
+                product[i + j] += own * factor
+        require_size(max(power.bits + 8 * power.degree for power in product))
+        return Unknown(product)
+
+    def divide(self, top: Unknown, bottom: Unknown) -> Unknown:
+        divisor, *higher = bottom.powers
+        if any(higher):
+            raise Unsettled
+        if not self.probe.lasting_sign(divisor):
+            raise ZeroDivisionError
+        return self.multiply(top, Unknown([ONE / divisor]))

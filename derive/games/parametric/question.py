@@ -7,7 +7,7 @@ from derive import limits
 from derive.digits import brief
 from derive.errors import InputError
 from derive.games.allowance import Allowance
-from derive.games.language import Constant, Spec, Tree
+from derive.games.language import DRAW, Constant, Program, Spec, Tree, program_of
 from derive.games.language.tree import walk
 from derive.games.parametric.probe import Probe
 from derive.games.parametric.ratio import Ratio
@@ -27,15 +27,21 @@ class Question:
     steps: float = 0
 
     @cached_property
+    def program(self) -> Program:
+        return program_of(self.spec)
+
+    @cached_property
     def varies_weights(self) -> bool:
-        return any(map(self._occurs_in, self.spec.weight_trees.values()))
+        return any(map(self._occurs_in, self.weights.values()))
 
     @cached_property
     def weights(self) -> dict[Number, Tree]:
         """Every face that can come up somewhere in the range."""
-        spec = self.spec
-        trees = spec.weight_trees or {face: Constant(w) for face, w in spec.faces.items()}
-        return {f: tree for f, tree in trees.items() if f in spec.faces or self._occurs_in(tree)}
+        faces = self.program.action(DRAW).faces
+        assert faces
+        possible = set(faces.values)
+        trees = sorted(faces.weight_trees.items())
+        return {face: tree for face, tree in trees if face in possible or self._occurs_in(tree)}
 
     def error(self, probe: Probe, problem: str) -> InputError:
         exact = probe.point.fraction

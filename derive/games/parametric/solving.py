@@ -22,7 +22,7 @@ def solve(question: Question) -> Piecewise:
     runs = walk.runs(question, layout)
     claim = claim_of(layout, runs)
     checker.confirm(
-        question.spec, question.name, question.low.ends[0], question.high.ends[0], claim
+        question.program, question.name, question.low.ends[0], question.high.ends[0], claim
     )
     pieces = tuple(
         Piece(

@@ -1,9 +1,11 @@
 """The cost, the discount, the chances and the payoffs, as rational functions of the parameter."""
 
+from typing import cast
+
 from derive.errors import InputError, LimitError
-from derive.games.language import Formula, Tree
-from derive.games.language.evaluate import Evaluator, Scope
-from derive.games.parametric.probe import Probe, powers
+from derive.games.language import DRAW, Formula, Tree
+from derive.games.language.evaluate import Evaluator, Scope, Unsettled, evaluator
+from derive.games.parametric.probe import AtProbe, Probe
 from derive.games.parametric.question import Question
 from derive.games.parametric.ratio import ONE, ZERO, Ratio
 from derive.inputs import quote
@@ -13,10 +15,11 @@ class Terms:
     """They hold as far as the probe reaches, as does whether a chance is 0 or the discount 1."""
 
     def __init__(self, question: Question, probe: Probe) -> None:
-        self.question, self.probe, spec = question, probe, question.spec
-        self._payoff = probe.reader(spec.payoff)
-        self.cost = self._number("cost", spec.trees["cost"])
-        discount = self._number("discount", spec.trees["discount"])
+        self.question, self.probe, program = question, probe, question.program
+        self._domain = AtProbe(probe)
+        self._payoff = evaluator(program.payoff, self._domain)
+        self.reward = self._number("cost", program.action(DRAW).reward.tree)
+        discount = self._number("discount", program.discount.tree)
         if min(probe.lasting_sign(discount), probe.lasting_sign(ONE - discount)) < 0:
             raise question.error(probe, "the discount is not between 0 and 1. Narrow the range.")
         self.discount = discount if probe.sign(discount) else ZERO
@@ -40,13 +43,13 @@ class Terms:
 
     def _number(self, what: str, tree: Tree) -> Ratio:
         formula = Formula(what, self.question.spec.place, tree, is_condition=False)
-        return self._read(what, self.probe.reader(formula), ())
+        return self._read(what, evaluator(formula, self._domain), {})
 
     def _read(self, what: str, reader: Evaluator, scope: Scope) -> Ratio:
         question = self.question
         try:
-            return powers(reader(scope))[0]
-        except TypeError:
+            return cast(Ratio, self._domain.unknown(reader(scope)).powers[0])
+        except Unsettled:
             name = question.name
             raise InputError(
                 question.spec.place,

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derive.games import language
+from derive.games import check, language
 from derive.games.allowance import Allowance
-from derive.games.language import DRAW, STOP, FileGame, Play
+from derive.games.language import DRAW, STOP, FileGame
 from derive.games.language.evaluate import evaluator
-from derive.games.race_rules import RacePosition, RaceRules
+from derive.games.race_rules import RacePosition, RaceRules, rules_of
 from derive.games.races import limits
 from derive.games.races.model import Race
 from derive.games.races.turn import unfold
-from derive.games.rules import Rule, chosen_by
+from derive.games.rules import Game, Rule, chosen_by
 
 _BANKS = ("banked", "opponent")
 
@@ -31,23 +31,23 @@ def following(rules: RaceRules, rule: Rule | str | None, allowance: Allowance) -
     turn = rules.turn
     if isinstance(turn, FileGame):  # the file of one turn may have no target of its own
         turn = replace(turn, spec=replace(turn.spec, target=rules.target))
+    race = Game(rules.start, rules)
     if callable(condition := language.read_rule(turn, rule)):
-        return language.remembering_race(rules, condition, partial(_tabulated, _BANKS, allowance))
-    spec = language.spec_of(turn)
-    memory = language.memory(spec, condition)
-    holds, scope = evaluator(condition), Play(spec, memory).scope
+        return language.under_rule(race, condition, partial(_tabulated, _BANKS, allowance))
+    assert isinstance(turn, FileGame)
+    play, holds = language.play_of(turn.program, condition), evaluator(condition)
+    check.confirm_memory(play, condition)
 
     def stopping(position: RacePosition) -> str:
-        return STOP if holds(scope(position.turn, position.banked, position.opponent)) else DRAW
+        banks = {"banked": position.banked, "opponent": position.opponent}
+        return STOP if holds(play.view.scope(position.turn) | banks) else DRAW
 
-    fuller = language.with_memory(rules, spec, memory)
-    return _tabulated(condition.names, allowance, fuller, stopping)
+    return _tabulated(condition.names, allowance, language.with_play(race, play), stopping)
 
 
-def _tabulated(
-    reads: Collection[str], allowance: Allowance, rules: RaceRules, rule: Rule
-) -> Following:
+def _tabulated(reads: Collection[str], allowance: Allowance, game: Game, rule: Rule) -> Following:
     """The rule is asked only where it leads, and only at the banked scores that it ``reads``."""
+    rules = rules_of(game)
     turn = unfold(rules, allowance)
     whole = len(turn.offered), rules.target, rules.target if rules.players == 2 else 1
     banks = [size if name in reads else 1 for name, size in zip(_BANKS, whole[1:], strict=True)]

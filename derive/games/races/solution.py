@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from derive.certified import Enclosure
 from derive.errors import InputError
-from derive.games.language import Play, Position
+from derive.games.language import Position
 from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.races import limits
 from derive.games.races.decisions import Decisions
@@ -134,7 +134,7 @@ class RaceSolution(Solution[N]):
         try:
             banked, opponent, turn, seat, collected = RacePosition(*state)
             banked, opponent = operator.index(banked), operator.index(opponent)
-            if isinstance(self._rules.turn.actions, Play) and not isinstance(turn, tuple):
+            if isinstance(self._rules.turn.start, Position) and not isinstance(turn, tuple):
                 turn = self._by_score.get(turn, Position(turn))
             node = self._nodes.get((turn, collected))
         except TypeError:

@@ -1,21 +1,23 @@
 """Unfolding the one turn of a race, as far as a player with nothing banked could take it."""
 
 from collections import Counter
+from dataclasses import replace
 from math import gcd
 from typing import NamedTuple
 
 import numpy as np
 
 from derive.errors import InputError
+from derive.games import check
 from derive.games.allowance import Allowance
+from derive.games.check.turn import confirm as confirm_turn
 from derive.games.finite import from_python, order
 from derive.games.graph import NO_STATE, UNPAID, Graph
-from derive.games.language import FileGame
-from derive.games.language.race import refuse_continuous
+from derive.games.language import FileGame, Play, refuse_continuous
 from derive.games.race_rules import RaceRules, leading
 from derive.games.races import limits
 from derive.games.races.model import Move, Turn
-from derive.games.rules import Action, ActionName, Draw, Ending, Game, Number, Outcome, State
+from derive.games.rules import ActionName, Draw, Effect, Ending, Game, Number, Outcome, State
 from derive.inputs import describe, quote
 
 
@@ -33,11 +35,15 @@ class _Stage(NamedTuple):
 def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
     if isinstance(rules.turn, FileGame):
         refuse_continuous(rules.turn.spec)
+    if isinstance(rules.turn.actions, Play):
+        check.confirm_memory(rules.turn.actions)
+    witness = check.Witness(rules.turn.actions, every=1)
+    rules = replace(rules, turn=replace(rules.turn, actions=witness))
     starts = rules.target**rules.players
     allowance.check(starts, limits.STARTS, "combinations of banked scores")
     allowance, outcomes = allowance.advising("Lower the target, or end the turn sooner."), 0
 
-    def actions(stage: _Stage) -> dict[ActionName, Action]:
+    def actions(stage: _Stage) -> dict[ActionName, Effect]:
         """The turn's own, with all of its rewards put off until it ends."""
         nonlocal outcomes
 
@@ -58,6 +64,7 @@ def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
     )
     _refuse_cycles(graph)
     turn = _listed(graph)
+    confirm_turn(turn, rules)
     if turn.results == [0]:
         raise InputError(rules.place, "no turn can bank a point, so the race would never end.")
     return turn
@@ -89,6 +96,7 @@ def _listed(graph: Graph) -> Turn:
         moves.append(Move(node, graph.names[move], outcomes, merged.total() // common))
         if not graph.is_draw[move] and ~outcomes[0][1] > in_hand[node]:
             in_hand[node], banking[node] = ~outcomes[0][1], move
-    origins = graph.origins.tolist()
-    states = [None if origin == NO_STATE else graph.states.state(origin) for origin in origins]
+    has_state = graph.origins != NO_STATE
+    found = iter(graph.states.representatives(graph.origins[has_state]))
+    states = [next(found) if flag else None for flag in has_state.tolist()]
     return Turn(states, moves, offered, in_hand, banking)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from derive import digits
 from derive.games import Position
 from derive.games.finite import FiniteAnalysis
-from derive.games.language import DRAW, STOP, Name, Spec, memory
+from derive.games.language import DRAW, STOP, Name, Spec, play_of, program_of
 from derive.games.solution import Value
 from reports.chapters.base import spaced
 
@@ -25,7 +25,7 @@ class Derivation:
 
     def __init__(self, spec: Spec, analysis: FiniteAnalysis) -> None:
         self.spec, self.analysis, self.best = spec, analysis, analysis.solution
-        self.memory = memory(spec)
+        self.memory = play_of(program_of(spec)).memory
         self.counts_draws = self.memory.draws_cap > 1
         self.is_fresh = spec.is_latest and not (spec.is_deck or self.memory.seen_cap)
 
@@ -34,7 +34,11 @@ class Derivation:
         from derive.games import closed_forms
 
         horizon = self.analysis.horizon
-        return None if horizon is None else closed_forms.look_ahead(self.spec, horizon)
+        if horizon is None:
+            return None
+        # Those that decide which states exist keep their values.
+        symbols = self.spec.parameters.keys() - self.spec.structural
+        return closed_forms.look_ahead(program_of(self.spec), horizon, symbols)
 
     @cached_property
     def balance(self) -> "Balance | None":

@@ -60,7 +60,7 @@ class OwnGame(Chapter):
     @property
     def busts_at_once(self) -> bool:
         """Whether every first draw of a game file goes bust, which is seldom meant."""
-        return self.spec is not None and busts_at_once(self.spec)
+        return isinstance(self.game, FileGame) and busts_at_once(self.game.program)
 
     @property
     def withheld(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from derive import digits
-from derive.games.language import STOP, Spec, memory
+from derive.games.language import STOP, Spec
 from derive.games.rules import ActionName, Number
 from derive.games.strategy import Line, Span, Strategy, as_text
 from derive.inputs import describe, listing
@@ -127,7 +127,9 @@ def _labels(
         elif name == "deck":
             left = [(card, count) for card, count in zip(spec.faces, low, strict=True) if count]
             yield ", ".join(plain(card) + (f" (x{n})" if n > 1 else "") for card, n in left)
-        elif name == "draws" and high == memory(spec).draws_cap:
+        elif (
+            name == "draws" and not (spec.max_draws or spec.is_deck) and high == spec.counted_draws
+        ):
             yield f"{plain(low)} or more"
         else:
             yield plain(low) if low == high else f"{plain(low)} to {plain(high)}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from derive.errors import LimitError
 from derive.games.analysis import Scored
-from derive.games.language import Play
+from derive.games.language import FileGame
 from derive.games.race_rules import rules_of
 from derive.games.races import RaceAnalysis
 from derive.games.strategy import CARD_ROWS
@@ -31,10 +31,10 @@ class Race(OwnGame):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         self.rules = rules_of(self.game)
-        self.is_alone, turn = self.rules.players == 1, self.rules.turn.actions
+        self.is_alone, turn = self.rules.players == 1, self.rules.turn
         # Only games.race lets a file's turn have a cost, and its play is then worded as Python's.
         self.spec = None
-        if isinstance(turn, Play) and not turn.spec.cost:
+        if isinstance(turn, FileGame) and not turn.spec.cost:
             self.spec = replace(turn.spec, target=self.rules.target)
 
     @cached_property

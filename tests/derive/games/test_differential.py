@@ -143,7 +143,9 @@ def solved_positions(best, solution):
     listed = set(map(anonymous, solution.states))
     for extra in listed - set(map(anonymous, positions.values())):
         # Every spot that draws again may pass through one shared state, with no score.
-        assert (keys["score"], extra.score) == ("latest", None)
+        assert extra.score is None
+        assert keys["score"] not in ("sum", "max")
+        assert "score" not in keys["score"]
     covered = {spot: at for spot, at in positions.items() if anonymous(at) in listed}
     left_out = positions.keys() - covered.keys()
     event("cut short by a look-ahead", bool(left_out))

@@ -62,7 +62,7 @@ def test_the_look_ahead_is_one_draw_of_the_plain_rules(payoff, cost, discount, a
         PIG + f'payoff = "{payoff}"', "game.toml", {"cost": cost, "discount": discount}
     )
     horizon = FiniteAnalysis(game, 5).horizon
-    found, score = steps.look_ahead(game.spec, horizon), int(horizon) + above
+    found, score = steps.look_ahead(game.program, horizon), int(horizon) + above
     (symbol,) = found.stopping.free_symbols
 
     def pays(score):
@@ -75,7 +75,7 @@ def test_the_look_ahead_is_one_draw_of_the_plain_rules(payoff, cost, discount, a
 
 def test_a_wrong_horizon_or_value_does_not_pass():
     with pytest.raises(ProofError):
-        steps.look_ahead(from_text(PIG, "pig.toml").spec, 19)
+        steps.look_ahead(from_text(PIG, "pig.toml").program, 19)
     spec = from_text('draw = "d20"\nscore = "latest"\ncost = 1', "game.toml").spec
     assert steps.balance(spec, lambda face: face > 14, d20.solve().value).again == Fraction(7, 10)
     with pytest.raises(ProofError):
@@ -86,5 +86,7 @@ def test_the_horizon_in_the_parameters_holds_for_others():
     text = 'draw = {0 = "p", 1 = "1 - p", 3 = "w"}\nscore = "sum"\nbust = "draw == 0"\ncost = "c"\n'
     text += "[parameters]\np = 0.2\nw = 0\nc = 0.1"
     game, other = from_text(text, "g.toml"), {"p": "1/7", "w": "2", "c": "1/3"}
-    formula = steps.look_ahead(game.spec, FiniteAnalysis(game, 5).horizon).formula
+    formula = steps.look_ahead(
+        game.program, FiniteAnalysis(game, 5).horizon, game.spec.parameters
+    ).formula
     assert formula.subs(other) == FiniteAnalysis(from_text(text, "g.toml", other), 5).horizon

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 import numeric
 import reports
 from derive import games, limits
-from derive.games import check
-from derive.games.finite import horizon, preparing
+from derive.games import check, horizon
+from derive.games.finite import from_program
 from reports import chapters, request
 from tests import oracles
 from tests.brute_force import Play, best_of_file
@@ -25,11 +25,11 @@ def write(text):
 class TestAWrongHorizon:
     @pytest.fixture(autouse=True)
     def _too_low(self, monkeypatch):
-        monkeypatch.setattr(horizon, "stopping_horizon", lambda spec: 10)
+        monkeypatch.setattr(horizon, "find", lambda program: 10)
 
     @pytest.fixture
     def _unchecked(self, monkeypatch):
-        monkeypatch.setattr(check, "confirm_horizon", lambda spec, score: None)
+        monkeypatch.setattr(check, "confirm_horizon", lambda program, score: None)
 
     @pytest.mark.parametrize("command", ["solve", "build"])
     def test_the_checker_finds_it(self, report, command):
@@ -113,10 +113,10 @@ def test_one_build_unfolds_and_proves_once(report, monkeypatch):
         honest = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a: calls.append(name) or honest(*a))
 
-    count(horizon, "stopping_horizon")
-    count(preparing.turn, "unfold")
+    count(horizon, "find")
+    count(from_program, "unfold")
     assert report("build", write(PIG)).status == 0
-    assert calls == ["stopping_horizon", "unfold"]
+    assert calls == ["find", "unfold"]
 
 
 def test_a_dead_end_passes_the_checks(report):

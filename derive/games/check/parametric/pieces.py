@@ -19,9 +19,10 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_poly
 
 from derive.errors import ProofError
+from derive.games.check.horizon import confirm as confirm_horizon
 from derive.games.check.parametric.intervals import End, Interval
 from derive.games.check.parametric.stretch import Quotient, Rules, Terms
-from derive.games.language import DRAW, Position, Spec
+from derive.games.language import DRAW, Position, Program
 from derive.games.rules import Number
 
 
@@ -46,14 +47,15 @@ class Claim(NamedTuple):
     pieces: Sequence[Piece]
 
 
-def confirm(spec: Spec, name: str, low: fmpq, high: fmpq, claim: Claim) -> None:
+def confirm(program: Program, name: str, low: fmpq, high: fmpq, claim: Claim) -> None:
     """Raise ``ProofError`` unless the pieces give the value and a best play from low to high."""
     _confirm_cover(low, high, claim.pieces)
-    rules = Rules(spec, name, claim.positions, claim.horizon)
+    rules = Rules(program, name, claim.positions, claim.horizon)
     for piece in claim.pieces:
         for start, stop, includes_high, values in piece.stretches:
             terms = Terms(rules, Interval(start, stop, includes_high))
-            terms.confirm_horizon()
+            if claim.horizon is not None:
+                confirm_horizon(program, claim.horizon, terms.reading)
             _confirm_stretch(terms, piece, values)
 
 

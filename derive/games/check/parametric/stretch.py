@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 from flint import fmpq_poly
@@ -11,9 +10,21 @@ from flint import fmpq_poly
 from derive.errors import ProofError
 from derive.games.check.memory import confirm as confirm_memory
 from derive.games.check.parametric.intervals import Interval
-from derive.games.check.parametric.reading import Reading, Term, Unsettled, above, constant
-from derive.games.language import DRAW, STOP, Constant, Play, Position, Spec, Tree, memory
-from derive.games.language.tree import NAMES, walk
+from derive.games.check.reading import Names, Reading, Value, in_parameter
+from derive.games.language import (
+    DRAW,
+    NOTHING,
+    ONE,
+    STOP,
+    Constant,
+    Faces,
+    Play,
+    Position,
+    Program,
+    Tree,
+    play_of,
+)
+from derive.games.language.tree import walk
 from derive.games.rules import Draw, Ending, Number
 
 Quotient = tuple[fmpq_poly, fmpq_poly]
@@ -27,28 +38,34 @@ class _Draw(NamedTuple):
 
 
 class Rules:
-    """What does not depend on the parameter. The rules are played with a cost of 1, as a marker."""
+    """What does not depend on the parameter. A draw is played with a reward of 1, as a marker."""
 
     def __init__(
-        self, spec: Spec, name: str, positions: Sequence[Position], horizon: Number | None
+        self, program: Program, name: str, positions: Sequence[Position], horizon: Number | None
     ) -> None:
-        if name in spec.structural or spec.players > 1 or spec.target or spec.law:
-            raise ProofError("the game is not one finite game for one player")
-        self.spec, self.name, self.positions, self.horizon = spec, name, positions, horizon
-        varying = {face: tree for face, tree in spec.weight_trees.items() if _uses(tree, name)}
-        self.payoff_varies = _uses(spec.payoff.tree, name)
-        fixed = {face: Constant(weight) for face, weight in spec.faces.items()}
-        self.faces, self.varies = dict(sorted((fixed | varying).items())), bool(varying)
-        confirm_memory(spec, kept := memory(spec))
-        evenly: dict[Number, Number] = dict.fromkeys(self.faces, 1)
-        unpaid = replace(spec.payoff, tree=Constant(0))
-        play = Play(
-            replace(spec, faces=evenly if varying else spec.faces, cost=1, payoff=unpaid), kept
-        )
+        self.program, self.name, self.positions, self.horizon = program, name, positions, horizon
+        draw = program.action(DRAW)
+        assert draw.faces
+        faces = draw.faces
+        self.faces = {
+            face: tree
+            for face, tree in sorted(faces.weight_trees.items())
+            if face in faces.values or _uses(tree, name)
+        }
+        self.varies = any(_uses(tree, name) for tree in self.faces.values())
+        self.payoff_varies = _uses(program.payoff.tree, name)
+        shaping = [*draw.bars, *draw.updates.values(), *filter(None, [draw.bust])]
+        if any(_uses(formula.tree, name) for formula in shaping) or (self.varies and faces.is_deck):
+            raise ProofError("the parameter can change which states exist")
+        if self.varies:
+            faces = Faces(tuple(self.faces), (1,) * len(self.faces))
+        marked = replace(program.changing(DRAW, faces=faces, reward=ONE), payoff=NOTHING)
+        play = play_of(marked, program.payoff)
+        confirm_memory(play, program.payoff)
         self._nodes = {position: node for node, position in enumerate(positions)}
         self.start = self._node(play.start)
         self.offered: list[tuple[str, ...]] = []
-        self.scopes: dict[int, dict[str, Term]] = {}
+        self.scopes: dict[int, Names] = {}
         self.draws: dict[int, _Draw] = {}
         self.fixed_payoffs: dict[int, Quotient] = {}
         for node, position in enumerate(positions):
@@ -58,8 +75,7 @@ class Rules:
         actions = play(position)
         self.offered.append(tuple(actions))
         if STOP in actions:
-            named = zip(NAMES, play.scope(position), strict=True)
-            self.scopes[node] = {name: constant(v) for name, v in named if v is not None}
+            self.scopes[node] = play.view.scope(position)
         is_cut = self.horizon is not None and (position.score or 0) > self.horizon
         if DRAW not in actions or (is_cut and STOP in actions):
             return
@@ -83,19 +99,18 @@ class Terms:
     """Each weight is 0 throughout or never, and likewise for a discount of 0 or of 1."""
 
     def __init__(self, rules: Rules, interval: Interval) -> None:
-        self.rules, self.interval, spec = rules, interval, rules.spec
-        self.reading = reading = Reading(rules.name, interval)
-        self._cost = reading.value(spec.trees["cost"], {})
-        self._discount = reading.value(spec.trees["discount"], {})
-        self.cost, self.discount = map(self._quotient, (self._cost, self._discount))
-        self.carries_on = reading.sign(self._discount)
-        self.fades = reading.sign(constant(1).minus(self._discount))
+        self.rules, self.interval, program = rules, interval, rules.program
+        self.reading = reading = Reading(rules.name, interval.sign)
+        discount = reading.value(program.discount.tree, {})
+        self.cost = self._quotient(-reading.value(program.action(DRAW).reward.tree, {}))
+        self.discount = self._quotient(discount)
+        self.carries_on, self.fades = reading.sign(discount), reading.sign(1 - discount)
         needs_weights = rules.varies or rules.horizon is not None
-        self._weights = [reading.value(t, {}) for t in rules.faces.values() if needs_weights]
-        self.signs = list(map(reading.sign, self._weights))
+        weights = [reading.value(tree, {}) for tree in rules.faces.values() if needs_weights]
+        self.signs = list(map(reading.sign, weights))
         if min(self.carries_on, self.fades, *self.signs) < 0 or set(self.signs) == {0}:
             raise ProofError("a weight or the discount is out of bounds somewhere on a piece")
-        quotients = list(map(self._quotient, self._weights))
+        quotients = list(map(self._quotient, weights))
         common = math.prod({str(bottom): bottom for _, bottom in quotients}.values())
         self.weights = [top * (common // bottom) for top, bottom in quotients]
 
@@ -128,41 +143,8 @@ class Terms:
         may_end = None in possible or (draw.is_discounted and self.fades > 0)
         return {target for target in possible if target is not None}, may_end
 
-    def confirm_horizon(self) -> None:
-        """Above it no draw gains or leads back down, so the payoff is a supermartingale."""
-        spec, horizon, reading = self.rules.spec, self.rules.horizon, self.reading
-        if horizon is None:
-            return
-        if not (spec.grows and spec.is_sum) or spec.draws_cap() == math.inf:
-            raise ProofError("a horizon is claimed for a game that is not a plain sum")
-        for draws in range(1 if spec.start is None else 0, int(spec.draws_cap()) + 1):
-            paid = constant(0)
-            for face, weight, sign in zip(self.rules.faces, self._weights, self.signs, strict=True):
-                if sign:
-                    paid = paid.plus(weight.times(self._at_most(horizon, face, draws + 1)))
-            mean = reading.quotient(paid, reduce(Term.plus, self._weights))
-            drawing = mean.times(self._discount).minus(self._cost)
-            for face in self.rules.faces if "draw" in spec.payoff.names else [0]:
-                stopping = reading.value(spec.payoff.tree, _names(horizon, face, draws))
-                if reading.sign(drawing.minus(stopping)) > 0:
-                    raise ProofError("a draw gains above the horizon somewhere on a piece")
-
-    def _at_most(self, horizon: Number, face: Number, draws: int) -> Term:
-        """The payoff after a face. Where the bust is open, the better of that and nothing."""
-        spec, names = self.rules.spec, _names(horizon + face, face, draws)
-        try:
-            busts: bool | None = bool(spec.bust and self.reading.is_true(spec.bust.tree, names))
-        except Unsettled:
-            busts = None
-        if busts:
-            return constant(0)
-        if face < 0:
-            raise ProofError("a draw leads back below the horizon")
-        payoff = self.reading.value(spec.payoff.tree, names)
-        return payoff if busts is False or self.reading.sign(payoff) > 0 else constant(0)
-
     def _payoff(self, node: int) -> Quotient:
-        rules, payoff = self.rules, self.rules.spec.payoff
+        rules, payoff = self.rules, self.rules.program.payoff
         if node in rules.fixed_payoffs:
             return rules.fixed_payoffs[node]
         value = self._quotient(self.reading.value(payoff.tree, rules.scopes[node]))
@@ -170,16 +152,12 @@ class Terms:
             rules.fixed_payoffs[node] = value
         return value
 
-    def _quotient(self, term: Term) -> Quotient:
+    def _quotient(self, value: Value) -> Quotient:
         """With a denominator that is positive throughout."""
-        top, bottom = term.in_parameter()
+        top, bottom = in_parameter(value)
         if not (side := self.interval.sign(bottom)):
             raise ProofError("a formula divides by zero somewhere on its piece")
         return top * side, bottom * side
-
-
-def _names(score: Number, draw: Number, draws: int) -> dict[str, Term]:
-    return {"score": above(score), "draw": constant(draw), "draws": constant(draws)}
 
 
 def _uses(tree: Tree, name: str) -> bool:

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from derive.games.arrays import Indices, ranks
-from derive.games.finite.decisions import NO_DRAW, Decisions
+from derive.games.arrays import Indices, ranks, settles
+from derive.games.finite.decisions import Decisions
 from derive.games.finite.positions import NOBODY
 from derive.games.rules import Number
 from derive.games.strategy import CARD_ROWS, LEAD, SCORE, as_text, named_parts
@@ -40,10 +40,11 @@ class Column:
 def of_file(decisions: Decisions) -> Iterator[Column]:
     """Those of the positions up to the horizon."""
     rows, positions = decisions.known, decisions.positions
-    packing, spec = positions.packing, positions.packing.spec
+    packing, faces = positions.packing, positions.packing.program.counted
+    assert faces
     field = {name: (found, places[rows]) for name, (found, places) in decisions.fields.items()}
     yield Column(SCORE, decisions.levels[rows], decisions.scores)
-    if spec.players > 1:
+    if len(positions.table.standings) > 1:
         yield Column(LEAD, decisions.standing(rows) + 1, [-1, 0, 1])
         yield Column("Seat", field["seat"][1], field["seat"][0].tolist())
         best, places = field["best"]
@@ -53,18 +54,22 @@ def of_file(decisions: Decisions) -> Iterator[Column]:
     counts, draws = field["draws"]
     is_capped = counts[-1] == packing.memory.draws_cap
     yield Column("Draws made", draws, counts.tolist(), is_capped=is_capped)
-    faces, places = field["draw"]
-    drawn = packing.face_values(faces[faces != NO_DRAW])
-    yield Column("Latest draw", places, drawn, [_NONE] if NO_DRAW in faces else [])
+    codes, places = field["draw"]
+    drawn = packing.values("draw", codes)
+    has_start = drawn[0] is None
+    yield Column("Latest draw", places, drawn[has_start:], [_NONE] * has_start)
+    if packing.deck is None:
+        return
     keys, places = field["deck"]
-    decks = packing.decks(keys)
-    if spec.is_deck and not spec.is_sum:
-        totals, at = ranks((spec.weights - decks) @ np.array(packing.faces, object))
-        yield Column("Total drawn", at[places], totals.tolist())
-    for face, column in reversed([*zip(packing.faces, decks.T, strict=False)]):
+    decks = packing.deck.counts(keys)
+    if faces.is_deck:
+        totals, at = ranks((faces.weights - decks) @ np.array(faces.values, object))
+        if not settles(decisions.levels[rows], at[places]):  # in a sum, the score says it
+            yield Column("Total drawn", at[places], totals.tolist())
+    for face, column in reversed([*zip(faces.values, decks.T, strict=True)]):
         counts, at = ranks(column)
-        name = f"{as_text(face)}s {'left' if spec.is_deck else 'seen'}"
-        is_capped = not spec.is_deck and counts[-1] == packing.memory.seen_cap
+        name = f"{as_text(face)}s {'left' if faces.is_deck else 'seen'}"
+        is_capped = not faces.is_deck and counts[-1] == packing.memory.seen_cap
         yield Column(name, at[places], counts.tolist(), is_capped=is_capped)
 
 

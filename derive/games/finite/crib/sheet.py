@@ -7,7 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
-from derive.games.arrays import Indices, changes, members, owners, ranks
+from derive.games.arrays import Indices, changes, members, owners, ranks, settles
 from derive.games.finite.answer import Answer
 from derive.games.finite.choices import Choices
 from derive.games.finite.crib import columns
@@ -98,13 +98,6 @@ def regrouped(groups: Indices, column: Column) -> Indices:
     """Groups that also agree in this column."""
     finer = groups * column.size + column.places
     return finer if finer.max() < 2**31 else ranks(finer)[1]
-
-
-def settles(groups: Indices, labels: Indices) -> bool:
-    """Whether positions of one group always have the same label."""
-    count = labels.max() + 1
-    codes = np.sort(groups * count + labels)
-    return not (changes(codes) & ~changes(codes // count)).any()
 
 
 def _deciding(found: Iterable[Column], played: Indices) -> list[Column]:

@@ -1,6 +1,5 @@
 """Every proof has mutants: a doctored answer, horizon or bound that its checker must reject."""
 
-import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,13 +10,13 @@ from hypothesis import strategies as st
 
 from derive import games
 from derive.errors import ProofError
-from derive.games import Game, check, end, go, language, uniform
+from derive.games import Game, check, end, go, horizon, uniform
 from derive.games.allowance import Allowance
-from derive.games.finite import endings, engine, from_python, horizon
+from derive.games.finite import endings, engine, from_python
 from derive.games.finite.induction import Induction
 from derive.games.finite.preparing import prepare
 from derive.games.graph import Ratios
-from derive.games.language import Memory, from_text
+from derive.games.language import from_text, position
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 GAMES = [
@@ -98,7 +97,7 @@ class TestValues:
 class TestHorizon:
     @pytest.mark.parametrize("wrong", [10, 19, Fraction(39, 2), -5])
     def test_one_that_is_too_low_fails_the_solve(self, monkeypatch, wrong):
-        monkeypatch.setattr(horizon, "stopping_horizon", lambda spec: wrong)
+        monkeypatch.setattr(horizon, "find", lambda program: wrong)
         with pytest.raises(ProofError, match="not proved best above"):
             games.solve(from_text(PIG, "pig.toml"))
 
@@ -116,14 +115,15 @@ class TestHorizon:
             PIG.replace("== 1", "== 1 and score < 400"),
             PIG.replace("== 1", "== 1 and score % 2 == 0"),
             PIG.replace('"d6"', "[-1, 1, 2]"),
-            PIG + "players = 2",
+            PIG.replace('draw = "d6"', "deck = [1, 2, 3]"),
+            PIG.replace("sum", "2 * score + draw") + 'payoff = "-score"\ndiscount = 0.9',
             PIG.replace("sum", "latest"),
         ],
     )
     def test_one_that_the_rules_do_not_support(self, text):
-        check.confirm_horizon(from_text(PIG, "pig.toml").spec, 100)
+        check.confirm_horizon(from_text(PIG, "pig.toml").program, 100)
         with pytest.raises(ProofError):
-            check.confirm_horizon(from_text(text, "game.toml").spec, 100)
+            check.confirm_horizon(from_text(text, "game.toml").program, 100)
 
     @given(
         st.sampled_from(["score", "score**2 - 30 * score", "min(score, 12) / 2", "abs(score - 9)"]),
@@ -132,11 +132,11 @@ class TestHorizon:
     )
     def test_whatever_it_accepts_is_true(self, payoff, bust, claimed):
         text = f'draw = "d4"\nscore = "sum"\nbust = "{bust}"\npayoff = "{payoff}"\n'
-        spec = from_text(text, "game.toml").spec
+        program = from_text(text, "game.toml").program
         try:
-            check.confirm_horizon(spec, claimed)
+            check.confirm_horizon(program, claimed)
         except ProofError:
-            assert claimed < horizon.stopping_horizon(spec)
+            assert claimed < horizon.find(program)
         else:
             cut = from_text(text + 'must_stop = "score > 120"', "game.toml")
             best = games.solve(Game(cut.start, cut.actions))
@@ -145,20 +145,23 @@ class TestHorizon:
 
 
 @pytest.mark.parametrize(
-    ("lines", "memory"),
+    ("lines", "forgetting"),
     [
-        ('payoff = "score + draw"', Memory(False, 1)),
-        ('must_stop = "draw == 6"', Memory(False, math.inf)),
-        ('must_stop = "draws >= 3"', Memory(False, 3)),
-        ('payoff = "score - draws"', Memory(False, 50)),
-        ("max_draws = 3", Memory(False, 4)),
+        ('payoff = "score + draw"', {"kept": frozenset({"score"})}),
+        ('must_stop = "draw == 6"', {"kept": frozenset({"score"})}),
+        ('must_stop = "draw in seen"', {"seen_cap": 1}),
+        ('must_stop = "draws >= 3"', {"draws_cap": 3}),
+        ('payoff = "score - draws"', {"draws_cap": 50}),
+        ("max_draws = 3", {"draws_cap": 3}),
+        ("max_draws = 3", {"shared": {"draw": frozenset()}}),
+        ('must_stop = "draw == 6"\ntarget = 5', {"kept": frozenset({"score"})}),
     ],
 )
-def test_a_position_that_forgets_too_much_fails_the_solve(monkeypatch, lines, memory):
-    game = from_text(PIG + lines, "game.toml")
-    monkeypatch.setattr(language, "memory", lambda spec, rule: memory)
-    with pytest.raises(ProofError, match="a position"):
-        games.solve(game)
+def test_a_position_that_forgets_too_much_fails_the_solve(monkeypatch, lines, forgetting):
+    enough = position.memory
+    monkeypatch.setattr(position, "memory", lambda *read: enough(*read)._replace(**forgetting))
+    with pytest.raises(ProofError, match="position"):
+        games.solve(from_text(PIG + lines, "game.toml"))
 
 
 def test_only_true_dead_ends_may_be_dropped():

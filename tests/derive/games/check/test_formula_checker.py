@@ -31,10 +31,10 @@ class Proof:
         self.pieces = self.claim.pieces
         self.offer()
 
-    def offer(self, spec=None, **changes):
+    def offer(self, program=None, **changes):
         asked = self.question
         ends = asked.low.ends[0], asked.high.ends[0]
-        checker.confirm(spec or asked.spec, asked.name, *ends, self.claim._replace(**changes))
+        checker.confirm(program or asked.program, asked.name, *ends, self.claim._replace(**changes))
 
     def is_rejected(self, reason=None, **changes):
         with pytest.raises(ProofError, match=reason):
@@ -120,7 +120,9 @@ def test_a_missing_position(proof):
 def test_a_fault_strictly_inside_a_piece():
     """Drawing pays only within 10^-30 of 1/3, which no sample point would show."""
     keys = 'draw = [0, 2]; score = "latest"; max_draws = 2; cost = "1 + (x - 1/3)**2 - {}"'
-    Proof(keys.format(0), "x", 0, 1).is_rejected("beats", spec=game(keys.format("1e-60")).spec)
+    Proof(keys.format(0), "x", 0, 1).is_rejected(
+        "beats", program=game(keys.format("1e-60")).program
+    )
 
 
 def test_play_that_never_ends():
@@ -139,8 +141,8 @@ def test_a_horizon_that_does_not_hold(high):
     proof.is_rejected("no value", horizon=None)
     layout = lay_out(lower, 14)
     claim = solving.claim_of(layout, walk.runs(lower, replace(layout, horizon=None)))
-    with pytest.raises(ProofError, match=r"changes within|gains above"):
-        checker.confirm(lower.spec, "cost", lower.low.ends[0], lower.high.ends[0], claim)
+    with pytest.raises(ProofError, match="not proved best above"):
+        checker.confirm(lower.program, "cost", lower.low.ends[0], lower.high.ends[0], claim)
 
 
 @pytest.mark.parametrize(
@@ -149,12 +151,12 @@ def test_a_horizon_that_does_not_hold(high):
         (ROLLS + '; discount = "x*(x + 1) - 1/4"', "out of bounds"),
         (ROLLS + '; payoff = "score + 0/(3*x - 1)"', "changes within"),
         (ROLLS + '; payoff = "score + 0*(x // 1)"', "to an unknown"),
-        (ROLLS + '; bust = "draw < x"', "not one finite game"),
+        (ROLLS + '; bust = "draw < x"', "which states exist"),
     ],
 )
 def test_rules_that_break_its_conditions(keys, reason):
     proof = Proof(ROLLS, "x", 0, 1)
-    proof.is_rejected(reason, spec=game(keys).spec)
+    proof.is_rejected(reason, program=game(keys).program)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, limits
-from derive.games.finite.horizon import stopping_horizon
+from derive.games.horizon import find as stopping_horizon
 from derive.games.language import expression, from_text
 from derive.games.language.evaluate import evaluator
 from tests import oracles
@@ -90,7 +90,7 @@ def test_a_file_equals_the_d20_closed_form(sides, cost):
 )
 def test_a_proved_horizon_equals_a_distant_cut_off(draw, bust, payoff, cost):
     text = f'draw = {draw}\nscore = "sum"\nbust = "{bust}"\npayoff = "{payoff}"\ncost = {cost}\n'
-    horizon = stopping_horizon(from_text(text, "game.toml").spec)
+    horizon = stopping_horizon(from_text(text, "game.toml").program)
     assume(horizon is not None)
     cut = from_text(f'{text}must_stop = "score > {int(horizon) + 40}"', "game.toml")
     assert solve(text).value == games.solve(games.Game(cut.start, cut.actions)).value
@@ -108,7 +108,7 @@ def test_a_proved_horizon_equals_a_distant_cut_off(draw, bust, payoff, cost):
     ],
 )
 def test_horizons(lines, horizon):
-    assert stopping_horizon(from_text(SUM + lines, "game.toml").spec) == horizon
+    assert stopping_horizon(from_text(SUM + lines, "game.toml").program) == horizon
 
 
 @pytest.mark.parametrize(
@@ -278,8 +278,9 @@ def _combine(parts):
 )
 def test_formulas_equal_python_on_fractions(text, values):
     evaluate = evaluator(expression.read(text, "payoff", condition=False))
+    values = dict(zip(["draw", "score", "draws"], values, strict=True))
     try:
-        expected = eval(text, dict(zip(["draw", "score", "draws"], values, strict=True)))
+        expected = eval(text, dict(values))
     except ZeroDivisionError:
         with pytest.raises(InputError, match="divides by zero"):
             evaluate(values)
@@ -298,7 +299,7 @@ in not and or if else is lambda min abs isqrt none true . _ ' \ """
 def test_any_formula_is_evaluated_or_refused(text, condition):
     try:
         value = evaluator(expression.read(text, "bust", condition=condition))(
-            (Fraction(-1, 2), 7, 2)
+            {"draw": Fraction(-1, 2), "score": 7, "draws": 2}
         )
     except InputError as error:
         assert str(error).startswith("bust: ")

@@ -216,7 +216,7 @@ def test_a_look_up_may_count_the_faces_seen_in_full():
     ("text", "message"),
     [
         ('draw = "d40"\nscore = "sum"\nbust = "draw in seen"', "5,000 states"),
-        ('draw = "d6"\nscore = "score / 2 + draw"\nmax_draws = 50', "500 different values"),
+        ('draw = "d6"\nscore = "score / 1000003 + draw"\nmax_draws = 50', "500 different values"),
     ],
 )
 def test_a_turn_that_ends_is_not_called_endless(monkeypatch, text, message):

@@ -1,0 +1,161 @@
+"""The actions of a ``Program``, taken in many states at once."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from derive import limits
+from derive.games.allowance import Allowance
+from derive.games.arrays import Flags, Indices, Integers, weights_array
+from derive.games.finite.formulas import Formulas
+from derive.games.finite.packing import Columns, Packing, take
+from derive.games.language import Action, Comparison, Constant, Formula, Name, Play, updates
+from derive.games.rules import Number, Rule, State, chosen_by
+
+
+class Moves(NamedTuple):
+    """The outcomes of one action in some states, state by state."""
+
+    sources: Indices
+    weights: Integers
+    before: Columns  # once the face is drawn, but before any update
+    after: Columns
+    busts: Flags
+    ends: Flags
+    is_cut: Flags  # made above the horizon, so that stopping follows
+
+    @property
+    def goes_on(self) -> Flags:
+        return ~(self.busts | self.ends | self.is_cut)
+
+
+class Mover:
+    """A ``rule`` makes every choice. As a condition, it says where to take the first action."""
+
+    def __init__(
+        self, play: Play, horizon: Number | None, rule: Formula | Rule | None, allowance: Allowance
+    ) -> None:
+        self.program, self.memory, self.view = play.program, play.memory, play.view
+        self.rule, self.allowance = rule, allowance
+        self.packing = Packing(self.program, self.memory)
+        self.formulas = Formulas(self.packing, allowance)
+        self._is_free = self.packing.awaited.index(None)
+        self._chosen: Callable[[State, tuple[str, ...]], str] = cache(self._ask_rule)
+        self._above = None
+        if horizon is not None:
+            tree = Comparison((">",), (Name("score"), Constant(horizon)))
+            self._above = Formula("the horizon", "", tree, is_condition=True)
+        actions = self.program.actions
+        self._updates = {a.name: updates(self.program, a, self.memory.kept) for a in actions}
+        self._weights = {a.name: weights_array(a.faces.weights) for a in actions if a.faces}
+
+    def is_awaiting(self, states: Columns) -> Flags:
+        return np.asarray(states["awaited"] != self._is_free)
+
+    def offers(self, states: Columns) -> Flags:
+        """By action and state, whether the graph is to have that action there."""
+        actions, awaited = self.program.actions, states["awaited"]
+        (free,) = (awaited == self._is_free).nonzero()
+        offers = np.zeros((len(actions), len(awaited)), bool)
+        for row, action in zip(offers, actions, strict=True):
+            rows = free
+            for bar in action.bars if free.size else ():
+                read = {name: states[name][rows] for name in bar.names & states.keys()}
+                rows = rows[~self.formulas.holds(bar, read, len(rows))]
+            row[rows] = True
+            if action.name in self.packing.awaited and len(free) < len(awaited):
+                row |= awaited == self.packing.awaited.index(action.name)
+        if self.rule is not None:
+            self._follow_rule(states, offers)
+        return offers
+
+    def draws_now(self, action: Action, *, is_awaited: bool) -> bool:
+        return action.faces is not None and (is_awaited or action.name not in self.memory.shared)
+
+    def moves(self, action: Action, states: Columns, *, is_awaited: bool) -> Moves:
+        """The states either all await this action's draw, or all choose it."""
+        size = len(states["awaited"])
+        if self.draws_now(action, is_awaited=is_awaited):
+            sources, weights, before = self._drawn(action, states, size)
+        else:
+            sources, weights, before = np.arange(size), np.ones(size, np.int64), states
+            if action.faces:
+                never = np.zeros(size, bool)
+                return Moves(sources, weights, states, self._awaiting(action, states), *[never] * 3)
+        after = before | {
+            name: self._updated(name, formula, before, len(sources))
+            for name, formula in self._updates[action.name].items()
+        }
+        busts = self.formulas.holds(action.bust, after, len(sources))
+        ends = np.zeros(len(sources), bool)
+        if action.end:
+            standing = np.flatnonzero(~busts)
+            ends[standing] = self.formulas.holds(action.end, take(after, standing), len(standing))
+        is_above = self.formulas.holds(None if is_awaited else self._above, states, size)
+        return Moves(
+            sources, weights, before, after, busts, ends, is_above[sources] & ~busts & ~ends
+        )
+
+    def _drawn(
+        self, action: Action, states: Columns, size: int
+    ) -> tuple[Indices, Integers, Columns]:
+        faces, deck, weights = action.faces, self.packing.deck, self._weights[action.name]
+        assert faces
+        if faces.is_deck and deck:
+            left = deck.counts(states["deck"])
+            (cells,) = left.ravel().nonzero()
+            sources, places = np.divmod(cells, len(weights))
+            weights = left.ravel()[cells].astype(weights.dtype, copy=False)
+        else:
+            sources, places = np.divmod(np.arange(size * len(weights)), len(weights))
+            weights = weights[places]
+        counted = states | {"awaited": np.full(size, self._is_free)}
+        if "draws" in states:
+            counted["draws"] = np.minimum(states["draws"] + 1, self.packing.draws_cap)
+        drawn = take(counted, sources) | {"draw": self.packing.faces[action.name][places]}
+        if deck and faces is deck.faces:
+            units = deck.units[places]
+            if self.memory.seen_cap:
+                times = deck.times(drawn["deck"], places)
+                drawn["seen"] = (times > 0).astype(np.intp)
+                units = units * (times < deck.radices[places] - 1)
+            drawn["deck"] = drawn["deck"] + units
+        return sources, weights, drawn
+
+    def _awaiting(self, action: Action, states: Columns) -> Columns:
+        forgotten = self.memory.kept - self.memory.shared[action.name]
+        scope = self.packing.first | {"awaited": action.name}
+        return states | self.packing.filled(scope, [*forgotten, "awaited"], len(states["awaited"]))
+
+    def _updated(self, name: str, formula: Formula, before: Columns, size: int) -> Indices:
+        values, places = self.formulas.results(formula, before, size)
+        levels = self.packing.levels[name]
+        codes = levels.add(values)
+        if levels.numerators is None and len(levels.values) > self.allowance.most(limits.SCORES):
+            cause = f"the {name} is past the limit of {limits.SCORES:,} different values."
+            raise self.allowance.refusal(cause)
+        return codes[places]
+
+    def _follow_rule(self, states: Columns, offers: Flags) -> None:
+        rows = np.flatnonzero(offers.sum(axis=0) > 1)
+        choices, open_ones = take(states, rows), offers[:, rows]
+        if isinstance(self.rule, Formula):
+            open_ones[0] &= self.formulas.holds(self.rule, choices, len(rows))
+            taken = open_ones.argmax(axis=0)
+        else:
+            names = [action.name for action in self.program.actions]
+            asked = zip(self.packing.scopes(choices), open_ones.T.tolist(), strict=True)
+            answers = (
+                self._chosen(self.view.state(scope), tuple(compress(names, is_open)))
+                for scope, is_open in asked
+            )
+            taken = np.fromiter(map(names.index, answers), np.intp, len(rows))
+        offers[:, rows] = False
+        offers[taken, rows] = True
+
+    def _ask_rule(self, state: State, offered: tuple[str, ...]) -> str:
+        assert callable(self.rule)
+        return str(chosen_by(self.rule, state, offered))

@@ -1,0 +1,193 @@
+"""Faults planted between the rules and the graph. Each would exactly solve another game."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from derive import games
+from derive.errors import ProofError
+from derive.games import Game, chance, end, go, uniform
+from derive.games.finite import discounting, from_program, from_python, moves, seats
+from derive.games.graph import UNPAID
+from derive.games.language import from_text
+from derive.games.races import turn
+
+PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
+TO_SEVEN = 'draw = "d3"\nscore = "sum"\nbust = "score > 7"\n'
+
+
+def refused(game, solve=games.solve):
+    with pytest.raises(ProofError, match="differs from the rules"):
+        solve(from_text(game, "game.toml") if isinstance(game, str) else game)
+
+
+def doctor(monkeypatch, owner, name, change):
+    honest = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given, **named: change(honest(*given, **named)))
+
+
+def with_heavy_busts(graph):
+    return replace(graph, weights=graph.weights * (1 + (graph.targets == graph.size + 1)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PIG,
+        PIG.replace("d6", "d100"),
+        'draw = "d5000"\nscore = "latest"\ncost = 1\nbust = "draw < 50"',
+        'deck = {1 = 30, -1 = 30}\nscore = "sum"\nbust = "score < -2"',
+        TO_SEVEN + "players = 3",
+    ],
+    ids=["small", "large", "one long draw", "deck", "seats"],
+)
+def test_a_bust_of_twice_its_weight(monkeypatch, text):
+    doctor(monkeypatch, from_program, "unfold", with_heavy_busts)
+    refused(text)
+
+
+@pytest.mark.parametrize("lines", ["", "discount = 0.9\ncost = 0.1", "players = 2\nmax_draws = 2"])
+def test_any_one_wrong_entry_in_a_small_game(monkeypatch, lines):
+    game = from_text(TO_SEVEN + lines, "game.toml")
+    graphs = []
+    honest = discounting.as_ending
+    monkeypatch.setattr(discounting, "as_ending", lambda g: graphs.append(honest(g)) or graphs[-1])
+    games.solve(game)
+    graph = graphs[0]
+    is_alone = np.repeat(np.diff(graph.first_outcome) == 1, np.diff(graph.first_outcome))
+    for outcome in range(len(graph.targets)):
+        is_it = np.arange(len(graph.targets)) == outcome
+        changes = [{"targets": (graph.targets + is_it) % (graph.size + 2)}]
+        if not is_alone[outcome] and game.players == 1:
+            changes.append({"weights": graph.weights + is_it})
+        if graph.rewards[outcome] != UNPAID:
+            changes.append({"rewards": np.where(is_it, UNPAID, graph.rewards)})
+        for change in changes:
+            monkeypatch.setattr(discounting, "as_ending", lambda _, c=change: replace(graph, **c))
+            refused(game)
+
+
+def test_an_action_that_is_left_out(monkeypatch):
+    def without_the_last_draw(offers):
+        offers[1, np.flatnonzero(offers.all(axis=0))[-1:]] = False
+        return offers
+
+    doctor(monkeypatch, moves.Mover, "offers", without_the_last_draw)
+    refused(TO_SEVEN)
+
+
+def test_a_rule_that_is_not_followed(monkeypatch):
+    monkeypatch.setattr(moves.Mover, "_follow_rule", lambda *_: None)
+    refused(TO_SEVEN, lambda game: games.score(game, "score >= 2"))
+
+
+def test_a_draw_that_is_not_counted(monkeypatch):
+    doctor(monkeypatch, from_program, "unfold", lambda g: replace(g, is_draw=~g.is_draw))
+    refused(PIG)
+
+
+def offers(wages):
+    again = uniform(go(wage) for wage in range(wages))
+    return Game(0, lambda wage: {"take": end(wage), "wait": again}, discount="0.9")
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        'draw = "d6"\nscore = "latest"\ndiscount = 0.9',
+        PIG + "discount = 0.9",
+        offers(6),
+        offers(99),
+    ],
+)
+@pytest.mark.parametrize("wrong", [Fraction(4, 5), 1])
+def test_another_discount(monkeypatch, game, wrong):
+    honest = discounting.as_ending
+    monkeypatch.setattr(
+        discounting, "as_ending", lambda graph: honest(replace(graph, discount=wrong))
+    )
+    refused(game)
+
+
+def test_a_discount_on_the_opening_draw(monkeypatch):
+    def on_all(graph):
+        return replace(graph, is_discounted=np.ones_like(graph.is_discounted))
+
+    doctor(monkeypatch, from_program, "unfold", on_all)
+    refused(PIG + "discount = 0.9")
+
+
+@pytest.mark.parametrize("sides", [3, 40])
+@pytest.mark.parametrize(
+    ("ties", "wrong"), [("split", "later"), ("later", "earlier"), ("earlier", "split")]
+)
+def test_seats_that_settle_ties_otherwise(monkeypatch, sides, ties, wrong):
+    honest = seats.seat_players
+    monkeypatch.setattr(seats, "seat_players", lambda g, n, _, most: honest(g, n, wrong, most))
+    refused(f'draw = "d{sides}"\nscore = "latest"\nmax_draws = 2\nplayers = 3\nties = "{ties}"')
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda graph: {"seats": graph.seats[::-1]},
+        lambda graph: {"routes": np.where(graph.routes < 0, graph.players, graph.routes)},
+        lambda graph: {"routes": np.tile(np.arange(4), (len(graph.names), 1))},
+    ],
+    ids=["who chooses", "a beaten leader's share", "a new leader's share"],
+)
+def test_seats_that_are_mixed_up(monkeypatch, change):
+    doctor(monkeypatch, seats, "seat_players", lambda graph: replace(graph, **change(graph)))
+    refused(TO_SEVEN + "players = 3")
+
+
+def test_a_python_game_with_other_chances(monkeypatch):
+    toss = chance([("1/3", end(3)), ("2/3", go(0, -1))])
+    doctor(monkeypatch, from_python, "unfold", lambda g: replace(g, weights=g.weights[::-1]))
+    refused(Game(0, lambda _: {"toss": toss}))
+
+
+def test_python_actions_are_called_once_even_for_states_that_equal_nothing_else():
+    class Flips:
+        def __init__(self, count):
+            self.count = count
+
+    calls = []
+
+    def actions(state):
+        calls.append(state)
+        flip = uniform([go(Flips(state.count + 1)), end()])
+        return {"stop": end(state.count**2)} | ({"flip": flip} if state.count < 4 else {})
+
+    assert games.solve(Game(Flips(0), actions)).value == Fraction(9, 8)
+    assert len(calls) == 5
+
+
+def _heavier(listed):
+    return [
+        move._replace(
+            outcomes=tuple(
+                (2 * weight if to == ~0 else weight, to) for weight, to in move.outcomes
+            ),
+            total=move.total + sum(weight for weight, to in move.outcomes if to == ~0),
+        )
+        for move in listed.moves
+    ]
+
+
+@pytest.mark.parametrize("sides", [6, 40])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda listed: {"moves": _heavier(listed)},
+        lambda listed: {"in_hand": [points + 1 for points in listed.in_hand]},
+        lambda listed: {"banking": [moves[-1] for moves in listed.offered]},
+        lambda listed: {"offered": [moves[:1] for moves in listed.offered]},
+    ],
+    ids=["busts", "points in hand", "the move that banks", "actions"],
+)
+def test_another_turn_in_a_race(monkeypatch, sides, change):
+    doctor(monkeypatch, turn, "_listed", lambda listed: replace(listed, **change(listed)))
+    refused(PIG.replace("d6", f"d{sides}") + "target = 12")
