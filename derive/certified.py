@@ -3,11 +3,10 @@
 import math
 import numbers
 import operator
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -33,15 +32,8 @@ _ROUNDS_FOR_A_HALF = 3  # after this many, a value that still looks half-way get
 _MOST_ROUNDS = 6
 _REPR_CHARACTERS = 42
 _REPR_FIGURES = 12
-_FLOAT_FIGURES = 15
 _FEWEST_POWER_DIGITS = 30
 _LOCK = threading.RLock()
-
-if hasattr(os, "register_at_fork"):
-    # A child forked while another thread holds the lock would wait for it for ever.
-    os.register_at_fork(
-        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
-    )
 
 
 class Unbounded(ProofError):
@@ -59,7 +51,9 @@ def _arithmetic(
         one, other = _ends(left), _ends(right)
         if one is None or other is None:
             return on_floats(float(left), float(right))
-        digits = min(each.digits for each in (left, right) if isinstance(each, Certified))
+        operands = [each for each in (left, right) if isinstance(each, Certified)]
+        rounded = [each.digits for each in operands if not each._is_exact]
+        digits = min(rounded) if rounded else max(each.digits for each in operands)
         return proved(operation(one, other), digits)
 
     return forward, lambda right, left: forward(left, right)
@@ -134,6 +128,11 @@ class Certified:
     digits: int
     _text: str
     _enclosure: Enclosure
+    _is_derived: bool = False  # if so, another number can have the very same ends
+
+    @property
+    def _is_exact(self) -> bool:
+        return bool(self._enclosure[0] == self._enclosure[1])
 
     @property
     def lower(self) -> Fraction:
@@ -148,11 +147,7 @@ class Certified:
         """An mpmath number with all the digits, whatever mpmath's precision is set to."""
         import mpmath
 
-        middle = sum(self._enclosure, fmpq()) / 2
-        leading_zeros = max(middle.q.bit_length() - middle.p.bit_length(), 0)
-        shift = bits_for(self.digits) + leading_zeros
-        mantissa = int((middle.p << shift) // middle.q)
-        return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(mantissa, -shift))
+        return self._mpmath_(mpmath.mp.prec, "n")
 
     @property
     def real(self) -> "Certified":
@@ -173,6 +168,12 @@ class Certified:
     __mod__, __rmod__ = _arithmetic(_remainder, operator.mod)
     __pow__, _as_exponent = _arithmetic(_power, operator.pow)
 
+    def __divmod__(self, other: Any) -> tuple["Certified", "Certified"]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple["Certified", "Certified"]:
+        return other // self, other % self
+
     def __rpow__(self, base: Any) -> Any:
         # Fraction rounds itself to a float before it asks us, so of a float nothing is proved.
         return base ** float(self) if isinstance(base, float) else self._as_exponent(base)
@@ -186,9 +187,14 @@ class Certified:
     def __eq__(self, other: Any) -> bool:
         # pytest.approx would first ask whether the two are equal, which no enclosure can prove.
         if hasattr(type(other), "tolerance") and _is_real(other.expected):
-            return bool(abs(self - other.expected) <= other.tolerance)
-        is_copy = isinstance(other, Certified) and vars(self) == vars(other)
-        return is_copy or self._equals(other)
+            is_finite = _ends(other.expected) is not None
+            return is_finite and bool(abs(self - other.expected) <= other.tolerance)
+        return self._is_copy(other) or self._equals(other)
+
+    def _is_copy(self, other: object) -> bool:
+        if not isinstance(other, Certified) or self._is_derived or other._is_derived:
+            return False
+        return (self.digits, self._enclosure) == (other.digits, other._enclosure)
 
     def __hash__(self) -> int:
         lower, upper = self._enclosure
@@ -253,18 +259,20 @@ class Certified:
         return lower
 
     def _mpmath_(self, bits: int, rounding: str) -> "mpmath.mpf":
-        return self.mpf
-
-    def _sympy_(self) -> "sympy.Float":
-        """A ``Float`` of the proved digits, which ``sympy.N`` prints just as ``str`` does."""
+        """The middle of the enclosure, to all that it proves, and to ``bits`` at the least."""
         import mpmath
-        import sympy
 
-        text = readable(self)
-        decimal = Decimal(self._text if text[0] in "<>" else text)
-        bits = mpmath.libmp.dps_to_prec(max(len(decimal.as_tuple().digits), _FLOAT_FIGURES))
-        parts = mpmath.libmp.from_rational(*decimal.as_integer_ratio(), bits, "n")
-        return sympy.Float(mpmath.mp.make_mpf(parts), precision=bits)
+        middle = sum(self._enclosure, fmpq()) / 2
+        leading_zeros = max(middle.q.bit_length() - middle.p.bit_length(), 0)
+        known = 0 if self._is_exact else intervals.width_bits(self._enclosure)
+        shift = max(bits_for(self.digits), known, bits) + leading_zeros + _GUARD_BITS
+        mantissa = int((middle.p << shift) // middle.q)
+        return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(mantissa, -shift))
+
+    def _sympy_(self) -> "sympy.Number":
+        from derive import in_sympy
+
+        return in_sympy.number(self._enclosure, self.mpf)
 
     def __str__(self) -> str:
         return self._text
@@ -317,7 +325,7 @@ def proved(ends: Enclosure, digits: int) -> Certified:
         digits = min(digits, intervals.width_bits(ends) * 30103 // 100000 + 1)
     while (number := _round(ends, digits)) is None:
         digits -= 1
-    return number
+    return replace(number, _is_derived=True)
 
 
 def bounds(value: int | Fraction | Certified) -> tuple[Fraction, Fraction]:
@@ -359,13 +367,8 @@ def shorter(number: Certified, digits: int) -> Certified:
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     """Set FLINT's precision, which all threads share, and put the caller's back afterwards."""
-    with _LOCK:
-        saved = flint.ctx.prec
-        try:
-            flint.ctx.prec = bits
-            yield
-        finally:
-            flint.ctx.prec = saved
+    with _LOCK, flint.ctx.workprec(bits):
+        yield
 
 
 def bits_for(digits: int) -> int:

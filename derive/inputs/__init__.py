@@ -1,7 +1,7 @@
 """Reading typed numbers, checking arguments, and wording what is wrong with them."""
 
 from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
-from derive.inputs.reading import Written, doubt_points, read_number
+from derive.inputs.reading import THOUSANDS, Written, as_one_number, doubt_points, read_number
 from derive.inputs.text import (
     describe,
     listing,
@@ -13,9 +13,11 @@ from derive.inputs.text import (
 )
 
 __all__ = [
+    "THOUSANDS",
     "Amount",
     "Written",
     "amount",
+    "as_one_number",
     "cost",
     "decimal_places",
     "describe",

@@ -21,7 +21,8 @@ _TIMES_A_POWER_OF_TEN = re.compile(
     r"(?<=[\d.]) ?(?:[x×✕*∗·⋅∙]|\\times|\\cdot) ?10 ?(?:\^|\*\*) ?"
     r"(?:([-+]?\d+)|\{ ?([-+]?\d+) ?\}|\( ?([-+]?\d+) ?\))"
 )
-_THOUSANDS = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
+_GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")  # lakhs too
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,25 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
     return Written(to_fraction(-value if sign == "-" else value), places, percent)
 
 
+def as_one_number(run: str) -> list[str]:
+    """The ways to write digits with commas as one number without any.
+
+    >>> as_one_number("1,500"), as_one_number("2,5"), as_one_number("1,000")
+    (['1500', '1.500'], ['2.5'], ['1000'])
+    """
+    readings = [run.replace(",", "")] if THOUSANDS.fullmatch(run) else []
+    if re.fullmatch(r"-?\d+,\d+", run) and not (readings and run.endswith(",000")):
+        readings.append(run.replace(",", "."))
+    return readings
+
+
 def doubt_points(text: str, place: str) -> None:
     """Refuse 10.000 or 1.500, unless another number in the text shows that points are decimal.
 
     The last 0 would say nothing in a decimal, so 1.025 is beyond doubt.
     """
     pointed = re.findall(r"(?<!\w)\d++\.\d++(?:e|\s*%)?", text)
-    if all(re.fullmatch(_THOUSANDS.format(r"\."), typed) for typed in pointed):
+    if all(re.fullmatch(_GROUPED.format(r"\."), typed) for typed in pointed):
         for typed in pointed:
             if typed.endswith("0"):
                 either = f"{typed.rstrip('0').rstrip('.')} or {typed.replace('.', '')}"
@@ -104,16 +117,16 @@ def _tidy(text: str) -> str:
 
 def _with_point(body: str, text: str, place: str, whole: bool) -> str:
     """Drop the marks that group digits, and turn a decimal comma into a point."""
-    if re.fullmatch(_THOUSANDS.format(",") + r"(?:\.\d*)?", body):
+    if re.fullmatch(_GROUPED.format(",") + r"(?:\.\d*)?", body):
         if body.count(",") == 1 and "." not in body and not whole:
             either = f"{body.replace(',', '.')} or {body.replace(',', '')}"
             raise InputError(place, f"the comma in {quote(text)} is ambiguous. Write {either}.")
         body = body.replace(",", "")
-    elif re.fullmatch(_THOUSANDS.format(r"\.") + r",\d+", body):
+    elif re.fullmatch(_GROUPED.format(r"\.") + r",\d+", body):
         body = body.replace(".", "")
-    elif whole and re.fullmatch(_THOUSANDS.format(r"\."), body):
+    elif whole and re.fullmatch(_GROUPED.format(r"\."), body):
         return body.replace(".", "") if body.count(".") > 1 else ""  # 1.000 may be 1 or 1000
     units, mark, decimals = body.replace(",", ".").partition(".")
-    if re.fullmatch(_THOUSANDS.format("[ _']"), units):
+    if re.fullmatch(_GROUPED.format("[ _']"), units):
         units = re.sub("[ _']", "", units)
     return units + mark + re.sub(r"(?<=\d\d\d)[ _](?=\d)", "", decimals)

@@ -5,6 +5,7 @@ The command's flags, the stored request and the report's "how to repeat" all rea
 
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 from derive import inputs, limits
@@ -20,6 +21,12 @@ _ALIASES = {"markdown": "md", "latex": "tex"}
 
 def _digits(value: Any) -> int:
     return inputs.decimal_places(inputs.whole("digits", value, least=1))
+
+
+def _cost(value: Any) -> Fraction:
+    if isinstance(value, str):
+        inputs.doubt_points(value, "cost")
+    return to_fraction(inputs.cost(value))
 
 
 def _seed(value: Any) -> int:
@@ -49,7 +56,7 @@ BUILT_IN: dict[str, tuple[Parameter, ...]] = {
         Parameter(
             "cost",
             "1",
-            lambda value: to_fraction(inputs.cost(value)),
+            _cost,
             symbol="C",
             meaning="the cost of a re-roll, such as 0.5 or 1/3.",
         ),

@@ -62,6 +62,7 @@ class Request:
                 built_in |= {name: _as_flag(name, row) for name, row in fixed.items()}
             games.append(source)
         settings.require_read("--set", grid, games)
+        settings.require_read("--formula", [interval.name] if interval else [], games)
         return replace(self, games=tuple(games), parameters=built_in, grid=grid, formula=interval)
 
     def options(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.digits import ratio
 from derive.errors import InputError, doubt
 from derive.games.rules import Number
-from derive.inputs import describe, quote, suggest
+from derive.inputs import THOUSANDS, as_one_number, describe, listing, quote, suggest
 from reports.request import values
 from reports.request.declared import DECLARED, flag
 from reports.request.sources import Source
@@ -51,6 +51,11 @@ def read_option(
     """The option of a built-in game, as the name and the values of these games' own parameter."""
     place, declared = flag(option), DECLARED[option]
     name = _known(place, option, games)
+    if isinstance(typed, str) and THOUSANDS.fullmatch(typed.strip()):
+        way_out = (
+            f"Write {listing(as_one_number(typed.strip()), 'or')}, or put a space after the comma."
+        )
+        raise InputError(place, f"{quote(typed)} could be one number or a list. {way_out}")
     try:
         as_option = declared.read(typed)
     except InputError:

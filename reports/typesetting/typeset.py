@@ -73,7 +73,7 @@ def inexact(value: float, figures: int) -> str:
 
 def quality(value: Value) -> str:
     """The word for what ``equals`` shows."""
-    if isinstance(value, Certified):
+    if isinstance(value := terminal.as_known(value), Certified):
         return "certified"
     return "correctly rounded" if value.denominator > 1 and digits.is_long(value) else "exact"
 

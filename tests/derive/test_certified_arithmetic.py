@@ -197,3 +197,27 @@ def test_the_chance_at_a_certified_threshold_has_only_proved_places(total, playe
     assert isinstance(chance, Certified)
     assert chance.digits >= places
     assert_is_true_of(chance, truth.lower)
+
+
+def test_sympy_rounds_from_the_enclosure_and_stops_where_that_does():
+    short = blackjack.threshold(players=3, digits=4)
+    assert sympy.Rational(68791, 10**5) < short
+    assert str(sympy.N(short, 8)) == "0.68791554"
+    assert str(sympy.N(alpha**115, 5)) == "2.0727e-19"
+    assert str(sympy.N(blackjack.threshold(players=7, digits=10), 9)) == "0.834190512"
+    text = str(sympy.N(short, 35))
+    assert abs(Fraction(text) - TRUTH) <= Fraction(1, 2 * 10 ** (len(text) - 2))
+
+
+def test_a_rounded_number_is_exact_wherever_it_goes():
+    assert mpmath.mpf(round(alpha, 3)) == mpmath.mpf("0.688")
+    assert sympy.sympify(round(alpha, 2) / 8) == sympy.Rational(69, 800)
+    assert (round(alpha, 0) + alpha).digits == 20
+    assert divmod(alpha, 0.25)[0] == 2
+
+
+def test_equal_ends_do_not_make_equal_numbers():
+    with pytest.raises(InputError, match="cannot be told"):
+        assert alpha + 1e-100 == alpha + 2e-100
+    assert alpha != pytest.approx(math.inf)
+    assert alpha != pytest.approx(-math.inf)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.inputs import describe, listing
+from derive.inputs import THOUSANDS, as_one_number, describe, listing
 
 RUN = re.compile(r"(?<![\w.])-?\d[\d.]*+(?:,\d[\d.]*+)++")
-THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
 DECIMAL = re.compile(r"-?\d+,\d+")
 
-_SMALL_THOUSANDS_IN_A_ROW = re.compile(r"-?[1-9]\d?,\d{3}(?:,[1-9]\d?,\d{3})+")
+# A small number between two of three digits, as in 750,1,250, breaks the order of a list.
+_SMALL_THOUSANDS = re.compile(r"(?<![\d.])\d{3},[1-9]\d?,\d{3}(?![\d.])")
 _PAIR = re.compile(r"(-?\d+),\1")
 _MARKS = re.compile(r"[(\[{]|[)\]}]|,(?!\s*+[)\]}])")
 _NAMES_A_FACE = re.compile(r"\s*+=(?!=)")
@@ -36,27 +36,16 @@ def doubts(text: str) -> Iterator[Doubt]:
         opening = brackets.get(run.start() + run[0].index(","))
         if opening is None or _NAMES_A_FACE.match(text, run.end()):
             continue
-        has_other_items = commas[opening] > run[0].count(",")
+        has_other_items = len(commas[opening]) > run[0].count(",")
         if _is_call(text, opening):  # two plain numbers side by side make no sense in min or max
-            is_doubtful = commas[opening] > 1 and not _is_whole(text, run)
+            is_doubtful = len(commas[opening]) > 1 and not _is_whole(text, run)
         elif has_other_items:
-            is_doubtful = bool(as_one_number(run[0]))
+            is_tight = not any(text[at + 1 : at + 2].isspace() for at in commas[opening])
+            is_doubtful = bool(THOUSANDS.fullmatch(run[0]) if is_tight else as_one_number(run[0]))
         else:
-            is_doubtful = bool(_SMALL_THOUSANDS_IN_A_ROW.fullmatch(run[0]))
+            is_doubtful = bool(_SMALL_THOUSANDS.search(run[0]))
         if is_doubtful:
             yield Doubt(run.start(), _problem(run[0]))
-
-
-def as_one_number(run: str) -> list[str]:
-    """The ways to write the run without its commas.
-
-    >>> as_one_number("1,500"), as_one_number("2,5"), as_one_number("1,000")
-    (['1500', '1.500'], ['2.5'], ['1000'])
-    """
-    readings = [run.replace(",", "")] if THOUSANDS.fullmatch(run) else []
-    if DECIMAL.fullmatch(run) and not (readings and run.endswith(",000")):
-        readings.append(run.replace(",", "."))
-    return readings
 
 
 def _problem(run: str) -> str:
@@ -68,18 +57,18 @@ def _problem(run: str) -> str:
     )
 
 
-def _brackets(text: str) -> tuple[dict[int, int], dict[int, int]]:
-    """The bracket that each comma is in, and how many each bracket holds, all by their places."""
+def _brackets(text: str) -> tuple[dict[int, int], dict[int, list[int]]]:
+    """The bracket that each comma is in, and the commas of each bracket, all by their places."""
     brackets: dict[int, int] = {}
-    commas: dict[int, int] = {}
+    commas: dict[int, list[int]] = {}
     opened: list[int] = []
     for mark in _MARKS.finditer(text):
         if mark[0] in "([{":
             opened.append(mark.start())
-            commas[mark.start()] = 0
+            commas[mark.start()] = []
         elif opened and mark[0] == ",":
             brackets[mark.start()] = opened[-1]
-            commas[opened[-1]] += 1
+            commas[opened[-1]].append(mark.start())
         elif opened:
             opened.pop()
     return brackets, commas

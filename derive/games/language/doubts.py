@@ -34,7 +34,7 @@ def of_unread(rules: Mapping[str, Any], keys: Sequence[str], place: str) -> None
         if name in words or name in NUMERIC_KEYS:
             continue
         near = difflib.get_close_matches(name, keys, 1, _NEAR)
-        if meant := near or [key for key in keys if key in name.split("_")]:
+        if meant := near or [word for word in name.split("_") if word in keys]:
             way_out = f"Did you mean the key {meant[0]}? If not, remove it."
             doubt(f"{place}: parameters", f"nothing reads {describe(name)}. {way_out}")
 

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
+from typing import cast
 
 from derive import inputs, limits
 from derive.errors import InputError, doubt
@@ -38,7 +40,7 @@ _FOREIGN = re.compile(r"[^a-z0-9_ .,+\-*/%<>=!()\[\]{}]")
 _NO_OPERAND = r"(?= ?(?:$|[^\w(. -]|- |(?:if|else|and|or|not|in)\b))"
 _PERCENTAGE = re.compile(rf"(?<![\w.])(\d+\.?\d*|\.\d+) ?%{_NO_OPERAND}")
 _PERCENT_SIGN = re.compile(f"%{_NO_OPERAND}")
-_UNCLEAR_PERCENT = re.compile(r"(?<![\w.])[\d.]+(?: ?% ?-|% [\w(.])|\S% ?-")
+_UNCLEAR_PERCENT = re.compile(r"(?<![\w.])[\d.]+(?: ?% ?-|% [\w(.])|\S% ?-|[-+] ?[\d.]+%[a-z(]")
 FUNCTIONS = ("min", "max", "abs", "isqrt")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+",
@@ -94,13 +96,13 @@ def _question_commas(text: str, place: str, parse: Callable[[str], Tree]) -> Non
         return False
 
     for run in commas.RUN.finditer(text):
-        if not (readings := commas.as_one_number(run[0])):
+        if not (readings := inputs.as_one_number(run[0])):
             continue
-        mended = commas.RUN.sub(lambda each: [*commas.as_one_number(each[0]), each[0]][0], text)
+        mended = commas.RUN.sub(lambda each: [*inputs.as_one_number(each[0]), each[0]][0], text)
         # Nobody writes 0 as 000, although Python's grammar allows it.
         if re.search(r",0\d", run[0]) or (not is_readable(text) and is_readable(mended)):
             role = (
-                "separates thousands" if commas.THOUSANDS.fullmatch(run[0]) else "is a decimal one"
+                "separates thousands" if inputs.THOUSANDS.fullmatch(run[0]) else "is a decimal one"
             )
             problem = f"the comma in {run[0]} {role}. Write {readings[0]}."
             raise InputError(place, f"in {quote(text)}, {problem}")
@@ -145,23 +147,17 @@ class _Reader:
 
     def doubt_range(self, node: ast.expr, tree: Tree) -> None:
         """Where a face is expected, 1-5 is more likely a range than -4."""
-        match tree:
-            case Call(
-                "-",
-                (Constant(low, None) | Call("neg", (Constant(low, None),)), Constant(high, name)),
-            ):
-                is_like_a_range = (
-                    " " not in self.source(node) and high.denominator == 1 and low < high
-                )
-                if name is None or is_like_a_range:
-                    way_out = (
-                        "List each value."
-                        if name is None
-                        else "List each value, or put spaces around the minus."
-                    )
-                    self.doubt(
-                        f"{quote(self.source(node))} could be a range or a difference. {way_out}"
-                    )
+        if not (isinstance(tree, Call) and tree.operator == "-"):
+            return
+        text, terms = self.source(node), _subtracted(tree)
+        if None in terms:
+            return
+        numbers = [cast(Constant, term).value for term in terms]
+        has_names = any(cast(Constant, term).name for term in terms)
+        rises = all(low < high and high.denominator == 1 for low, high in pairwise(numbers))
+        if not has_names or (" " not in text and rises):
+            way_out = ", or put spaces around the minus" if has_names else ""
+            self.doubt(f"{quote(text)} could be a range or a difference. List each value{way_out}.")
 
     def convert(self, node: ast.expr, depth: int) -> Tree:
         limits.check(self.place, depth, limits.FORMULA_DEPTH, "levels of nesting")
@@ -284,3 +280,15 @@ def _named(character: str) -> str:
 
 def _options(group: ast.expr) -> list[ast.expr]:
     return group.elts if isinstance(group, ast.Tuple | ast.List | ast.Set) else [group]
+
+
+def _subtracted(tree: Tree) -> list[Constant | None]:
+    """The terms of a - b - c, with None for any that is more than a number or a parameter."""
+    match tree:
+        case Constant():
+            return [tree]
+        case Call("neg", (Constant(value, name),)):
+            return [Constant(-value, name)]
+        case Call("-", (left, right)):
+            return [*_subtracted(left), *_subtracted(right)]
+    return [None]

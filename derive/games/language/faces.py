@@ -19,6 +19,7 @@ from derive.inputs import Written, quote
 
 _LAWS = {"uniform": ("low", "high"), "exponential": ("rate",), "normal": ("mean", "deviation")}
 _LAW = re.compile(rf"({'|'.join(_LAWS)}) ?(?:\((.*)\))?")
+_TWO_FACES = re.compile(r"(\d{1,2}),([1-9]\d?)")
 _PLACES = 6  # of a total in a message
 _MOST_TERMS = 100  # in the weight of one face, where that has parameters
 
@@ -59,6 +60,9 @@ def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
         raise InputError(place, f"must be {example}, not {quote(value)}.")
     pairs = [(face, 1) for face in value] if isinstance(value, list) else pairs_of(value)
     for face, _ in pairs if isinstance(value, dict) else ():
+        if (two := _TWO_FACES.fullmatch(face)) and int(two[1]) < int(two[2]):
+            way_out = f"List each face, or write {two[1]}.{two[2]}."
+            doubt(place, f"the face {quote(face)} could be two faces or a decimal. {way_out}")
         if key_of(face) in NUMERIC_KEYS and key_of(face) not in numbers.given:
             doubt(
                 place,
@@ -77,7 +81,8 @@ def _doubt_percentages(weights: list[Written | None], total: Number, place: str)
     typed = [weight for weight in weights if weight is not None]
     if not any(weight.percent for weight in typed):
         return
-    rounding = sum(Fraction(10) ** -w.places / 2 for w in typed if w.places is not None)
+    places = [max(weight.places, 2) for weight in typed if weight.places is not None]
+    rounding = sum(Fraction(10) ** -count / 2 for count in places)
     if not 1 - rounding <= total <= 1 + rounding:
         percent = readable(100 * total, _PLACES).rstrip("0").rstrip(".")
         way_out = "Mend them, or drop every % to use them as weights in those proportions."

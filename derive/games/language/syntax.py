@@ -7,7 +7,7 @@ from typing import Any
 from derive import limits
 from derive.errors import InputError, doubt
 from derive.games.language import commas
-from derive.inputs import describe
+from derive.inputs import THOUSANDS, describe
 
 CURLY_QUOTES = "“”‘’„«»"
 _NO_TEXT = "this is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
@@ -101,7 +101,7 @@ def _comma(text: str, number: int) -> str | None:
     if re.match(r"(?i)\s*(draw|deck)\s*=\s*-?[\d.]+,", line):
         return "a list goes in square brackets, as in [1, 2, 1000], with no comma within a number."
     runs = list(commas.RUN.finditer(bare, start, start + len(line)))
-    thousands = {run: run[0].replace(",", "") for run in runs if commas.THOUSANDS.fullmatch(run[0])}
+    thousands = {run: run[0].replace(",", "") for run in runs if THOUSANDS.fullmatch(run[0])}
     decimals = {run: run[0].replace(",", ".") for run in runs if commas.DECIMAL.fullmatch(run[0])}
     for changes in thousands, decimals:
         if changes and _is_mended(text, number, changes):

@@ -163,3 +163,21 @@ def test_the_request_survives_its_json_and_its_command(formula):
         "report build d20 pig --seed 0 --set sides=6 --set max_draws=9,2..5 --set players=1 "
         "--formula cost=1/4..3"
     )
+
+
+@pytest.mark.parametrize(
+    ("game", "flags", "cause"),
+    [
+        ("d20", "--cost 1.000", "could separate thousands"),
+        ("pig", "--cost 1.000", "could separate thousands"),
+        ("pig", "--cost 1,500", "one number or a list"),
+        ("spare.toml", "--formula price=0..2", "reads price"),
+    ],
+)
+def test_every_way_to_set_a_number_has_the_same_doubts(report, game, flags, cause):
+    Path("spare.toml").write_text(
+        'draw = "d6"\nscore = "latest"\ncost = 1\n[parameters]\nprice = 1'
+    )
+    status, _, err = report("solve", game, *flags.split())
+    assert status == 2
+    assert cause in err

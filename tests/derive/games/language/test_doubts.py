@@ -27,7 +27,7 @@ def value(text):
         (D6 + 'payoff = "score / 12.5%"', "28"),
         (D6 + 'payoff = "50% if score > 3 else 50%**2"', "3/8"),
         (D6 + 'payoff = "max(10%, score * 10 %)"', "7/20"),
-        (D6 + 'payoff = "score % 2 + 12%score + 7 % 4 + score*2%4"', "29/6"),
+        (D6 + 'payoff = "score % 2 + (12%score) + 7 % 4 + score*2%4"', "29/6"),
         (D6 + 'payoff = "score % -3"', "-1"),
         (D6 + 'payoff = "score in (1,100)"', "1/6"),
         (D6 + 'payoff = "score in (1,2,3)"', "1/2"),
@@ -39,6 +39,9 @@ def value(text):
         (D6 + "[parameters]\nspare = 1\nbonus = 2", "7/2"),
         (D6 + 'payoff = "score - costs"\n[parameters]\ncosts = 1', "5/2"),
         (ONCE + "draw = [1,2,3]", "2"),
+        (ONCE + 'draw = ["n",1,2]\n[parameters]\nn = 6', "3"),
+        (D6 + 'payoff = "score in (1,2,n)"\n[parameters]\nn = 6', "1/2"),
+        (ONCE + 'draw = {"2,0" = 1, "7,5" = 1}', "19/4"),
         (ONCE + "draw = [5,100]", "105/2"),
         (ONCE + 'draw = {1 = "1/6", 0 = "1 - 1/6"}', "1/6"),
         (ONCE + 'draw = {1 = "0.3", 0 = "1-0.3"}', "3/10"),
@@ -58,6 +61,14 @@ def test_what_has_one_reading_keeps_it(text, truth):
 
 
 DOUBTFUL = [
+    (D6 + 'payoff = "score - 10%(score)"', "per cent or a remainder"),
+    (ONCE + 'draw = {"1,2" = 1, "3,4" = 1}', "two faces or a decimal"),
+    (ONCE + "draw = {1-2-3 = 1, 6 = 1}", '"1-2-3" could be a range'),
+    (ONCE + 'draw = {"-3--1" = 1, 6 = 1}', '"-3--1" could be a range'),
+    (ONCE + "draw = {lo-hi = 1}\n[parameters]\nlo = 1\nhi = 5", '"lo-hi" could be a range'),
+    (ONCE + 'draw = "d{250,500,750,1,250}"', "could separate numbers"),
+    (ONCE + 'draw = {0 = "50%", 100 = "35%", 5 = 0.1}', "total 95%"),
+    (D6 + "[parameters]\ncost_per_draw = 1", "Did you mean the key cost?"),
     (D6 + 'payoff = "score * p% + 10"\n[parameters]\np = 50', "per cent or a remainder"),
     (D6 + 'payoff = "10% score"', "per cent or a remainder"),
     (D6 + 'payoff = "score * 50 % -10"', "per cent or a remainder"),
