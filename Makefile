@@ -28,6 +28,7 @@ bench: $(VENV)/installed-base
 
 sample: $(VENV)/installed-base
 	$(BIN)/report build --players 1..5 --format md --out docs/sample
+	$(BIN)/python -m tests.limits
 
 install-check: $(VENV)/installed-lint
 	PYTHON=$(PYTHON) bash .ci/install-check $(BIN)/python

@@ -4,6 +4,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from derive.limits import Limit
 
 _IS_STORED = ContextVar("is_stored", default=False)
 
@@ -21,7 +25,15 @@ class InputError(ValueError):
 
 
 class LimitError(InputError):
-    """A sensible request that is past a stated limit."""
+    """A sensible request that is past a stated ``limit``, or else that could not be proved."""
+
+    def __init__(self, place: str, problem: str, limit: "Limit | None" = None) -> None:
+        super().__init__(place, problem)
+        self.limit = limit
+
+
+class FractionsTooLong(LimitError):
+    """The game itself is within the limits, so proved bounds may serve."""
 
 
 class Undecided(InputError):
@@ -42,9 +54,13 @@ def note(place: str, message: str) -> None:
 
 def doubt(place: str, problem: str) -> None:
     """Refuse input that is valid as it stands, but may well be meant otherwise."""
-    if not _IS_STORED.get():
+    if not is_stored():
         raise InputError(place, problem)
     note(place, f"this is read as it was for the build. A new build would refuse it: {problem}")
+
+
+def is_stored() -> bool:
+    return _IS_STORED.get()
 
 
 @contextmanager

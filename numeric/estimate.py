@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from derive import inputs, limits
 
-LARGEST_INTEGER = 2**60  # NumPy draws 64-bit integers, and scores must not overflow them
+# NumPy draws 64-bit integers, and scores must not overflow them.
+LARGEST_INTEGER = limits.Limit(2**60, "for a float route")
 TRIALS = 200_000
 
 
@@ -27,13 +28,13 @@ class Estimate:
 
 
 def generator(trials: int, seed: int) -> np.random.Generator:
-    limits.check("trials", inputs.integer("trials", trials, least=2), limits.TRIALS, "trials")
+    limits.TRIALS.check("trials", inputs.integer("trials", trials, least=2))
     return np.random.default_rng(inputs.integer("seed", seed, least=0))
 
 
 def drawable(place: str, value: int, *, least: int) -> int:
     number = inputs.integer(place, value, least=least)
-    limits.check(place, number, LARGEST_INTEGER, "for a float route")
+    LARGEST_INTEGER.check(place, number)
     return number
 
 

@@ -11,10 +11,9 @@ from reports.chapters.base import Chapter
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.progress import announce
 from reports.request import Request
-from reports.request.players import Players
 from reports.request.programs import errors_at_their_line
+from reports.request.settings import Values
 from reports.request.sources import GameArgument
-from reports.request.values import Values
 from reports.store import output, results
 from reports.store.results import Value
 from reports.typesetting import pdf
@@ -63,7 +62,7 @@ def build(
     max_points: int | str | None = None,
     sides: int | str | None = None,
     cost: Amount | None = None,
-    players: Players | None = None,
+    players: Values | None = None,
     digits: int | str | None = None,
     seed: int | str | None = None,
     formats: str | Iterable[str] | None = None,

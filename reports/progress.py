@@ -23,12 +23,6 @@ def silenced() -> Iterator[None]:
         _LISTENER.reset(token)
 
 
-def leave() -> None:
-    """In a forked worker, write past the progress line, whose lock may be held for good."""
-    if _LISTENER.get():
-        sys.stdout = sys.stderr = sys.__stderr__
-
-
 @contextmanager
 def shown() -> Iterator[None]:
     """Show what is announced, if standard error is a terminal."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests import oracles
+from tests import limits, oracles
 
 PAGES = [oracles.ROOT / "README.md", *sorted((oracles.ROOT / "docs").glob("*.md"))]
 SAMPLE = oracles.ROOT / "docs" / "sample"
@@ -83,3 +83,8 @@ def test_the_gallery_has_every_example_and_its_answer(report):
     assert sorted(answers) == [line.split()[0] for line in report("examples").out.splitlines()]
     claims = [f"{name}.value={answer}" for name, answer in answers.items()]
     assert report("check", *claims).status == 0
+
+
+def test_the_page_of_limits_is_current():
+    """If this fails, run `make sample`."""
+    assert limits.PAGE.read_text(encoding="utf-8") == limits.page()

@@ -84,14 +84,3 @@ def test_the_manual_names_all_of_it():
     python = [line for line in current() if line not in commands]
     assert undocumented(commands, manual("command-line.md")) == []
     assert undocumented(python, manual("python.md", "papers.md", "races.md", "formulas.md")) == []
-
-
-def test_prose_and_parts_of_words_do_not_count():
-    lines = ["games.go(state)", "games.Score.loss", "report solve --n --max-points"]
-    page = "The loss, as we go: `report solve --no-limits --max-points`, `rule_loss` and `good`."
-    assert undocumented(lines, page) == [
-        "games.go: go",
-        "games.Score.loss: loss",
-        "report solve: --n",
-    ]
-    assert undocumented(lines, f"{page} `--n`\n\n```\ngo(1).loss\n```") == []

@@ -86,7 +86,7 @@ def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified,
     ['0.2859', '0.3248', '0.3893']
     """
     players, digits = _table(players, digits)
-    limits.check("players", players, limits.SEATS, "seats", "The threshold has no such limit.")
+    limits.SEATS.check("players", players, "The threshold has no such limit.")
 
     def enclose(bits: int) -> list[Enclosure]:
         _check_cost(players, digits, seats_seconds(players, bits))
@@ -113,7 +113,7 @@ def seats_seconds(players: int, bits: int) -> float:
 
 def _table(players: int, digits: int) -> tuple[int, int]:
     players = inputs.integer("players", players, least=1)
-    limits.check_length("players", players.bit_length(), limits.PLAYERS_DIGITS)
+    limits.PLAYERS_DIGITS.check_bits("players", players.bit_length())
     return players, inputs.decimal_places(digits)
 
 

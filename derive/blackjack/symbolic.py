@@ -112,7 +112,7 @@ def closed_form(*, players: int = 2) -> "sympy.Expr":
     import sympy
 
     players = inputs.integer("players", players, least=1)
-    limits.check("players", players, limits.CLOSED_FORM_PLAYERS, "players in a closed form")
+    limits.CLOSED_FORM_PLAYERS.check("players", players)
     steps = derivation()
     a, (s,), n = steps.a, steps.bust.lhs.args, players - 1
     exp = sympy.Dummy()

@@ -14,8 +14,8 @@ from typing import Protocol
 import numpy as np
 from flint import fmpq, fmpz
 
-from derive.games.allowance import Allowance
 from derive.games.arrays import Flags, Indices, Integers, Objects, members, offsets, owners
+from derive.games.budget import Budget
 from derive.games.rules import Number, State
 from derive.inputs import quote
 
@@ -57,7 +57,7 @@ class States(Protocol):
 
     def origin(self, state: State) -> int | None: ...
 
-    def listed(self, origins: Indices, allowance: Allowance) -> Iterator[State]:
+    def listed(self, origins: Indices, budget: Budget) -> Iterator[State]:
         """Every state that has one of these origins."""
 
     def fields(self, states: Sequence[State]) -> list[str]:

@@ -1,5 +1,6 @@
 """Reading typed numbers, checking arguments, and wording what is wrong with them."""
 
+from derive.inputs import lists
 from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
 from derive.inputs.reading import THOUSANDS, Written, as_one_number, doubt_points, read_number
 from derive.inputs.text import (
@@ -25,6 +26,7 @@ __all__ = [
     "exact",
     "integer",
     "listing",
+    "lists",
     "one_line",
     "paragraphs",
     "quote",

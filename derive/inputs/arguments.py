@@ -23,7 +23,7 @@ def integer(place: str, value: object, *, least: int) -> int:
     number = int(value)
     if number < least:
         raise InputError(place, f"must be at least {least}, not {quote(number)}.")
-    limits.check_length(place, number.bit_length(), limits.INPUT_DIGITS)
+    limits.INPUT_DIGITS.check_bits(place, number.bit_length())
     return number
 
 
@@ -38,7 +38,7 @@ def whole(place: str, value: object, *, least: int) -> int:
 
 def decimal_places(value: object) -> int:
     digits = integer("digits", value, least=1)
-    limits.check("digits", digits, limits.DIGITS, "digits")
+    limits.DIGITS.check("digits", digits)
     return digits
 
 
@@ -59,7 +59,7 @@ def exact(place: str, value: object) -> fmpq:
 def amount(place: str, value: object) -> fmpq:
     """``exact``, for a number that a solver has to work with."""
     number = exact(place, value)
-    limits.check_length(place, number.height_bits(), limits.INPUT_DIGITS)
+    limits.INPUT_DIGITS.check_bits(place, number.height_bits())
     return number
 
 

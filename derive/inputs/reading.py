@@ -42,7 +42,7 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
     >>> [str(read_number(text, "cost").value) for text in ("$0.50", "15⅙", "0,5", "2%")]
     ['1/2', '91/6', '1/2', '1/50']
     """
-    limits.check(place, len(text), 4 * limits.FRACTION_DIGITS, "characters")
+    limits.TYPED_CHARACTERS.check(place, len(text))
     body = _tidy(text)
     percent = body.endswith("%")
     sign, body = (body[0], body[1:].lstrip()) if body[:1] in ("+", "-") else ("", body)
@@ -60,12 +60,12 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
             )
     elif match := _POWER.fullmatch(body):
         base, exponent = fmpz(match[1]), int(match[2])
-        limits.check(place, exponent * base.bit_length() // 4, limits.FRACTION_DIGITS, "digits")
+        limits.FRACTION_DIGITS.check(place, exponent * base.bit_length() // 4)
         value, places = fmpq(base**exponent), 0
     elif match := _DECIMAL.fullmatch(_with_point(body, text, place, whole)):
         decimals = match[2] or ""
         places = len(decimals) - int(match[3] or 0)
-        limits.check(place, abs(places), limits.FRACTION_DIGITS, "digits")
+        limits.FRACTION_DIGITS.check(place, abs(places))
         value = fmpz(match[1] + decimals) * fmpq(10) ** -places
     else:
         example = "a whole number such as 20" if whole else "a number such as 2, 0.5 or 1/3"

@@ -28,7 +28,7 @@ def probability(*, n: int = 21, k: int = 17, max_points: int = 10) -> Fraction:
         return from_coprime(good // points, 1)
     way_out = "certified_probability gives its decimal."
     size = fraction_digits(k, points)
-    limits.check("k", size, limits.FRACTION_DIGITS, "digits in the fraction", way_out)
+    limits.FRACTION_DIGITS.check("k", size, way_out)
     return _reduced(_weight(k, points, good), points, fmpz(points) ** k)
 
 
@@ -42,9 +42,9 @@ def distribution(*, k: int = 17, max_points: int = 10) -> dict[int, Fraction]:
     if k == 0 or points == 1:
         return {k: from_coprime(1, 1)}
     size, way_out = fraction_digits(k, points), "Ask probability for the scores that matter."
-    limits.check("max_points", points, limits.DISTRIBUTION_SCORES, "final scores", way_out)
-    limits.check("k", size, limits.FRACTION_DIGITS, "digits in each fraction", way_out)
-    limits.check("k", size * points, limits.DISTRIBUTION_DIGITS, "digits in all", way_out)
+    limits.DISTRIBUTION_SCORES.check("max_points", points, way_out)
+    limits.FRACTION_DIGITS.check("k", size, way_out)
+    limits.DISTRIBUTION_DIGITS.check("k", size * points, way_out)
     weights = powering.overshoot_weights(k, points) if k > points else _short_game(k, points)
     total = fmpz(points) ** k
     return {k + over: _reduced(weight, points, total) for over, weight in enumerate(weights)}

@@ -1,6 +1,7 @@
 """One module for each game, where its answers meet their evidence."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -44,7 +45,9 @@ def plain(source: Source, request: Request) -> Chapter:
 def sweep(source: Source, request: Request, grid: Grid) -> "Sweep":
     from reports.chapters.sweeps.section import Sweep  # here, so that a plain solve starts sooner
 
-    return Sweep(source, request, grid, partial(plain, request=request))
+    # Workers get this too, and need none of the other games.
+    chapter_of = partial(plain, request=replace(request, games=()))
+    return Sweep(source, request, grid, chapter_of)
 
 
 def _with_extras(source: Source, request: Request) -> Chapter:

@@ -72,6 +72,7 @@ class Chapter(Section):
 
     title: str
     extras: Sequence[Section] = ()
+    work = 1_000  # of solving it, in steps of about a microsecond
 
     @property
     def sections(self) -> list[Section]:

@@ -54,7 +54,7 @@ class Blackjack(Chapter):
         self.curved = spaced([p for p in self.players if 1 < p <= _MOST_CURVED], 5) or [2, 3, 5]
         way_out = "Ask for fewer digits or fewer table sizes."
         size = self.digits * len(self.players)
-        limits.check("players", size, limits.RESULT_DIGITS, "digits in all", way_out)
+        limits.RESULT_DIGITS.check("players", size, way_out)
         seconds = sum(blackjack.threshold_seconds(p, bits_for(self.digits)) for p in self.players)
         seconds += sum(blackjack.seats_seconds(p, bits_for(self.seat_digits)) for p in self.seated)
         what = f"{self.digits:,} digits for up to {brief(self.players[-1])} players"
@@ -143,7 +143,7 @@ class Blackjack(Chapter):
 
     def strategy_table(self) -> list[tuple[str, str]]:
         """A seat's threshold depends only on how many follow it, so one list serves all tables."""
-        limits.check("--strategy", self.players[-1], limits.TABLE_SIZES, "seats")
+        limits.TABLE_SIZES.check("--strategy", self.players[-1])
         sizes = {"players": tuple(range(1, self.players[-1] + 1))}
         every = Blackjack(self.source, replace(self.request, parameters=sizes))
         rows = [(str(players - 1), str(value)) for players, value in every.thresholds.items()]

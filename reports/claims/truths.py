@@ -41,7 +41,7 @@ class Truths:
         places = (
             written.value.denominator.bit_length() if written.places is None else written.places
         )
-        limits.check(name, places, limits.DIGITS - _SPARE_DIGITS[-1], "digits")
+        limits.CLAIM_DIGITS.check(name, places)
         announce(f"Checking {name}")
         for spare in _SPARE_DIGITS:
             try:

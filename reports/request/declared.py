@@ -13,7 +13,6 @@ from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.inputs import quote, suggest
 from derive.parameters import Parameter, whole
-from reports.request import players
 
 FORMATS = ("md", "tex", "html", "pdf", "fragment")
 _ALIASES = {"markdown": "md", "latex": "tex"}
@@ -29,9 +28,18 @@ def _cost(value: Any) -> Fraction:
     return to_fraction(inputs.cost(value))
 
 
+def _table_sizes(value: inputs.lists.Values) -> tuple[inputs.lists.Number, ...]:
+    def size(place: str, given: Any) -> int:
+        players = inputs.whole(place, given, least=1)
+        limits.PLAYERS_DIGITS.check_bits(place, players.bit_length())
+        return players
+
+    return tuple(sorted(inputs.lists.read("players", value, size, limits.TABLE_SIZES)))
+
+
 def _seed(value: Any) -> int:
     seed = inputs.whole("seed", value, least=0)
-    limits.check_length("seed", seed.bit_length(), limits.SEED_DIGITS)
+    limits.SEED_DIGITS.check_bits("seed", seed.bit_length())
     return seed
 
 
@@ -65,8 +73,8 @@ BUILT_IN: dict[str, tuple[Parameter, ...]] = {
         Parameter(
             "players",
             "1..5",
-            players.read,
-            players.write,
+            _table_sizes,
+            inputs.lists.write,
             symbol="LIST",
             meaning="table sizes, such as 2..4,10.",
             is_list=True,

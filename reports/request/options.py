@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from derive import limits
+from derive import inputs, limits
 from derive.errors import InputError
 from derive.games.language import FileGame, from_text
 from derive.inputs import quote
-from reports.request import document, settings, sources, values
+from reports.request import document, settings, sources
 from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
 from reports.request.document import Document
 from reports.request.settings import Given, Grid, Interval
@@ -54,7 +54,7 @@ class Request:
         for source in self.games:
             own = settings.own(grid, source)
             size = self.digits * math.prod(map(len, own.values()))
-            limits.check("--set", size, limits.RESULT_DIGITS, "digits in all", "Ask for fewer.")
+            limits.RESULT_DIGITS.check("--set", size, "Ask for fewer.")
             fixed = {name: row for name, row in own.items() if _is_fixed(source, name, row)}
             if source.game:
                 source = source.at({name: value for name, (value,) in fixed.items()})
@@ -80,9 +80,9 @@ class Request:
             applies = name not in GAME_OF or GAME_OF[name] in arguments
             is_shown = text != DECLARED[name].default or name in ("players", "seed")
             if applies and is_shown and name not in self.overruled():
-                words.append(f"{flag(name)} {text}")
+                words.append(f"{flag(name)} {shlex.quote(text)}")
         for name, row in self.grid.items():
-            words.append(f"--set {shlex.quote(f'{name}={values.write(row)}')}")
+            words.append(f"--set {shlex.quote(f'{name}={inputs.lists.write(row)}')}")
         if self.formula:
             words.append(f"--formula {shlex.quote(str(self.formula))}")
         words += [f"--{name} {shlex.quote(text)}" for name, text in self.document.given().items()]
@@ -100,7 +100,7 @@ class Request:
     def to_json(self) -> dict[str, Any]:
         extras = {
             "no_limits": self.no_limits,
-            "set": [f"{name}={values.write(row)}" for name, row in self.grid.items()],
+            "set": [f"{name}={inputs.lists.write(row)}" for name, row in self.grid.items()],
             "formula": self.formula and str(self.formula),
             **self.document.given(),
         }

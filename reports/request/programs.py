@@ -4,12 +4,13 @@ import inspect
 import re
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path, PurePath
@@ -30,6 +31,12 @@ class Program:
     file: str
     fingerprint: str
     defined: Any  # a Game, or a function that returns one
+    path: Path
+    source: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker cannot import what the file defines, so it runs the same text again."""
+        return _run_again, (self.path, self.source)
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -77,8 +84,19 @@ def seems_to_define_game(path: Path) -> bool:
 
 
 def run(path: Path) -> Program:
+    return _run(path, read(path))
+
+
+@cache
+def _run_again(path: Path, source: bytes) -> Program:
+    """In silence, as all that it says has been said."""
+    with redirect_stdout(None), redirect_stderr(None), warnings.catch_warnings(action="ignore"):
+        return _run(path, source)
+
+
+def _run(path: Path, source: bytes) -> Program:
     """Run the file as a module, so that its ``__main__`` block stays out."""
-    place, source = one_line(path.name), read(path)
+    place = one_line(path.name)
     digest = fingerprint(source)
     name, file = _MODULE + digest[:16], str(path.resolve())
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, file), origin=file))
@@ -102,7 +120,7 @@ def run(path: Path) -> Program:
         way_out = "Write game = games.Game(start, actions), or a function game that returns one."
         problem = "defines no game" if defined is None else f"its game is {quote(defined)}"
         raise InputError(place, f"{problem}. {way_out}")
-    return Program(place, digest, defined)
+    return Program(place, digest, defined, path.absolute(), source)
 
 
 @contextmanager

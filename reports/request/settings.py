@@ -7,15 +7,15 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
+from derive import inputs, limits
 from derive.digits import ratio
 from derive.errors import InputError, doubt
 from derive.games.rules import Number
 from derive.inputs import THOUSANDS, as_one_number, describe, listing, quote, suggest
-from reports.request import values
 from reports.request.declared import DECLARED, flag
 from reports.request.sources import Source
-from reports.request.values import Values
 
+Values = inputs.lists.Values
 Setting = Mapping[str, Number]  # one value for each of some parameters
 Grid = dict[str, tuple[Number, ...]]  # it stands for every setting that its values combine into
 Given = Mapping[str, Values] | Sequence[str] | str  # as in Python, or as NAME=VALUES
@@ -39,9 +39,13 @@ def read_grid(given: Given, games: Sequence[Source]) -> Grid:
     grid: Grid = {}
     for typed, text in _pairs("--set", given, "cost=2 or cost=0..3:1/4"):
         name = _known("--set", typed, games)
-        grid[name] = tuple(dict.fromkeys(grid.get(name, ()) + values.read(f"--set {name}", text)))
+        grid[name] = tuple(
+            dict.fromkeys(grid.get(name, ()) + inputs.lists.read(f"--set {name}", text))
+        )
     for source in games:
-        values.check_count("--set", math.prod(map(len, own(grid, source).values())))
+        limits.SETTINGS.check(
+            "--set", math.prod(map(len, own(grid, source).values())), "Ask for fewer."
+        )
     return grid
 
 
@@ -59,13 +63,13 @@ def read_option(
     try:
         as_option = declared.read(typed)
     except InputError:
-        return name, values.read(place, typed)
-    row = values.read(place, as_option)
+        return name, inputs.lists.read(place, typed)
+    row = inputs.lists.read(place, as_option)
     as_set = row
     with suppress(InputError):
-        as_set = values.read(place, typed)
+        as_set = inputs.lists.read(place, typed)
     if set(as_set) != set(row):
-        way_out = f"Write {ratio(row[0])}, or --set {name}={values.write(as_set)}."
+        way_out = f"Write {ratio(row[0])}, or --set {name}={inputs.lists.write(as_set)}."
         raise InputError(place, f"{quote(typed)} could be one number or a list. {way_out}")
     return name, as_set
 
@@ -86,10 +90,10 @@ def read_interval(given: Given, games: Sequence[Source]) -> Interval:
     ((typed, span),) = pairs
     name = _known("--formula", typed, games)
     if isinstance(span, tuple | list):
-        span = "..".join(ratio(values.one("--formula", end)) for end in span)
+        span = "..".join(ratio(inputs.lists.one("--formula", end)) for end in span)
     if isinstance(span, str) and ":" in span:
         raise InputError("--formula", f"covers the whole range, so {quote(span)} needs no step.")
-    found = values.ends("--formula", span.strip()) if isinstance(span, str) else None
+    found = inputs.lists.ends("--formula", span.strip()) if isinstance(span, str) else None
     if found is None or found[0] == found[1]:
         raise InputError("--formula", f"{quote(span)} is not a range. Write {name}=0..3, say.")
     return Interval(name, *found)
@@ -98,7 +102,7 @@ def read_interval(given: Given, games: Sequence[Source]) -> Interval:
 def read_one(place: str, text: str, source: Source) -> Setting:
     """The setting in the name of a value."""
     setting = {
-        _known(place, name, [source]): values.one(place, value)
+        _known(place, name, [source]): inputs.lists.one(place, value)
         for name, value in _pairs(place, text, "[cost=1/2]")
     }
     require_read(place, setting, [source])

@@ -33,6 +33,10 @@ class Source:
     program: Program | None = None  # the Python file that made the game
     setting: Mapping[str, Number] = field(default_factory=dict)  # all that ``at`` has changed
 
+    def __getstate__(self) -> dict[str, object]:
+        """For a worker, where ``at`` makes a Python file's game anew."""
+        return vars(self) | ({"game": None} if self.program else {})
+
     @property
     def settable(self) -> tuple[str, ...]:
         """The names of the game's parameters."""

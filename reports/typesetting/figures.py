@@ -41,8 +41,6 @@ def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    from reports.typesetting import ticks
-
     sheet = resources.files("reports.templates") / "figures.mplstyle"
     saved = {}
     with _LOCK, style.context(["default", str(sheet)]), warnings.catch_warnings():
@@ -52,7 +50,6 @@ def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
         drawing(axes)
         if labels := axes.get_legend_handles_labels()[1]:
             figure.legend(loc="outside upper center", ncols=5 if sum(map(len, labels)) < 55 else 3)
-        ticks.set_digits_as_text(figure)
         _keep_every_character(figure)
         figure.draw_without_rendering()
         figure.set_layout_engine(None)  # or each save would lay it out again, a little differently

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Mapping
 from importlib import resources
-from types import CodeType
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 from jinja2.ext import Extension
 from markupsafe import Markup
 
@@ -22,22 +20,6 @@ _DIALECTS = {
     "latex": ("latex", markup.latex),
     "fragment": ("latex", markup.latex),
 }
-
-
-class _Compiled(jinja2.BytecodeCache):
-    """Templates compile alike for every dialect, and compiling takes longer than filling."""
-
-    def __init__(self) -> None:
-        self.code: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self.code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self.code[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = _Compiled()
 
 
 def asset(name: str) -> str:
@@ -82,9 +64,7 @@ def document(dialect: str, context: Mapping[str, Any]) -> str:
 
     # Asking for the context stops Jinja from folding constants, which it would escape as HTML.
     finalize = jinja2.pass_context(lambda _, value: as_text(value))
-    jinja = environment(
-        finalize=finalize, optimized=False, extensions=[_Dollars], bytecode_cache=_COMPILED
-    )
+    jinja = environment(finalize=finalize, optimized=False, extensions=[_Dollars])
     jinja.filters |= {
         "tex": lambda value: Markup(typeset.tex(value)),
         "decimal": lambda value, places: Markup(typeset.decimal(value, places)),

@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from derive import limits
 from derive.certified import Certified, Enclosure, Unbounded, bits_for, certify
 from derive.errors import InputError, LimitError
-from derive.games.allowance import Allowance
 from derive.games.analysis import HANGS_ON_A_CLOSE_CALL, Scored, shortfall
+from derive.games.budget import Budget
 from derive.games.continuous import alone, formulas, seats, strategy
 from derive.games.continuous.alone import Results
-from derive.games.continuous.limits import DIGITS
 from derive.games.continuous.model import Model
 from derive.games.continuous.piecewise import Piecewise
 from derive.games.continuous.polynomials import unit
@@ -29,12 +29,12 @@ class Answer:
     """The results at the first precision that makes them narrow enough."""
 
     def __init__(self, spec: Spec, digits: int, *, no_limits: bool) -> None:
-        self.spec, self.digits, self.allowance = (
+        self.spec, self.digits, self.budget = (
             spec,
             digits,
-            Allowance(spec.place, no_limits=no_limits),
+            Budget(spec.place, no_limits=no_limits),
         )
-        self.allowance.advising("Ask for fewer.").check(digits, DIGITS, "digits")
+        self.budget.advising("Ask for fewer.").check(limits.CONTINUOUS_DIGITS, digits)
         needed = bits_for(max(digits, _FEWEST_DIGITS))
         self.narrow = unit(needed)
         spare = NOISE_BITS + _SPARE_BITS + _BITS_FOR_A_SEAT * spec.players
@@ -46,7 +46,7 @@ class Answer:
         found = None
         for attempt in range(_ATTEMPTS):
             try:
-                found = results_at(self.spec, bits << attempt, self.allowance)
+                found = results_at(self.spec, bits << attempt, self.budget)
             except Unbounded:
                 continue
             except LimitError:
@@ -99,15 +99,15 @@ class Answer:
     def _rule_value(self, rule: Formula) -> Piecewise:
         """A rule that seldom stops needs more precision than the best play did."""
         for attempt in range(_ATTEMPTS):
-            model = Model(self.spec, self.model.bits << attempt, self.allowance, rule)
+            model = Model(self.spec, self.model.bits << attempt, self.budget, rule)
             with suppress(Unbounded):
                 if (value := alone.rule_value(model, rule)).error <= self.narrow:
                     return value
         raise self._unproved("the rule's value")
 
 
-def results_at(spec: Spec, bits: int, allowance: Allowance) -> Results:
-    model = Model(spec, bits, allowance)
+def results_at(spec: Spec, bits: int, budget: Budget) -> Results:
+    model = Model(spec, bits, budget)
     return seats.Table(model).solve() if spec.players > 1 else alone.solve(model)
 
 

@@ -10,7 +10,6 @@ from flint import fmpq, fmpq_poly
 from derive import limits
 from derive.errors import InputError
 from derive.exact import to_fmpq
-from derive.games.continuous.limits import DEGREE
 from derive.games.continuous.piecewise import (
     IDENTITY,
     ONE,
@@ -129,7 +128,7 @@ class _Reader:
     def power(self, base: Piecewise, exponent: fmpq | None) -> Piecewise:
         if exponent is None or exponent < 0 or exponent.q != 1:
             raise refusal(self.formula, "a continuous quantity needs a whole power of 0 or more")
-        limits.check(self.formula.place, int(exponent.p), DEGREE, "as a power")
+        limits.CONTINUOUS_DEGREE.check(self.formula.place, int(exponent.p))
         return self.small(reduce(operator.mul, [base] * int(exponent.p), ONE))
 
     def extreme(self, word: str, parts: list[Piecewise]) -> Piecewise:
@@ -140,9 +139,9 @@ class _Reader:
 
     def small(self, function: Piecewise) -> Piecewise:
         for poly in function.polys:
-            limits.check(self.formula.place, poly.degree(), DEGREE, "as a power")
+            limits.CONTINUOUS_DEGREE.check(self.formula.place, poly.degree())
             length = max(poly.numer().height_bits(), poly.denom().bit_length())
-            limits.check_length(self.formula.place, length, limits.FORMULA_DIGITS)
+            limits.FORMULA_DIGITS.check_bits(self.formula.place, length)
         return function
 
     def misfit(self, operation: str) -> InputError:

@@ -9,11 +9,11 @@ from itertools import count
 
 from flint import fmpq, fmpq_poly
 
+from derive import limits
 from derive.certified import Unbounded
 from derive.exact import to_fmpq, to_fraction
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.continuous.laws import Law
-from derive.games.continuous.limits import PIECES
 from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, constant, interval, intervals
 from derive.games.continuous.polynomials import X, shorten, unit
 from derive.games.continuous.signs import NOISE_BITS
@@ -71,9 +71,9 @@ class Sum:
     exp(rate s) / scale times a difference of two values of the integral of exp(-rate y) f(y).
     """
 
-    def __init__(self, law: Law, low: fmpq, high: fmpq, bits: int, allowance: Allowance) -> None:
+    def __init__(self, law: Law, low: fmpq, high: fmpq, bits: int, budget: Budget) -> None:
         self.law, self.low, self.high, self.bits = law, low, high, bits
-        self.allowance = allowance.advising("Use rounder numbers.")
+        self.budget = budget.advising("Use rounder numbers.")
         self.rate = fmpq(0) if law.high is not None else 1 / law.scale
         self.support = interval(law.low, law.high)
         self._exponentials: dict[fmpq, tuple[Piecewise, Piecewise, int]] = {}
@@ -88,7 +88,7 @@ class Sum:
 
     def mean(self, function: Piecewise, allowed: Piecewise, region: Piecewise) -> Piecewise:
         """The mean from each score in the region, over the allowed draws."""
-        self.allowance.check(len(function.polys), PIECES, "pieces")
+        self.budget.check(limits.CONTINUOUS_PIECES, len(function.polys))
         draws = allowed * self.support
         if not (draws and region):
             return ZERO

@@ -7,14 +7,14 @@ from itertools import pairwise
 
 from flint import fmpq
 
+from derive import limits
 from derive.errors import InputError
 from derive.exact import to_fmpq
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.continuous import laws, stages
 from derive.games.continuous.formulas import WITH_DICE
 from derive.games.continuous.horizon import horizon
 from derive.games.continuous.kernels import Latest, Sum
-from derive.games.continuous.limits import check_work
 from derive.games.continuous.piecewise import ZERO, Piecewise, interval
 from derive.games.continuous.polynomials import Limit
 from derive.games.continuous.stages import Stage
@@ -22,21 +22,21 @@ from derive.games.language import Formula, Spec
 
 _SERIES_WEIGHT = 2
 
+_BITS_AT_30_DIGITS = 200
+
 
 class Model:
     """Its stages hold only scores that can be reached, and in a sum their choices are bounded."""
 
-    def __init__(
-        self, spec: Spec, bits: int, allowance: Allowance, rule: Formula | None = None
-    ) -> None:
+    def __init__(self, spec: Spec, bits: int, budget: Budget, rule: Formula | None = None) -> None:
         assert spec.law
-        self.spec, self.bits, self.allowance = spec, bits, allowance
+        self.spec, self.bits, self.budget = spec, bits, budget
         self.law = laws.named(spec.law.name, *map(to_fmpq, spec.law.arguments))
         self.discount, self.cost = to_fmpq(spec.discount), to_fmpq(spec.cost)
         self.origin = to_fmpq(spec.start or 0)
         self.horizon: Limit = None  # above it stopping is proved best, though drawing is allowed
         self._refuse_misfits()
-        self.rules = stages.read(spec, rule, bits, allowance)
+        self.rules = stages.read(spec, rule, bits, budget)
         self._end_where_no_score_is_free()
         ceiling = self._ceiling(may_look_ahead=rule is None) if spec.is_sum else None
         self.last_choice = ceiling if self.horizon is None else None  # the rules allow none above
@@ -45,8 +45,12 @@ class Model:
         ]
         self.kernel: Latest | Sum = Latest(self.law, bits)
         if spec.is_sum:
-            self.kernel = Sum(self.law, self.origin, self._top(), bits, allowance)
-        check_work(allowance, self._steps(), bits)
+            self.kernel = Sum(self.law, self.origin, self._top(), bits, budget)
+        # The degree and the length of the coefficients both grow with the precision.
+        work = self._steps() * max(bits, _BITS_AT_30_DIGITS) ** 2 // _BITS_AT_30_DIGITS**2
+        way_out = "Ask for fewer digits, draws or players, or lower the ceiling."
+        budget.advising(way_out).check(limits.CONTINUOUS_WORK, work)
+        self.work = work
 
     @property
     def repeats(self) -> bool:

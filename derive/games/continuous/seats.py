@@ -36,7 +36,7 @@ class Table:
         self.stages, self.bits = model.stages, model.bits
         self.low, self.high = self.kernel.low, self.kernel.high
         self.window = interval(self.low, self.high)
-        self.backwards = Sum(model.law, -self.high, -self.low, self.bits, model.allowance)
+        self.backwards = Sum(model.law, -self.high, -self.low, self.bits, model.budget)
         self.most_draws = self.kernel.most_draws if model.repeats else fmpq(len(self.stages))
         self.unstopped = self._densities(lambda index, found: found.on(self.stages[index].free))
 

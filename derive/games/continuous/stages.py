@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import mul
 
+from derive import limits
 from derive.errors import InputError
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.continuous import formulas
-from derive.games.continuous.limits import DRAWS
 from derive.games.continuous.piecewise import ONE, ZERO, Piecewise
 from derive.games.language import Formula, Spec
 
@@ -21,7 +21,7 @@ class Stage:
     free: Piecewise  # those from which the player may draw again
 
 
-def read(spec: Spec, rule: Formula | None, bits: int, allowance: Allowance) -> list[Stage]:
+def read(spec: Spec, rule: Formula | None, bits: int, budget: Budget) -> list[Stage]:
     """The stages after 1, 2, ... draws. If the last allows a draw, it is followed by itself.
 
     A ``rule`` is read as one more reason for which the player must stop.
@@ -42,7 +42,7 @@ def read(spec: Spec, rule: Formula | None, bits: int, allowance: Allowance) -> l
         problem = "with continuous draws and no max_draws, draws may only be compared with numbers."
         raise InputError(spec.place, f"{problem} Add max_draws.")
     way_out = "Lower max_draws or leave it out." if spec.max_draws else "Count fewer draws."
-    allowance.advising(way_out).check(count, DRAWS, "draws")
+    budget.advising(way_out).check(limits.CONTINUOUS_DRAWS, count)
     stages: list[Stage] = []
     for draws in range(1, int(count) + 1):
         stage = stages[-1] if draws > cap else _stage(spec, rule, draws, bits)

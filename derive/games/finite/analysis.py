@@ -27,7 +27,7 @@ class FiniteAnalysis(Analysis):
     def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
         self._game, self._digits, self._no_limits = game, digits, no_limits
         ready = prepare(game, no_limits=no_limits)
-        self._answer = Answer(ready.graph, ready.allowance, digits, rules=ready.rules)
+        self._answer = Answer(ready.graph, ready.budget, digits, rules=ready.rules)
         self.solution = FiniteSolution(self._answer)
         self.is_exact = self._answer.is_exact
         self.horizon, self.has_dead_ends = ready.horizon, ready.rules.has_dead_ends

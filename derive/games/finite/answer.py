@@ -11,12 +11,12 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from derive.certified import Certified, Enclosure, bits_for, certify
-from derive.errors import LimitError
+from derive.errors import FractionsTooLong, LimitError
 from derive.exact import to_fraction
 from derive.games import check
-from derive.games.allowance import Allowance, FractionsTooLong
 from derive.games.analysis import HANGS_ON_A_CLOSE_CALL
 from derive.games.arrays import Flags, Indices
+from derive.games.budget import Budget
 from derive.games.finite import counting, discounting, engine, order
 from derive.games.finite.endings import first_that_ends
 from derive.games.graph import UNPAID, Graph, Ratios
@@ -67,14 +67,14 @@ class Answer:
     def __init__(
         self,
         graph: Graph,
-        allowance: Allowance,
+        budget: Budget,
         digits: int | None,
         *,
         try_exact: bool = True,
         rules: check.Rules | None = None,
     ) -> None:
         """A graph that was made from one that has been held against its ``rules`` needs none."""
-        self.graph, self.allowance, self.digits = graph, allowance, digits
+        self.graph, self.budget, self.digits = graph, budget, digits
         self._ending = discounting.as_ending(graph)
         self._tried_exact = try_exact
         if rules:
@@ -140,9 +140,9 @@ class Answer:
         assert self.digits is not None
         with suppress(LimitError):
             digits = self.digits + _SECOND_LOOK_DIGITS
-            yield Answer(self.graph, self.allowance, digits, try_exact=False)
+            yield Answer(self.graph, self.budget, digits, try_exact=False)
             if not self._tried_exact:
-                yield Answer(self.graph, self.allowance, None)
+                yield Answer(self.graph, self.budget, None)
 
     def is_play_proved(self) -> bool:
         """Whether every close call that the policy can come to is a tie with nothing rounded."""
@@ -168,7 +168,7 @@ class Answer:
         graph = counting.paying_for(played, outcomes)
         if graph is None:
             return math.inf
-        answer = Answer(graph, self.allowance, self.digits, try_exact=self.is_exact)
+        answer = Answer(graph, self.budget, self.digits, try_exact=self.is_exact)
         return answer.number(lambda checked: checked.value(graph.start))
 
     def _attempt_exactly(self) -> Checked | None:
@@ -185,9 +185,9 @@ class Answer:
             way_out = "End the game sooner, or use simpler chances."
             if graph.players == 1:
                 way_out = "games.certify gives proved digits instead."
-            lower = upper = engine.exact_values(graph, self.allowance.advising(way_out))
+            lower = upper = engine.exact_values(graph, self.budget.advising(way_out))
         else:
             bits += _SPARE_BITS
-            allowance = self.allowance.advising("Ask for fewer digits, or end the game sooner.")
-            lower, upper = engine.bounds(graph, bits, allowance)
+            budget = self.budget.advising("Ask for fewer digits, or end the game sooner.")
+            lower, upper = engine.bounds(graph, bits, budget)
         return Checked(graph, lower, upper, check.confirm_values(graph, lower, upper), bits)

@@ -19,7 +19,7 @@ class Choices:
         self.answer, graph = answer, answer.graph
         nodes = np.flatnonzero(np.diff(graph.first_action) > 1)
         nodes = nodes[np.argsort(graph.origins[nodes])]
-        states = graph.states.listed(graph.origins[nodes], answer.allowance)
+        states = graph.states.listed(graph.origins[nodes], answer.budget)
         self.nodes: dict[State, int] = dict(zip(states, nodes.tolist(), strict=True))
 
     @cached_property

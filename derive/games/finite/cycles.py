@@ -15,8 +15,8 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from derive.errors import InputError
-from derive.games.allowance import Allowance
 from derive.games.arrays import Indices, Objects
+from derive.games.budget import Budget
 from derive.games.finite import linear
 from derive.games.finite.endings import STUCK, ways_out
 from derive.games.finite.induction import gains_at, routed
@@ -36,10 +36,10 @@ class _Option(NamedTuple):
     chances: Values
 
 
-def solve(stage: Stage, known: Objects, bottom: fmpz, allowance: Allowance) -> tuple[Objects, fmpz]:
+def solve(stage: Stage, known: Objects, bottom: fmpz, budget: Budget) -> tuple[Objects, fmpz]:
     """The values and their denominator. ``known`` holds the outside values over ``bottom``."""
     graph, constants = stage.graph, constant_parts(stage, known, bottom)
-    options = _options(stage, constants, bottom, allowance)
+    options = _options(stage, constants, bottom, budget)
     suggestion = None
     if stage.size >= FLOATS_FROM and len(options) > stage.size and graph.players == 1:
         from derive.games.finite import floats
@@ -48,18 +48,16 @@ def solve(stage: Stage, known: Objects, bottom: fmpz, allowance: Allowance) -> t
     policy = ways_out(stage, np.ones(len(options), bool), suggestion)
     while True:
         chosen = [options[action] for action in policy]
-        values = [_evaluate(chosen, column, allowance) for column in range(graph.columns)]
+        values = [_evaluate(chosen, column, budget) for column in range(graph.columns)]
         seats = reversed(range(graph.players))
-        if not any(
-            _improve(stage, options, policy, seat, values[seat], allowance) for seat in seats
-        ):
+        if not any(_improve(stage, options, policy, seat, values[seat], budget) for seat in seats):
             break
         is_played = np.zeros(len(options), bool)
         is_played[policy] = True
         if (endless := np.flatnonzero(ways_out(stage, is_played) == STUCK)).size:
             raise unbounded(graph, stage.low + endless)
     scale = reduce(fmpz.lcm, {value.q for column in values for value in column.values()}, bottom)
-    allowance.hold(stage.size * graph.columns, scale.bit_length())
+    budget.hold(stage.size * graph.columns, scale.bit_length())
     tops = [
         [int(column[node].p * (scale // column[node].q)) for column in values]
         for node in range(stage.size)
@@ -76,9 +74,9 @@ def constant_parts(stage: Stage, known: Objects, bottom: fmpz) -> Objects:
     return routed(stage.graph, stage.actions.start, constants)
 
 
-def _evaluate(chosen: list[_Option], column: int, allowance: Allowance) -> Values:
+def _evaluate(chosen: list[_Option], column: int, budget: Budget) -> Values:
     rows = {node: dict(option.chances) for node, option in enumerate(chosen)}
-    return linear.solve(rows, dict(enumerate(o.constants[column] for o in chosen)), allowance)
+    return linear.solve(rows, dict(enumerate(o.constants[column] for o in chosen)), budget)
 
 
 def unbounded(graph: Graph, nodes: Indices) -> InputError:
@@ -89,8 +87,8 @@ def unbounded(graph: Graph, nodes: Indices) -> InputError:
     )
 
 
-def _options(stage: Stage, constants: Objects, bottom: fmpz, allowance: Allowance) -> list[_Option]:
-    allowance.spend(int(np.count_nonzero(constants)), bottom.bit_length())
+def _options(stage: Stage, constants: Objects, bottom: fmpz, budget: Budget) -> list[_Option]:
+    budget.spend(int(np.count_nonzero(constants)), bottom.bit_length())
     first, targets, weights = (
         a.tolist() for a in (stage.first_outcome, stage.targets, stage.weights)
     )
@@ -111,7 +109,7 @@ def _improve(
     policy: Indices,
     seat: int,
     values: Values,
-    allowance: Allowance,
+    budget: Budget,
 ) -> bool:
     """Give a seat's nodes their best actions, if that gains. The result says whether any did."""
     first, improved = stage.first_action.tolist(), False
@@ -128,7 +126,7 @@ def _improve(
                 worth, chances = options[action].constants[seat], options[action].chances
                 for target, chance in chances.items():
                     worth += chance * values[target]
-                allowance.spend(len(chances), worth.height_bits())
+                budget.spend(len(chances), worth.height_bits())
                 if worth > best:
                     best, policy[node], improved = worth, action, True
     return improved

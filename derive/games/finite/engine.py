@@ -5,8 +5,8 @@ import math
 import numpy as np
 from flint import fmpz
 
-from derive.games.allowance import Allowance
 from derive.games.arrays import Objects
+from derive.games.budget import Budget
 from derive.games.finite import cycles, loops
 from derive.games.finite.induction import Induction, gains_at
 from derive.games.finite.scaling import common_bottom, reduced, scaled
@@ -18,37 +18,37 @@ _LOOP_FROM = 8  # nodes; a smaller cycle is as quickly solved in fractions
 _MOST_LOOP_BITS = 10**9  # of growth, in all of a loop's values
 
 
-def exact_values(graph: Graph, allowance: Allowance) -> Ratios:
+def exact_values(graph: Graph, budget: Budget) -> Ratios:
     values, shortest = _endings(graph), 0
     for stage in stages(_without_waiting(graph)):
         bottom = common_bottom(values, stage.outside)
-        allowance.afford(len(stage.outside), bottom.bit_length())
+        budget.afford(len(stage.outside), bottom.bit_length())
         known = scaled(values, stage.outside, bottom)
         # Reducing takes a gcd for each value, so wait until the numbers have grown by a share.
         if 8 * bottom.bit_length() > 9 * shortest:
             known, bottom = reduced(known, bottom)
             shortest = bottom.bit_length()
         scale = bottom.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
-        _hold(stage, scale.bit_length(), allowance)
+        _hold(stage, scale.bit_length(), budget)
         known = known * int(scale // bottom)
         if stage.heads:
-            _store(values, stage, *_solve_cycles(stage, known, scale, allowance))
+            _store(values, stage, *_solve_cycles(stage, known, scale, budget))
         else:
             _store(values, stage, Induction(stage).values(known, gains_at(stage, scale)), scale)
     return values
 
 
-def bounds(graph: Graph, bits: int, allowance: Allowance) -> tuple[Ratios, Ratios]:
+def bounds(graph: Graph, bits: int, budget: Budget) -> tuple[Ratios, Ratios]:
     """Values that are too low and values that are too high, by about 2^-bits for each move."""
-    allowance.afford(2 * graph.size, bits)
+    budget.afford(2 * graph.size, bits)
     sides, unit = (_endings(graph), _endings(graph)), fmpz(2) ** bits
     for stage in stages(_without_waiting(graph)):
-        _hold(stage, 2 * bits, allowance)
+        _hold(stage, 2 * bits, budget)
         induction = Induction(stage)
         for values, up in zip(sides, (False, True), strict=True):
             known = scaled(values, stage.outside, unit, up=up)
             if stage.heads:
-                _store(values, stage, *_bound_cycles(stage, known, unit, up, allowance))
+                _store(values, stage, *_bound_cycles(stage, known, unit, up, budget))
                 continue
             gains = gains_at(stage, unit, up=up)
             if up:
@@ -58,16 +58,16 @@ def bounds(graph: Graph, bits: int, allowance: Allowance) -> tuple[Ratios, Ratio
 
 
 def _solve_cycles(
-    stage: Stage, known: Objects, bottom: fmpz, allowance: Allowance
+    stage: Stage, known: Objects, bottom: fmpz, budget: Budget
 ) -> tuple[Objects, fmpz]:
     if _is_short_loop(stage) and (solved := loops.solve(stage, known, bottom)):
-        allowance.hold(stage.size, solved[1].bit_length() - bottom.bit_length())
+        budget.hold(stage.size, solved[1].bit_length() - bottom.bit_length())
         return solved
-    return cycles.solve(stage, known, bottom, allowance)
+    return cycles.solve(stage, known, bottom, budget)
 
 
 def _bound_cycles(
-    stage: Stage, known: Objects, unit: fmpz, up: bool, allowance: Allowance
+    stage: Stage, known: Objects, unit: fmpz, up: bool, budget: Budget
 ) -> tuple[Objects, fmpz]:
     """Solve exactly from the rounded values outside, unless floats can do it more cheaply."""
     bottom = unit.lcm(stage.gain_bottom)
@@ -78,7 +78,7 @@ def _bound_cycles(
         found = floats.bounds(stage, cycles.constant_parts(stage, known, bottom)[:, 0], up=up)
         if found is not None:
             return found, bottom
-    return _solve_cycles(stage, known, bottom, allowance)
+    return _solve_cycles(stage, known, bottom, budget)
 
 
 def _is_short_loop(stage: Stage) -> bool:
@@ -103,9 +103,9 @@ def _without_waiting(graph: Graph) -> Graph:
     return graph.keeping(leaves)
 
 
-def _hold(stage: Stage, bits: int, allowance: Allowance) -> None:
+def _hold(stage: Stage, bits: int, budget: Budget) -> None:
     numbers = stage.graph.columns * (stage.size + len(stage.targets) / _OUTCOMES_AS_A_VALUE)
-    allowance.hold(numbers, bits, still_to_come=stage.graph.columns * stage.low)
+    budget.hold(numbers, bits, still_to_come=stage.graph.columns * stage.low)
 
 
 def _endings(graph: Graph) -> Ratios:

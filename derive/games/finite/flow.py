@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from derive import limits
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.finite import linear
 from derive.games.finite.answer import Answer
 from derive.games.finite.order import Successors, components
@@ -21,9 +21,9 @@ _Progress = tuple[Number, int, Number]
 _Masses = defaultdict[int, dict[_Progress, fmpq]]
 
 
-def results(played: Graph, allowance: Allowance) -> dict[Number, fmpq] | None:
+def results(played: Graph, budget: Budget) -> dict[Number, fmpq] | None:
     """The first seat's results with their chances, or None if there are infinitely many."""
-    flow, successors = _Flow(played, allowance), Successors(played)
+    flow, successors = _Flow(played, budget), Successors(played)
     order = [
         (nodes, bool(nodes[1:]) or nodes[0] in successors(nodes[0]))
         for nodes in components(successors, played.start)
@@ -52,14 +52,14 @@ def results(played: Graph, allowance: Allowance) -> dict[Number, fmpq] | None:
 class _Flow:
     """With no choices, each node has one action, and that has the node's number."""
 
-    def __init__(self, played: Graph, allowance: Allowance) -> None:
-        self.graph, self.allowance = played, allowance
+    def __init__(self, played: Graph, budget: Budget) -> None:
+        self.graph, self.budget = played, budget
         self.masses: _Masses = defaultdict(dict, {played.start: {(0, 0, 1): fmpq(1)}})
         self.settled: dict[int, Number] = {}  # nodes from which the result is certain
 
     def settle(self, components: list[list[int]]) -> None:
         """Find the nodes from which every play has the same result, which is then their value."""
-        graph, checked = self.graph, Answer(self.graph, self.allowance, None).finest
+        graph, checked = self.graph, Answer(self.graph, self.budget, None).finest
         known: dict[int, Number] = {graph.size: 0, graph.size + 1: 0}
         for nodes in components:
             values = {node: number(checked.value(node)[0]) for node in nodes}
@@ -97,15 +97,13 @@ class _Flow:
         for column, visits in columns.items():
             branches = [branch for branch in self.branches(node, column) if branch[0] not in cycle]
             bits = max(mass.height_bits() for _, _, mass in visits)
-            self.allowance.spend(2 * len(visits) * len(branches), bits)
+            self.budget.spend(2 * len(visits) * len(branches), bits)
             for target, chance, reward in branches:
                 arrivals = self.masses[target]
                 for total, factor, mass in visits:
                     progress = total + factor * reward, column, factor * fade
                     arrivals[progress] = arrivals.get(progress, _ZERO) + chance * mass
-                if len(arrivals) > self.allowance.most(limits.STATES):
-                    cause = f"its results are past the limit of {limits.STATES:,}."
-                    raise self.allowance.refusal(cause)
+                self.budget.check(limits.RESULTS, len(arrivals))
 
     def offsets(self, nodes: list[int]) -> dict[int, Number] | None:
         """The reward on the way from the first node to each. None if a cycle changes it."""
@@ -133,5 +131,5 @@ class _Flow:
             entering = {
                 n: masses[n].get((base + offset, column, 1), _ZERO) for n, offset in offsets.items()
             }
-            for node, visits in linear.solve(rows, entering, self.allowance).items():
+            for node, visits in linear.solve(rows, entering, self.budget).items():
                 masses[node][base + offsets[node], column, 1] = visits

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from derive import limits
-from derive.games.allowance import Allowance
 from derive.games.arrays import Flags, Indices, Integers, ranks
+from derive.games.budget import Budget
 from derive.games.finite.packing import Columns, Packing
 from derive.games.language import Formula
 from derive.games.language.evaluate import (
@@ -49,9 +49,8 @@ class Results(NamedTuple):
 
 
 class Formulas(Domain):
-    def __init__(self, packing: Packing, allowance: Allowance) -> None:
-        self.packing, self.allowance = packing, allowance
-        self.steps = 0
+    def __init__(self, packing: Packing, budget: Budget) -> None:
+        self.packing, self.budget = packing, budget
         self._exact: dict[int, Evaluator] = {}
         self._on_arrays: dict[int, Evaluator | None] = {}
 
@@ -77,10 +76,7 @@ class Formulas(Domain):
         )
 
     def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > self.allowance.most(limits.FILE_STEPS):
-            cause = f"its formulas are past the limit of {limits.FILE_STEPS:,} steps."
-            raise self.allowance.refusal(cause)
+        self.budget.charge(limits.FILE_STEPS, steps)
 
     def _at_once(self, formula: Formula, states: Columns) -> "_Fractions | None":
         if id(formula) not in self._on_arrays:

@@ -54,7 +54,7 @@ def unfold(mover: Mover, watcher: Watcher) -> Graph:
         targets[places], weights[places], rewards[places] = block[1:]
     start = packing.pack(packing.filled(packing.first, packing.radices, 1))
     return Graph(
-        title=mover.allowance.title,
+        title=mover.budget.title,
         states=Positions(packing, mover.view, keys),
         origins=np.arange(len(keys)),
         first_action=first_action,
@@ -195,7 +195,7 @@ class _Search:
             if self.draws > draws and len(layer["awaited"]):
                 self.watcher(self.draws, layer)
                 self._refuse_repeats(layer)
-        self.mover.allowance.check_size(self.states, self.outcomes)
+        self.mover.budget.check_size(self.states, self.outcomes)
         return {name: np.concatenate([part[name] for part in self.found]) for name in self.found[0]}
 
     def _following(self, layer: Columns) -> Iterator[Columns]:
@@ -205,11 +205,11 @@ class _Search:
             moves = mover.moves(action, take(layer, rows), is_awaited=is_awaited)
             if mover.draws_now(action, is_awaited=is_awaited):
                 self.draws, self.outcomes = draws + 1, self.outcomes + len(moves.sources)
-                mover.allowance.check_size(self.states, self.outcomes)
+                mover.budget.check_size(self.states, self.outcomes)
             goes_on = moves.goes_on
             yield {name: moves.after[name][goes_on] for name in self.packing.radices}
         if self.draws > MOST_DRAWS:
-            raise LimitError(mover.allowance.title, f"a turn passes {MOST_DRAWS:,} draws.")
+            raise LimitError(mover.budget.title, f"a turn passes {MOST_DRAWS:,} draws.")
 
     def _new(self, parts: list[Columns]) -> Columns:
         packing = self.packing
@@ -232,7 +232,7 @@ class _Search:
         scopes = self.packing.pack(layer | {"draws": np.zeros_like(layer["draws"])})
         if self.latest and np.array_equal(self.latest.keys, scopes):
             left = int(self.mover.program.most_draws) - self.draws - 1
-            self.mover.allowance.check_size(
+            self.mover.budget.check_size(
                 self.states + left * (self.states - self.latest.states),
                 self.outcomes + left * (self.outcomes - self.latest.outcomes),
             )

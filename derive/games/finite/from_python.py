@@ -12,8 +12,8 @@ import numpy as np
 
 from derive import limits
 from derive.errors import InputError
-from derive.games.allowance import Allowance
 from derive.games.arrays import Indices, Integers, weights_array
+from derive.games.budget import Budget
 from derive.games.graph import BUST, END, NO_STATE, UNPAID, Graph, Ratios
 from derive.games.rules import (
     ActionName,
@@ -52,7 +52,7 @@ class Listed:
         except TypeError:
             return None
 
-    def listed(self, origins: Indices, allowance: Allowance) -> Iterator[State]:
+    def listed(self, origins: Indices, budget: Budget) -> Iterator[State]:
         return map(self.found.__getitem__, origins.tolist())
 
     def fields(self, states: Sequence[State]) -> list[str]:
@@ -69,17 +69,17 @@ class _Offer:
     draw: Draw
 
 
-def unfold(game: Game, allowance: Allowance, rule: Rule | None = None) -> Graph:
+def unfold(game: Game, budget: Budget, rule: Rule | None = None) -> Graph:
     """Every state that some play can reach, or that play by ``rule`` can."""
     way_out = "End it sooner, or keep less in each state."
-    return _Unfolding(game, allowance.advising(way_out), rule).run()
+    return _Unfolding(game, budget.advising(way_out), rule).run()
 
 
 class _Unfolding:
     """It runs once for each outcome of a large game, so it keeps no object for any of them."""
 
-    def __init__(self, game: Game, allowance: Allowance, rule: Rule | None) -> None:
-        self.game, self.allowance, self.rule = game, allowance, rule
+    def __init__(self, game: Game, budget: Budget, rule: Rule | None) -> None:
+        self.game, self.budget, self.rule = game, budget, rule
         self.found: list[State] = []  # and the large draws that have yet to get their node
         self.places: dict[State, int] = {Ending.END: END, Ending.BUST: BUST}
         self.shared: WeakKeyDictionary[Draw, int] = WeakKeyDictionary()
@@ -109,7 +109,7 @@ class _Unfolding:
                 stride = 1 if node < _MEASURED_EVERY else _MEASURED_EVERY
                 measure_at += stride
                 self.measure(state, stride)
-        self.allowance.check_size(len(self.found), len(self.targets))
+        self.budget.check_size(len(self.found), len(self.targets))
         return self.graph()
 
     def add_state(self, state: State) -> None:
@@ -180,7 +180,7 @@ class _Unfolding:
         if draw not in self.shared:
             self.shared[draw] = len(self.found)
             self.promised += len(draw.outcomes)
-            self.allowance.check_size(len(self.found), self.promised)
+            self.budget.check_size(len(self.found), self.promised)
             self.found.append(_Offer(state, name, draw))
         self.targets.append(self.shared[draw])
         self.rewards.append(UNPAID)
@@ -213,16 +213,14 @@ class _Unfolding:
 
     def measure(self, state: State, stride: int) -> None:
         """Refuse a game that has grown too large, or whose states hold ever longer numbers."""
-        self.allowance.check_size(len(self.found), len(self.targets))
+        self.budget.check_size(len(self.found), len(self.targets))
         self.state_bits += stride * _bits(state)
-        if self.state_bits * math.log10(2) > self.allowance.most(limits.STATE_DIGITS):
-            raise self.allowance.refusal(
-                f"the numbers in its states keep growing, and at {quote(state)} they are past the "
-                f"limit of {limits.STATE_DIGITS:,} digits in all."
-            )
+        if self.state_bits * math.log10(2) > limits.STATE_DIGITS and not self.budget.no_limits:
+            cause = f", as their numbers keep growing, up to {quote(state)}"
+            raise self.budget.refusal(limits.STATE_DIGITS, cause)
 
     def error(self, state: State, problem: str) -> InputError:
-        return InputError(self.allowance.title, f"at {quote(state)}, {problem}")
+        return InputError(self.budget.title, f"at {quote(state)}, {problem}")
 
     def graph(self) -> Graph:
         size, game = len(self.found), self.game
@@ -232,7 +230,7 @@ class _Unfolding:
         is_discounted = np.ones(len(self.names), bool)
         is_discounted[self.instant] = False
         return Graph(
-            self.allowance.title,
+            self.budget.title,
             Listed(self.found, self.places),
             origins,
             np.asarray(self.first_action),

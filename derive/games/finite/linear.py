@@ -4,7 +4,7 @@ import heapq
 
 from flint import fmpq, fmpq_mat
 
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 
 Rows = dict[int, dict[int, fmpq]]
 
@@ -13,7 +13,7 @@ _DENSE_FROM = 16  # unknowns
 _BIT_PRODUCTS_IN_A_STEP = 250_000
 
 
-def solve(rows: Rows, constants: dict[int, fmpq], allowance: Allowance) -> dict[int, fmpq]:
+def solve(rows: Rows, constants: dict[int, fmpq], budget: Budget) -> dict[int, fmpq]:
     """Eliminate the unknown that causes least fill-in first. Both arguments are used up.
 
     I - P is a non-singular M-matrix, so no pivot on its diagonal is zero.
@@ -33,14 +33,14 @@ def solve(rows: Rows, constants: dict[int, fmpq], allowance: Allowance) -> dict[
         elif len(rows) >= _DENSE_FROM and 16 * fill > len(rows) ** 2:
             break
         else:
-            eliminated.append((pivot, _eliminate(pivot, rows, constants, users, allowance)))
-    solution = _solve_dense(rows, constants, allowance) if rows else {}
+            eliminated.append((pivot, _eliminate(pivot, rows, constants, users, budget)))
+    solution = _solve_dense(rows, constants, budget) if rows else {}
     for unknown, row in reversed(eliminated):
         value = constants[unknown]
         for other, weight in row.items():
             value += weight * solution[other]
         solution[unknown] = value
-        allowance.spend(len(row), value.height_bits())
+        budget.spend(len(row), value.height_bits())
     return solution
 
 
@@ -49,7 +49,7 @@ def _eliminate(
     rows: Rows,
     constants: dict[int, fmpq],
     users: dict[int, set[int]],
-    allowance: Allowance,
+    budget: Budget,
 ) -> dict[int, fmpq]:
     row, needing = rows.pop(pivot), users.pop(pivot)
     if pivot in row:
@@ -62,8 +62,8 @@ def _eliminate(
         users[other].remove(pivot)
         users[other] |= needing
         bits = max(bits, weight.height_bits())
-    allowance.spend(2 * len(row) * len(needing), bits)
-    allowance.spend(len(needing), constant.height_bits())
+    budget.spend(2 * len(row) * len(needing), bits)
+    budget.spend(len(needing), constant.height_bits())
     for user in needing:
         target = rows[user]
         share = target.pop(pivot)
@@ -73,12 +73,12 @@ def _eliminate(
     return row
 
 
-def _solve_dense(rows: Rows, constants: dict[int, fmpq], allowance: Allowance) -> dict[int, fmpq]:
+def _solve_dense(rows: Rows, constants: dict[int, fmpq], budget: Budget) -> dict[int, fmpq]:
     """Once the rows have filled in, FLINT's own solver is far quicker."""
     size = len(rows)
     bits = max(weight.height_bits() for row in rows.values() for weight in row.values())
     # It lifts a solution of about size * bits bits, and each word of that takes size^2 products.
-    allowance.spend(size**3 * (bits + 16) * (bits + 256) / _BIT_PRODUCTS_IN_A_STEP, 0)
+    budget.spend(size**3 * (bits + 16) * (bits + 256) / _BIT_PRODUCTS_IN_A_STEP, 0)
     column = {unknown: index for index, unknown in enumerate(rows)}
     matrix = fmpq_mat(size, size)
     for index, row in enumerate(rows.values()):

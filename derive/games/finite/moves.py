@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from derive import limits
-from derive.games.allowance import Allowance
 from derive.games.arrays import Flags, Indices, Integers, weights_array
+from derive.games.budget import Budget
 from derive.games.finite.formulas import Formulas
 from derive.games.finite.packing import Columns, Packing, take
 from derive.games.language import Action, Comparison, Constant, Formula, Name, Play, updates
@@ -36,12 +36,12 @@ class Mover:
     """A ``rule`` makes every choice. As a condition, it says where to take the first action."""
 
     def __init__(
-        self, play: Play, horizon: Number | None, rule: Formula | Rule | None, allowance: Allowance
+        self, play: Play, horizon: Number | None, rule: Formula | Rule | None, budget: Budget
     ) -> None:
         self.program, self.memory, self.view = play.program, play.memory, play.view
-        self.rule, self.allowance = rule, allowance
+        self.rule, self.budget = rule, budget
         self.packing = Packing(self.program, self.memory)
-        self.formulas = Formulas(self.packing, allowance)
+        self.formulas = Formulas(self.packing, budget)
         self._is_free = self.packing.awaited.index(None)
         self._chosen: Callable[[State, tuple[str, ...]], str] = cache(self._ask_rule)
         self._above = None
@@ -134,9 +134,8 @@ class Mover:
         values, places = self.formulas.results(formula, before, size)
         levels = self.packing.levels[name]
         codes = levels.add(values)
-        if levels.numerators is None and len(levels.values) > self.allowance.most(limits.SCORES):
-            cause = f"the {name} is past the limit of {limits.SCORES:,} different values."
-            raise self.allowance.refusal(cause)
+        if levels.numerators is None:
+            self.budget.check(limits.SCORES, len(levels.values))
         return codes[places]
 
     def _follow_rule(self, states: Columns, offers: Flags) -> None:

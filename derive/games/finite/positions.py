@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derive.games.allowance import Allowance
 from derive.games.arrays import Indices, Integers, offsets
+from derive.games.budget import Budget
 from derive.games.finite.packing import Packing
 from derive.games.language import Position, View
 from derive.games.rules import Number, State
@@ -82,8 +82,8 @@ class Positions:
         seat = int(seat) - 1
         return int(self._first_origin[seat]) + place * len(self.table.standings[seat]) + row
 
-    def listed(self, origins: Indices, allowance: Allowance) -> Iterator[State]:
-        allowance, count = allowance.advising("Look the positions up one by one."), 0
+    def listed(self, origins: Indices, budget: Budget) -> Iterator[State]:
+        budget, count = budget.advising("Look the positions up one by one."), 0
         for position in self.representatives(origins):
             if not position.leaders:
                 yield position
@@ -91,7 +91,7 @@ class Positions:
             for leaders in self._leaders(position):
                 count += 1
                 yield position._replace(leaders=leaders)
-            allowance.check_size(count, 0)
+            budget.check_size(count, 0)
 
     def fields(self, states: Sequence[State]) -> list[str]:
         kept = [name in self.packing.radices for name in ("score", "draw", "draws", "deck")]

@@ -11,24 +11,24 @@ from fractions import Fraction
 
 import numpy as np
 
-from derive.games.allowance import Allowance
 from derive.games.arrays import Flags, Indices, distinct, members, offsets, owners, ranks
+from derive.games.budget import Budget
 from derive.games.finite.positions import NOBODY, Positions, Table
 from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
 from derive.games.language import STOP
 
 
-def seat_players(turn: Graph, players: int, ties: str, allowance: Allowance) -> Graph:
+def seat_players(turn: Graph, players: int, ties: str, budget: Budget) -> Graph:
     """The whole game, from one turn that is in order."""
     assert isinstance(turn.states, Positions)
-    allowance = allowance.advising("Use fewer players or faces, or end the turn sooner.")
+    budget = budget.advising("Use fewer players or faces, or end the turn sooner.")
     keys = turn.states.keys[turn.origins]
     seating = _Seating(turn, replace(turn.states, keys=keys), players, ties)
     standings = [np.array([seating.code(NOBODY, 0)])]
     while len(standings) < seating.players:
         standings.append(seating.following(standings[-1]))
         copies = sum(map(len, standings))
-        allowance.check_size(copies * turn.size, copies * len(turn.targets))
+        budget.check_size(copies * turn.size, copies * len(turn.targets))
     return seating.graph(standings)
 
 

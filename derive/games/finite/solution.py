@@ -77,8 +77,8 @@ class FiniteSolution(Solution[N]):
 
     def distribution(self) -> dict[Fraction, N] | None:
         answer = self._answer
-        allowance = answer.allowance.advising("A simulation can estimate the distribution.")
-        chances = flow.results(answer.proved_play, allowance)
+        budget = answer.budget.advising("A simulation can estimate the distribution.")
+        chances = flow.results(answer.proved_play, budget)
         if chances is None:
             return None
         return {
@@ -102,7 +102,7 @@ class FiniteSolution(Solution[N]):
         graph = self._answer.graph
         origins = graph.origins[nodes]
         origins = origins[np.lexsort((origins, nodes != graph.start))]
-        return tuple(graph.states.listed(origins[origins != NO_STATE], self._answer.allowance))
+        return tuple(graph.states.listed(origins[origins != NO_STATE], self._answer.budget))
 
     def _node(self, state: State) -> int:
         graph = self._answer.graph

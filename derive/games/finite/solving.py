@@ -21,7 +21,7 @@ def solve(game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:
         raise InputError("certify", f"{problem} Use games.solve.")
     ready = prepare(game, no_limits=no_limits)
     return FiniteSolution(
-        Answer(ready.graph, ready.allowance, digits, try_exact=digits is None, rules=ready.rules)
+        Answer(ready.graph, ready.budget, digits, try_exact=digits is None, rules=ready.rules)
     )
 
 
@@ -30,7 +30,7 @@ def score(game: Game, rule: Rule | str | None, *, no_limits: bool) -> Score:
         following(game, rule, None, no_limits=no_limits),
         prepare(game, no_limits=no_limits),
     )
-    value, loss = compare(ruled, Answer(ready.graph, ready.allowance, None, rules=ready.rules))
+    value, loss = compare(ruled, Answer(ready.graph, ready.budget, None, rules=ready.rules))
     return Score(cast(Fraction, value), cast(Fraction, loss))
 
 
@@ -43,7 +43,7 @@ def following(
     chosen = read_rule(game, rule)
     try:
         ready = prepare(game, no_limits=no_limits, rule=chosen)
-        return Answer(ready.graph, ready.allowance, digits, rules=ready.rules)
+        return Answer(ready.graph, ready.budget, digits, rules=ready.rules)
     except InputError as error:
         if error.place in ("rule", chosen.place if isinstance(chosen, Formula) else ""):
             raise

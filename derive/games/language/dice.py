@@ -54,7 +54,7 @@ def faces(
     >>> faces("2d2+1", "draw"), faces("2d3kl1", "draw")
     ({3: 1, 4: 2, 5: 1}, {1: 5, 2: 3, 3: 1})
     """
-    limits.check(place, len(text), limits.FORMULA_CHARACTERS, "characters")
+    limits.FORMULA_CHARACTERS.check(place, len(text))
     ways = _Reader(text, place, number).whole_text()
     return cast(dict[Number, Number], dict(sorted(ways.items())))
 
@@ -106,7 +106,7 @@ class _Reader:
             self.at = found.end()
             return {self.whole(found[0]): 1}
         self.depth += 1
-        limits.check(self.place, self.depth, limits.FORMULA_DEPTH, "brackets")
+        limits.FORMULA_DEPTH.check(self.place, self.depth)
         if self.take(r"\(") and (ways := self.sum()) and self.take(r"\)"):
             return ways
         raise self.unreadable()
@@ -166,7 +166,7 @@ class _Reader:
         if not sides:
             raise self.empty()
         size = sides.stop - sides.start if isinstance(sides, range) else len(sides)
-        limits.check(self.place, size, limits.FACES, "totals times dice")
+        limits.FACES.check(self.place, size)
         return dict.fromkeys(sides, 1) if isinstance(sides, range) else dict(Counter(sides))
 
     def whole(self, typed: str) -> int:

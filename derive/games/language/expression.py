@@ -75,7 +75,7 @@ def read(
     is_face: bool = False,
 ) -> Formula:
     """A formula in ``names``, and in whatever ``lookup`` knows. Errors offer the ``parameters``."""
-    limits.check(place, len(typed), limits.FORMULA_CHARACTERS, "characters")
+    limits.FORMULA_CHARACTERS.check(place, len(typed))
     shown = " ".join(typed.translate(str.maketrans(_SYMBOLS)).split())
     reader = partial(_Reader, place=place, names=names, lookup=lookup, offered=parameters)
     shown = _PERCENTAGE.sub(r"\1%", shown)
@@ -160,7 +160,7 @@ class _Reader:
             self.doubt(f"{quote(text)} could be a range or a difference. List each value{way_out}.")
 
     def convert(self, node: ast.expr, depth: int) -> Tree:
-        limits.check(self.place, depth, limits.FORMULA_DEPTH, "levels of nesting")
+        limits.FORMULA_DEPTH.check(self.place, depth)
 
         def each(*children: ast.expr) -> tuple[Tree, ...]:
             return tuple(self.convert(child, depth + 1) for child in children)
@@ -174,7 +174,7 @@ class _Reader:
         match node:
             case ast.Constant(int() | float() | complex()):
                 value = inputs.amount(self.place, self.source(node))
-                limits.check_length(self.place, value.height_bits(), limits.FORMULA_DIGITS)
+                limits.FORMULA_DIGITS.check_bits(self.place, value.height_bits())
                 return Constant(number(value), text=self.source(node))
             case ast.Name("true" | "false" as word):
                 return Constant(word == "true")

@@ -21,7 +21,6 @@ _LAWS = {"uniform": ("low", "high"), "exponential": ("rate",), "normal": ("mean"
 _LAW = re.compile(rf"({'|'.join(_LAWS)}) ?(?:\((.*)\))?")
 _TWO_FACES = re.compile(r"(\d{1,2}),([1-9]\d?)")
 _PLACES = 6  # of a total in a message
-_MOST_TERMS = 100  # in the weight of one face, where that has parameters
 
 
 @dataclass
@@ -37,7 +36,7 @@ class Source:
 
 def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
     if isinstance(value, str) and not is_deck:
-        limits.check(place, len(value), limits.FORMULA_CHARACTERS, "characters")
+        limits.FORMULA_CHARACTERS.check(place, len(value))
         text = " ".join(value.split())
         source = Source(text=text)
 
@@ -108,11 +107,11 @@ def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source
             source.faces[value] = total
             _keep_names(source, [pair for pair in alike if pair[1].value])
         common = math.lcm(common, total.denominator)
-        limits.check_length(place, common.bit_length(), limits.FACE_DIGITS)
+        limits.FACE_DIGITS.check_bits(place, common.bit_length())
     if not source.faces:
         raise InputError(place, "there is nothing to draw.")
     if is_deck:
-        limits.check(place, len(source.faces), limits.DECK_KINDS, "different cards")
+        limits.DECK_KINDS.check(place, len(source.faces))
     return source
 
 
@@ -133,7 +132,7 @@ def _keep_names(source: Source, alike: list[tuple[Read, Read]]) -> None:
 def _sum_of(parts: list[Read], total: Number, place: str) -> Tree:
     if not any(part.parameters for part in parts):
         return Constant(total)
-    limits.check(place, len(parts), _MOST_TERMS, "weights for one face")
+    limits.WEIGHT_TERMS.check(place, len(parts))
     return reduce(lambda a, b: Call("+", (a, b)), [part.tree for part in parts])
 
 

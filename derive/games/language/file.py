@@ -60,7 +60,8 @@ def load(path: str | os.PathLike[str], parameters: Mapping[str, Amount] | None =
         raise InputError(one_line(str(file)), f"cannot be read: {reason}.") from None
     place = one_line(file.name)
     if len(data) > limits.FILE_BYTES:
-        raise LimitError(place, f"the file is past the limit of {limits.FILE_BYTES:,} bytes.")
+        problem = f"the file is past the limit of {limits.FILE_BYTES:,} bytes."
+        raise LimitError(place, problem, limits.FILE_BYTES)
     return from_text(syntax.decode(data, place), place, parameters)
 
 

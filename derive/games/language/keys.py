@@ -93,7 +93,7 @@ def read_rule(text: str, table: dict[str, Any], spec: Spec, settings: Mapping[st
 def _check_formulas(spec: Spec) -> None:
     formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.rule)]
     if any("seen" in formula.names for formula in formulas):
-        limits.check(spec.place, len(spec.faces), limits.DECK_KINDS, 'faces with "draw in seen"')
+        limits.SEEN_FACES.check(spec.place, len(spec.faces))
     for formula in formulas:
         doubts.of_twins(formula, spec)
     if spec.start is not None:
@@ -152,7 +152,7 @@ class _Keys:
     def refuse_senseless_pairs(
         self, players: int, target: int | None, settings: Mapping[str, Any]
     ) -> None:
-        limits.check(self.at("players"), players, limits.FILE_PLAYERS, "players")
+        limits.FILE_PLAYERS.check(self.at("players"), players)
         given = {*self.given, *self.numbers.given}
         if target:
             senseless, reason = ["ties"], "a target, which one player reaches first"
@@ -170,12 +170,12 @@ class _Keys:
         own = {k: name for k, name in self.numbers.spelling.items() if k not in NUMERIC_KEYS}
         return {name: found.value for k, name in own.items() if (found := self.numbers.named(k))}
 
-    def text(self, key: str, longest: int) -> str:
+    def text(self, key: str, longest: limits.Limit) -> str:
         typed = self.given.get(key, "")
         if isinstance(typed, bool) or not isinstance(typed, str | int):
             raise InputError(self.at(key), f"must be text in quotes, not {quote(typed)}.")
         text = typed if isinstance(typed, str) else quote(typed)
-        limits.check(self.at(key), len(one_line(text)), longest, "characters")
+        longest.check(self.at(key), len(one_line(text)))
         return text
 
     def word(self, key: str, *known: str) -> str:

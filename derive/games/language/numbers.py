@@ -19,7 +19,6 @@ _DEFAULTS = {"cost": 0, "discount": 1, "players": 1}
 _RESERVED = (*NAMES, *expression.FUNCTIONS, "true", "false", "coin")
 _TWO_WHOLE_NUMBERS = re.compile(r"\s*\d+ ?- ?\d+\s*")
 _MIXED_OR_DIFFERENCE = re.compile(r"\s*[-+]?\d+-\d+/\d+\s*")
-_MOST_PARTS = 300  # of a parameter that is made from others
 
 
 class Read(NamedTuple):
@@ -43,7 +42,7 @@ class Numbers:
         if not isinstance(declared, dict):
             problem = "must be a table. Put the line [parameters] above lines such as p = 0.5."
             raise InputError(f"{place}: parameters", problem)
-        limits.check(f"{place}: parameters", len(declared), limits.PARAMETERS, "parameters")
+        limits.PARAMETERS.check(f"{place}: parameters", len(declared))
         for name, value in declared.items():
             self._declare(name, value)
         for name, value in settings.items():
@@ -62,7 +61,7 @@ class Numbers:
             self._open.pop()
             own = self.spelling[name]
             if others:
-                limits.check(self._at(name), sum(1 for _ in walk(tree)), _MOST_PARTS, "parts")
+                limits.PARAMETER_PARTS.check(self._at(name), sum(1 for _ in walk(tree)))
             self._known[name] = Read(
                 value, tree if others else Constant(value, own), text, others | {own}
             )
@@ -79,7 +78,7 @@ class Numbers:
             text = " ".join(typed.split()) if isinstance(typed, str) else ratio(value)
             found = Read(value, Constant(value, text=text), text, frozenset())
         bits = max(found.value.numerator.bit_length(), found.value.denominator.bit_length())
-        limits.check_length(place, bits, limits.FACE_DIGITS)
+        limits.FACE_DIGITS.check_bits(place, bits)
         return found
 
     def written(self, typed: Any) -> Written | None:

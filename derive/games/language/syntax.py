@@ -42,7 +42,7 @@ def tidy(text: str) -> str:
 
 def parse(text: str, place: str) -> dict[str, Any]:
     """The file's keys. A number with a point stays text, so that it can be read exactly."""
-    limits.check(place, len(text), limits.FILE_BYTES, "characters")
+    limits.FILE_BYTES.check(place, len(text))
     if "\0" in text:
         raise InputError(place, _NO_TEXT)
     try:

@@ -28,12 +28,10 @@ class Counting:
     def keep(self, count: int, die: Ways, kept: int, *, highest: bool) -> Ways:
         """The sum of the highest or the lowest ``kept`` dice."""
         self._take(count)
-        limits.check(
-            self.place, len(die), limits.POOL_SIDES, "sides in a pool that keeps some dice"
-        )
+        limits.POOL_SIDES.check(self.place, len(die))
         # For each side, and each number of dice that show it, every total so far is carried on.
         self.pool_steps += len(die) * count * kept * kept * max(_span(die), 1)
-        limits.check(self.place, self.pool_steps, limits.POOL_STEPS, "steps to count a pool")
+        limits.POOL_STEPS.check(self.place, self.pool_steps)
         import icepool
 
         pool = icepool.Die(die).pool(count)
@@ -47,21 +45,21 @@ class Counting:
 
     def combine(self, one: Ways, other: Ways, operation: Callable[[int, int], int]) -> Ways:
         self.pairs += len(one) * len(other)
-        limits.check(self.place, self.pairs, limits.FACES, "pairs of totals")
+        limits.PAIRS.check(self.place, self.pairs)
         ways: Ways = {}
         for left, left_ways in one.items():
             for right, right_ways in other.items():
                 total = operation(left, right)
                 ways[total] = ways.get(total, 0) + left_ways * right_ways
-        limits.check_length(self.place, max(map(abs, ways)).bit_length(), limits.FACE_DIGITS)
+        limits.FACE_DIGITS.check_bits(self.place, max(map(abs, ways)).bit_length())
         return ways
 
     def _take(self, count: int) -> None:
         self.dice += count
-        limits.check(self.place, self.dice, limits.DICE, "dice")
+        limits.DICE.check(self.place, self.dice)
 
     def _check_totals(self, span: int) -> None:
-        limits.check(self.place, (span + 1) * self.dice, limits.FACES, "totals times dice")
+        limits.FACES.check(self.place, (span + 1) * self.dice)
 
 
 def _span(ways: Ways) -> int:

@@ -69,7 +69,7 @@ def lay_out(question: Question, horizon: Number | None) -> Layout:
             "No score could be found above which stopping is best for the whole range, so there "
             "may be endlessly many pieces. Narrow the range, or add max_draws."
         )
-    allowance = question.allowance.advising(way_out)
+    budget = question.budget.advising(way_out)
     found: dict[Position, _Node] = {}
     done: dict[Position, _Node] = {}
     stack, size = [(play.start, False)], 0
@@ -81,7 +81,7 @@ def lay_out(question: Question, horizon: Number | None) -> Layout:
             found[position] = node = _node(play, position, horizon, question.varies_weights)
             stack += [(position, True), *((target, False) for _, target in node.moves or ())]
             size += 1 + len(node.moves or ())
-            allowance.check(size, limits.PIECE_MOVES, "positions and moves")
+            budget.check(limits.PIECE_MOVES, size)
     is_cut = any(node.has_choice and node.moves is None for node in done.values())
     return Layout(done, horizon if is_cut else None)
 

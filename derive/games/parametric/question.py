@@ -6,7 +6,7 @@ from functools import cached_property
 from derive import limits
 from derive.digits import brief
 from derive.errors import InputError
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.language import DRAW, Constant, Program, Spec, Tree, program_of
 from derive.games.language.tree import walk
 from derive.games.parametric.probe import Probe
@@ -23,8 +23,7 @@ class Question:
     name: str
     low: Root
     high: Root
-    allowance: Allowance
-    steps: float = 0
+    budget: Budget
 
     @cached_property
     def program(self) -> Program:
@@ -54,22 +53,20 @@ class Question:
         degree, bits = (value.degree, value.bits) if value else (0, 0)
         if value and not value.bottom.is_one():
             operations *= _FOR_A_GCD
-        self.allowance.check(degree, limits.PIECE_DEGREE, f"powers of {self.name}")
-        self._count(operations * (1 + degree / 4 + degree**2 / 200) * (1 + bits / 1000))
+        self.budget.check(limits.PIECE_DEGREE, degree)
+        self.budget.charge(
+            limits.PIECE_STEPS, operations * (1 + degree / 4 + degree**2 / 200) * (1 + bits / 1000)
+        )
 
     def spend_on_roots(self, value: Ratio, *ends: Root) -> None:
         """Count the search for a change of sign, which shifts the polynomial to these ends."""
         bits = max(end.height_bits() for root in ends for end in root.ends)
-        self._count(1 + value.degree**2 * (1 + bits / 60) ** 1.5 / 40)
-
-    def _count(self, steps: float) -> None:
-        self.steps += steps
-        self.allowance.check(self.steps, limits.PIECE_STEPS, "steps")
+        self.budget.charge(limits.PIECE_STEPS, 1 + value.degree**2 * (1 + bits / 60) ** 1.5 / 40)
 
     def _occurs_in(self, tree: Tree) -> bool:
         return any(isinstance(part, Constant) and part.name == self.name for part in walk(tree))
 
 
-def allowance_for(place: str, *, no_limits: bool) -> Allowance:
+def budget_for(place: str, *, no_limits: bool) -> Budget:
     way_out = "Narrow the range, or end the game sooner."
-    return Allowance(place, no_limits=no_limits, way_out=way_out, subject="formula")
+    return Budget(place, no_limits=no_limits, way_out=way_out, subject="formula")

@@ -15,7 +15,7 @@ from derive.exact import to_fmpq, to_fraction
 from derive.games.check import parametric as checker
 from derive.games.language import DRAW, STOP
 from derive.games.parametric.piecewise import Piece, Piecewise
-from derive.games.parametric.question import allowance_for
+from derive.games.parametric.question import budget_for
 from derive.games.parametric.ratio import Ratio
 from derive.games.parametric.roots import Root
 from derive.games.parametric.solving import read_range
@@ -42,10 +42,8 @@ def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = F
         )
     first = d20.solve(sides=sides, cost=to_fraction(start)).thresholds[0]
     last = d20.solve(sides=sides, cost=to_fraction(stop)).thresholds[-1]
-    allowance = allowance_for("--formula", no_limits=no_limits)
-    allowance.advising("Narrow the range, or use fewer sides.").check(
-        first - last + 1, limits.PIECES, "pieces"
-    )
+    budget = budget_for("--formula", no_limits=no_limits)
+    budget.advising("Narrow the range, or use fewer sides.").check(limits.PIECES, first - last + 1)
     claims = []
     for threshold in range(first, last - 1, -1):
         lowest, highest = costs_for(threshold, sides)

@@ -10,7 +10,7 @@ from derive.games.language.numbers import key_of
 from derive.games.parametric import horizon, walk
 from derive.games.parametric.layout import Layout, lay_out
 from derive.games.parametric.piecewise import Piece, Piecewise
-from derive.games.parametric.question import Question, allowance_for
+from derive.games.parametric.question import Question, budget_for
 from derive.games.parametric.roots import Root
 from derive.games.race_rules import RaceRules
 from derive.games.rules import Game
@@ -72,7 +72,7 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
         problem = f"{name} occurs only in the rule, so the best play does not depend on it."
         raise InputError(spec.place, f"{problem} {instead}")
     return Question(
-        spec, name, *read_range(name, low, high), allowance_for(spec.place, no_limits=no_limits)
+        spec, name, *read_range(name, low, high), budget_for(spec.place, no_limits=no_limits)
     )
 
 

@@ -55,7 +55,7 @@ def runs(question: Question, layout: Layout) -> list[Run]:
         if found and len(found[-1].stretches) == 1 and _extends(question, run, found[-1]):
             run.stretches[:0] = found.pop().stretches
         found.append(run)
-        question.allowance.check(len(found), limits.PIECES, "pieces")
+        question.budget.check(limits.PIECES, len(found))
     return found
 
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from derive import limits
 from derive.certified import Certified, Enclosure
-from derive.errors import LimitError
+from derive.errors import FractionsTooLong, LimitError
 from derive.games import lines
-from derive.games.allowance import FractionsTooLong
 from derive.games.analysis import HANGS_ON_A_CLOSE_CALL, Analysis, Scored
 from derive.games.language import Position
 from derive.games.race_rules import rules_of
-from derive.games.races import length, limits, solving
+from derive.games.races import length, solving
 from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.decisions import Decisions, Verdict
 from derive.games.races.following import Following, following
@@ -96,8 +96,8 @@ class RaceAnalysis(Analysis):
 
     def strategies(self) -> Iterator[tuple[int, int, Strategy]]:
         """The best play at both banked scores. Equal plays are one and the same object."""
-        count, allowance = self.starts * self.turn_states, self._answer.allowance
-        allowance.check(count, limits.STRATEGY, "positions in its whole strategy")
+        count, budget = self.starts * self.turn_states, self._answer.budget
+        budget.check(limits.RACE_STRATEGY, count)
         known: dict[Verdict, Strategy] = {}
         for start in range(self.starts):
             banked, opponent = self._race.banks(start)
@@ -125,12 +125,12 @@ class RaceAnalysis(Analysis):
     @cached_property
     def following(self) -> Following:
         """The race under a game file's own rule."""
-        return following(self._rules, None, self._answer.allowance)
+        return following(self._rules, None, self._answer.budget)
 
     def score_rule(self, game: Game) -> Scored:
         best, rules = self._answer, rules_of(game)
-        ruled = self.following if rules is self._rules else following(rules, None, best.allowance)
-        return solving.compare(Answer(ruled.race, best.allowance, best.digits), best)
+        ruled = self.following if rules is self._rules else following(rules, None, best.budget)
+        return solving.compare(Answer(ruled.race, best.budget, best.digits), best)
 
     def _strategy(self, verdict: Verdict, needed: int) -> Strategy:
         """It leaves out the states that offer no choice to a player who needs this many points."""
@@ -165,4 +165,4 @@ class RaceAnalysis(Analysis):
             sums = [one + sign * other for one in ones for other in others]
             if min(sums) > level or max(sums) <= level:
                 return min(sums) > level
-        raise LimitError(answer.allowance.title, HANGS_ON_A_CLOSE_CALL)
+        raise LimitError(answer.budget.title, HANGS_ON_A_CLOSE_CALL)

@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from flint import fmpq
 
+from derive import limits
 from derive.certified import Enclosure, certify
-from derive.errors import LimitError
+from derive.errors import FractionsTooLong, LimitError
 from derive.exact import to_fraction
-from derive.games.allowance import Allowance, FractionsTooLong
+from derive.games.budget import Budget
 from derive.games.check import race as checker
-from derive.games.races import floats, limits
+from derive.games.races import floats
 from derive.games.races.model import Race, Values
 from derive.games.races.values import Region
 from derive.games.solution import Value
@@ -23,13 +24,13 @@ class Answer:
     """Exact if ``try_exact`` and that is within the limits, or else to ``digits`` places."""
 
     def __init__(
-        self, race: Race, allowance: Allowance, digits: int | None, *, try_exact: bool = True
+        self, race: Race, budget: Budget, digits: int | None, *, try_exact: bool = True
     ) -> None:
-        self.race, self.allowance, self.digits = race, allowance, digits
+        self.race, self.budget, self.digits = race, budget, digits
         self.bounds = floats.guess(race)
         if self.bounds is None:
             outcomes = race.size * race.turn.outcomes
-            allowance.check(outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
+            budget.check(limits.RACE_CLOSE_OUTCOMES, outcomes)
         self.shortlist = checker.confirm_bounds(race, self.bounds)
         self._solved: list[Values] = []
         self._refusals: dict[int | None, LimitError] = {}  # of the whole race, by bits
@@ -106,7 +107,7 @@ class Answer:
         return None
 
     def _solve(self, roots: Sequence[int], bits: int | None) -> Values:
-        region = Region(self.race, self.shortlist, roots, self.allowance)
+        region = Region(self.race, self.shortlist, roots, self.budget)
         values = region.exact() if bits is None else region.approximate(max(bits, FEWEST_BITS))
         checker.confirm_values(self.race, self.shortlist, values)
         is_whole = len(values.tops) == self.race.size

@@ -8,8 +8,7 @@ Moves that are still left tie, or in a certified answer are too close to call.
 from typing import Any, NamedTuple
 
 from derive.certified import bits_for
-from derive.errors import LimitError
-from derive.games.allowance import FractionsTooLong
+from derive.errors import FractionsTooLong, LimitError
 from derive.games.analysis import HANGS_ON_A_CLOSE_CALL
 from derive.games.races.answer import FEWEST_BITS, Answer
 from derive.games.races.model import Values
@@ -74,7 +73,7 @@ class Decisions:
         nodes = {self.turn.moves[move].node for move in played}
         candidates = sum(self.turn.moves[move].node in nodes for move in verdict.best)
         if candidates > len(nodes) and not verdict.is_exact:
-            raise LimitError(self.answer.allowance.title, HANGS_ON_A_CLOSE_CALL)
+            raise LimitError(self.answer.budget.title, HANGS_ON_A_CLOSE_CALL)
         return played
 
     def allowed(self, start: int, node: int) -> range:

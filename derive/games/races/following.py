@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from derive import limits
 from derive.games import check, language
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.language import DRAW, STOP, FileGame
 from derive.games.language.evaluate import evaluator
 from derive.games.race_rules import RacePosition, RaceRules, rules_of
-from derive.games.races import limits
 from derive.games.races.model import Race
 from derive.games.races.turn import unfold
 from derive.games.rules import Game, Rule, chosen_by
@@ -27,13 +27,13 @@ class Following(NamedTuple):
     rule: Rule
 
 
-def following(rules: RaceRules, rule: Rule | str | None, allowance: Allowance) -> Following:
+def following(rules: RaceRules, rule: Rule | str | None, budget: Budget) -> Following:
     turn = rules.turn
     if isinstance(turn, FileGame):  # the file of one turn may have no target of its own
         turn = replace(turn, spec=replace(turn.spec, target=rules.target))
     race = Game(rules.start, rules)
     if callable(condition := language.read_rule(turn, rule)):
-        return language.under_rule(race, condition, partial(_tabulated, _BANKS, allowance))
+        return language.under_rule(race, condition, partial(_tabulated, _BANKS, budget))
     assert isinstance(turn, FileGame)
     play, holds = language.play_of(turn.program, condition), evaluator(condition)
     check.confirm_memory(play, condition)
@@ -42,17 +42,17 @@ def following(rules: RaceRules, rule: Rule | str | None, allowance: Allowance) -
         banks = {"banked": position.banked, "opponent": position.opponent}
         return STOP if holds(play.view.scope(position.turn) | banks) else DRAW
 
-    return _tabulated(condition.names, allowance, language.with_play(race, play), stopping)
+    return _tabulated(condition.names, budget, language.with_play(race, play), stopping)
 
 
-def _tabulated(reads: Collection[str], allowance: Allowance, game: Game, rule: Rule) -> Following:
+def _tabulated(reads: Collection[str], budget: Budget, game: Game, rule: Rule) -> Following:
     """The rule is asked only where it leads, and only at the banked scores that it ``reads``."""
     rules = rules_of(game)
-    turn = unfold(rules, allowance)
+    turn = unfold(rules, budget)
     whole = len(turn.offered), rules.target, rules.target if rules.players == 2 else 1
     banks = [size if name in reads else 1 for name, size in zip(_BANKS, whole[1:], strict=True)]
     calls = len(turn.offered) * banks[0] * banks[1]
-    allowance.check(calls, limits.RULE_CALLS, "positions at which to ask the rule")
+    budget.check(limits.RACE_RULE_CALLS, calls)
     names = [[turn.moves[move].name for move in moves] for moves in turn.offered]
     onward = [[to for _, to in move.outcomes if to >= 0] for move in turn.moves]
     places = np.zeros((whole[0], *banks), np.min_scalar_type(max(map(len, names))))

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, cast
 
+from derive import limits
 from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.games.language import Position
 from derive.games.race_rules import RacePosition, RaceRules
-from derive.games.races import limits
 from derive.games.races.decisions import Decisions
 from derive.games.races.model import Values
 from derive.games.rules import ActionName, State
@@ -69,8 +69,8 @@ class RaceSolution(Solution[N]):
         choices = [place for place in self._everywhere() if len(decisions.allowed(*place)) > 1]
         if self._solved.digits is None:
             digits = len(choices) * self._solved.whole(None).scale.bit_length() * math.log10(2)
-            allowance = self._solved.allowance.advising("games.certify gives a table of decimals.")
-            allowance.check(digits, limits.ROW_DIGITS, "digits in its table")
+            budget = self._solved.budget.advising("games.certify gives a table of decimals.")
+            budget.check(limits.RACE_ROW_DIGITS, digits)
         worths: dict[Any, dict[int, Any]] = {}
         for start, node in choices:
             state, move = self._position(start, node), decisions.move(start, node)
@@ -97,8 +97,8 @@ class RaceSolution(Solution[N]):
 
     def _everywhere(self) -> Iterator[tuple[int, int]]:
         count = self._race.size * len(self._nodes)
-        allowance = self._solved.allowance.advising("Look up the positions that you need.")
-        allowance.check(count, limits.ROWS, "positions in a list")
+        budget = self._solved.budget.advising("Look up the positions that you need.")
+        budget.check(limits.RACE_ROWS, count)
         return ((start, node) for start in range(self._race.size) for node in self._nodes.values())
 
     def _position(self, start: int, node: int) -> RacePosition:

@@ -5,8 +5,8 @@ from typing import Any, cast
 
 from derive.certified import Enclosure, certify
 from derive.exact import to_fraction
-from derive.games.allowance import Allowance
 from derive.games.analysis import Scored, shortfall
+from derive.games.budget import Budget
 from derive.games.race_rules import RaceRules, rules_of
 from derive.games.races.answer import Answer
 from derive.games.races.decisions import Decisions
@@ -28,8 +28,8 @@ def solve(game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:
 
 def score(game: Game, rule: Rule | str | None, *, no_limits: bool) -> Score:
     rules = rules_of(game)
-    allowance = _allowance(rules, no_limits)
-    ruled = Answer(following(rules, rule, allowance).race, allowance, None)
+    budget = _budget(rules, no_limits)
+    ruled = Answer(following(rules, rule, budget).race, budget, None)
     value, loss = compare(ruled, answer(rules, None, no_limits=no_limits))
     return Score(cast(Fraction, value), cast(Fraction, loss))
 
@@ -37,9 +37,9 @@ def score(game: Game, rule: Rule | str | None, *, no_limits: bool) -> Score:
 def answer(
     rules: RaceRules, digits: int | None, *, no_limits: bool, try_exact: bool = True
 ) -> Answer:
-    allowance = _allowance(rules, no_limits)
-    race = Race(unfold(rules, allowance), rules.target, rules.players)
-    return Answer(race, allowance, digits, try_exact=try_exact)
+    budget = _budget(rules, no_limits)
+    race = Race(unfold(rules, budget), rules.target, rules.players)
+    return Answer(race, budget, digits, try_exact=try_exact)
 
 
 def compare(ruled: Answer, best: Answer) -> Scored:
@@ -52,5 +52,5 @@ def compare(ruled: Answer, best: Answer) -> Scored:
     return Scored(value, certify(loss, best.digits)[0])
 
 
-def _allowance(rules: RaceRules, no_limits: bool) -> Allowance:
-    return Allowance(rules.place, no_limits=no_limits, way_out="Lower the target.", subject="race")
+def _budget(rules: RaceRules, no_limits: bool) -> Budget:
+    return Budget(rules.place, no_limits=no_limits, way_out="Lower the target.", subject="race")

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from derive import limits
 from derive.errors import InputError
 from derive.games import check
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.check.turn import confirm as confirm_turn
 from derive.games.finite import from_python, order
 from derive.games.graph import NO_STATE, UNPAID, Graph
 from derive.games.language import FileGame, Play, refuse_continuous
 from derive.games.race_rules import RaceRules, leading
-from derive.games.races import limits
 from derive.games.races.model import Move, Turn
 from derive.games.rules import ActionName, Draw, Effect, Ending, Game, Number, Outcome, State
 from derive.inputs import describe, quote
@@ -32,7 +32,7 @@ class _Stage(NamedTuple):
         return quote(self.state)
 
 
-def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
+def unfold(rules: RaceRules, budget: Budget) -> Turn:
     if isinstance(rules.turn, FileGame):
         refuse_continuous(rules.turn.spec)
     if isinstance(rules.turn.actions, Play):
@@ -40,8 +40,8 @@ def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
     witness = check.Witness(rules.turn.actions, every=1)
     rules = replace(rules, turn=replace(rules.turn, actions=witness))
     starts = rules.target**rules.players
-    allowance.check(starts, limits.STARTS, "combinations of banked scores")
-    allowance, outcomes = allowance.advising("Lower the target, or end the turn sooner."), 0
+    budget.check(limits.RACE_STARTS, starts)
+    budget, outcomes = budget.advising("Lower the target, or end the turn sooner."), 0
 
     def actions(stage: _Stage) -> dict[ActionName, Effect]:
         """The turn's own, with all of its rewards put off until it ends."""
@@ -55,13 +55,11 @@ def unfold(rules: RaceRules, allowance: Allowance) -> Turn:
 
         offered = rules.offered(stage.state, rules.target - stage.collected)
         outcomes += sum(len(a.outcomes) if isinstance(a, Draw) else 1 for a in offered.values())
-        allowance.check(outcomes, limits.TURN_OUTCOMES, "outcomes in one turn")
-        allowance.check(outcomes * starts, limits.OUTCOMES, "outcomes in all")
+        budget.check(limits.RACE_TURN_OUTCOMES, outcomes)
+        budget.check(limits.RACE_OUTCOMES, outcomes * starts)
         return {name: leading(action, after) for name, action in offered.items()}
 
-    graph = order.searched(
-        from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), allowance)
-    )
+    graph = order.searched(from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), budget))
     _refuse_cycles(graph)
     turn = _listed(graph)
     confirm_turn(turn, rules)

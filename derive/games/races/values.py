@@ -16,10 +16,10 @@ from typing import Any
 
 from flint import fmpz
 
+from derive import limits
 from derive.errors import InputError, ProofError
-from derive.games.allowance import Allowance, FractionsTooLong
+from derive.games.budget import Budget
 from derive.games.check.race import Shortlist
-from derive.games.races import limits
 from derive.games.races.model import Race, Values
 from derive.games.races.policies import Plan, Planner, Policy
 
@@ -31,9 +31,9 @@ class Region:
     """The starts that shortlisted moves can lead to from some ``roots``."""
 
     def __init__(
-        self, race: Race, shortlist: Shortlist, roots: Iterable[int], allowance: Allowance
+        self, race: Race, shortlist: Shortlist, roots: Iterable[int], budget: Budget
     ) -> None:
-        self.race, self.allowance, self.planner = race, allowance, Planner(race.turn)
+        self.race, self.budget, self.planner = race, budget, Planner(race.turn)
         self.plans: dict[int, Plan] = {}
         self.close_outcomes = 0
         known: dict[bytes, Plan] = {}
@@ -49,7 +49,7 @@ class Region:
                     waiting.add(partner + points)
             if plan.close_outcomes:
                 self.close_outcomes += plan.close_outcomes
-                allowance.check(self.close_outcomes, limits.CLOSE_OUTCOMES, limits.COMPARED)
+                budget.check(limits.RACE_CLOSE_OUTCOMES, self.close_outcomes)
         self.pairs = race.pairs(self.plans)
         self.policies = {start: plan.opening for start, plan in self.plans.items()}
 
@@ -58,9 +58,9 @@ class Region:
         turn = self.race.turn
         longest = 4 * self.race.target * turn.denominator  # turns, on average, in a game that ends
         radius = 1 << ((len(turn.states) + 2 * _ROUNDING) * longest**2).bit_length()
-        allowance = self.allowance.advising("Ask for fewer digits, or lower the target.")
+        budget = self.budget.advising("Ask for fewer digits, or lower the target.")
         digits = len(self.plans) * (bits + radius.bit_length()) * math.log10(2)
-        allowance.check(digits, limits.VALUE_DIGITS, "digits in all its values")
+        budget.check(limits.RACE_VALUE_DIGITS, digits)
         values = Values({}, radius << bits, radius, {})
         for start, partner in self.pairs:
             if self.plans[start].close_outcomes or self.plans[partner].close_outcomes:
@@ -173,8 +173,7 @@ class Region:
             everywhere |= need
         powers = {each: (everywhere & field).bit_count() for each, (_, field) in fields.items()}
         digits = sum(power * math.log10(each) for each, power in powers.items())
-        allowance = self.allowance.advising("games.certify gives proved digits instead.")
+        budget = self.budget.advising("games.certify gives proved digits instead.")
         numbers = len(self.plans) + self.close_outcomes / _OUTCOMES_PER_VALUE
-        what = "digits in all its exact fractions"
-        allowance.check(numbers * digits, limits.FRACTION_DIGITS, what, FractionsTooLong)
+        budget.check(limits.RACE_FRACTION_DIGITS, numbers * digits)
         return math.prod((fmpz(each) ** power for each, power in powers.items()), start=fmpz(1))

@@ -73,7 +73,7 @@ class Formula(Section):
     def _values(self) -> Iterator[tuple[str, Value]]:
         pieces, key = self.formula.pieces, f"formula.{self.parameter}"
         size = self.digits * (len(pieces) + 1)
-        limits.check("--formula", size, limits.RESULT_DIGITS, "digits in all", "Ask for fewer.")
+        limits.RESULT_DIGITS.check("--formula", size, "Ask for fewer.")
         yield f"{key}.pieces", len(pieces)
         yield from self._point(f"{key}.point.0", pieces[0].ends[0])
         for number, piece in enumerate(pieces, start=1):

@@ -1,6 +1,7 @@
 """Solving a game at each setting of a grid."""
 
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive.errors import InputError
@@ -14,7 +15,7 @@ from reports.request.settings import Grid, Setting, each
 from reports.request.sources import Source
 from reports.store.results import Value
 
-Outcome = tuple[dict[str, Value], str]
+GamePart = tuple[tuple[str, Number], ...]  # a setting, less what only the rule reads
 
 
 class Row(NamedTuple):
@@ -25,31 +26,49 @@ class Row(NamedTuple):
 
 def solve(source: Source, grid: Grid, chapter_of: ChapterOf) -> list[Row]:
     settings = each(grid)
-    rule_only = source.rule_only & grid.keys()
+    solver = _Solver(source, source.rule_only & grid.keys(), chapter_of)
+    order = list(range(len(settings)))
+    if solver.rule_only:  # settings that share their game come together, so that it is solved once
+        order.sort(key=lambda place: solver.game_part(settings[place]))
+    progress.announce(f"Sweeping {source.name}")
+    rows: dict[int, Row] = {}
+    for place, row in zip(order, solver.spread([settings[place] for place in order]), strict=True):
+        rows[place] = row
+        progress.announce(f"Sweeping {source.name}: {len(rows):,} of {len(order):,} settings")
+    return [rows[place] for place in sorted(rows)]
 
-    def game_part(setting: Setting) -> tuple[tuple[str, Number], ...]:
-        return tuple(pair for pair in setting.items() if pair[0] not in rule_only)
 
-    @lru_cache(maxsize=1)
-    def chapter_at(part: tuple[tuple[str, Number], ...]) -> Chapter:
-        return chapter_of(source.at(dict(part)))
+@dataclass
+class _Solver:
+    source: Source
+    rule_only: frozenset[str]
+    chapter_of: ChapterOf
+    latest: tuple[GamePart, Chapter] | None = None
 
-    def outcome(place: int) -> Outcome:
-        setting = settings[place]
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"latest": None}  # a worker solves its own
+
+    def game_part(self, setting: Setting) -> GamePart:
+        return tuple(pair for pair in setting.items() if pair[0] not in self.rule_only)
+
+    def spread(self, settings: Sequence[Setting]) -> Iterator[Row]:
+        """The work of each is counted here, until it shows that the rest will pay for workers."""
+        for done, setting in enumerate(settings, start=1):
+            yield (row := self._row(setting))
+            work = 0 if row.problem or not self.latest else self.latest[1].work
+            if work * (len(settings) - done) >= workers.WORTH_SPREADING:
+                yield from workers.each(self._row, settings[done:])
+                return
+
+    def _row(self, setting: Setting) -> Row:
+        part = self.game_part(setting)
         try:
             with errors_at_their_line(), progress.silenced():
-                if rule_only:
-                    return chapter_at(game_part(setting)).main_values_under(source.at(setting)), ""
-                return chapter_of(source.at(setting)).main_values(), ""
+                if self.latest is None or self.latest[0] != part:
+                    self.latest = part, self.chapter_of(self.source.at(dict(part)))
+                _, chapter = self.latest
+                if self.rule_only:
+                    return Row(setting, chapter.main_values_under(self.source.at(setting)), "")
+                return Row(setting, chapter.main_values(), "")
         except InputError as error:
-            return {}, one_line(str(error).replace("\n", ", in ", 1))
-
-    order = list(range(len(settings)))
-    if rule_only:  # settings that share their game come together, so that it is solved once
-        order.sort(key=lambda place: game_part(settings[place]))
-    outcomes: dict[int, Outcome] = {}
-    progress.announce(f"Sweeping {source.name}")
-    for place, found in zip(order, workers.each(outcome, order), strict=True):
-        outcomes[place] = found
-        progress.announce(f"Sweeping {source.name}: {len(outcomes):,} of {len(order):,} settings")
-    return [Row(setting, *outcomes[place]) for place, setting in enumerate(settings)]
+            return Row(setting, {}, one_line(str(error).replace("\n", ", in ", 1)))

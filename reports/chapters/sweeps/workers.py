@@ -1,81 +1,58 @@
-"""Spreading a long job over the machine's cores, with the results and warnings of one core.
+"""Spreading a long job over the machine's cores, with the output and the warnings of one core."""
 
-Workers are forked, because a user's game holds functions that cannot be pickled, and because a
-script that calls ``reports.build`` must not be run again. Only Linux forks safely.
-"""
-
-import os
+import io
 import sys
-import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from typing import Any, NamedTuple, TypeVar
 
-from reports import progress
+from derive.errors import as_stored, is_stored
 from reports.errors import OutputError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-ALONE_SECONDS = 0.2  # a shorter job is over before workers would have paid for their start
-_BATCHES_EACH = 16
-_work: Callable[[Any], Any]  # set in each worker
+WORTH_SPREADING = 3_000_000  # steps of about a microsecond; workers take a second to start
+_BATCHES_EACH = 8
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+class _Done(NamedTuple):
+    result: Any
+    printed: str
+    complained: str
+    warned: list[tuple[str, type[Warning]]]
 
 
 def each(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     """``map(work, jobs)``."""
-    deadline = time.monotonic() + ALONE_SECONDS
-    for done, job in enumerate(jobs, start=1):
-        yield work(job)
-        if time.monotonic() >= deadline and (count := min(cores(), len(jobs) - done)) > 1:
-            import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool
 
-            if not multiprocessing.current_process().daemon:  # a daemon may have no children
-                yield from _in_workers(work, jobs[done:], count)
-                return
+    import joblib
 
-
-def _in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], count: int) -> Iterator[Result]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (work,))
+    cores = joblib.cpu_count()
+    batch_size = len(jobs) // (cores * _BATCHES_EACH) + 1
+    pool = joblib.Parallel(cores, return_as="generator", batch_size=batch_size)
+    tasks = (joblib.delayed(_recorded)(work, job, is_stored=is_stored()) for job in jobs)
     try:
-        with warnings.catch_warnings():
-            # The other thread draws the progress line, which no worker touches.
-            warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
-            found = pool.map(_run, jobs, chunksize=len(jobs) // (count * _BATCHES_EACH) + 1)
-        for result, doubts in found:
-            for text, category in doubts:
+        for done in pool(tasks):
+            sys.stdout.write(done.printed)
+            sys.stderr.write(done.complained)
+            for text, category in done.warned:
                 warnings.warn(text, category, stacklevel=1)
-            yield result
+            yield done.result
     except BrokenProcessPool:
         raise OutputError("a worker of the sweep was killed, perhaps for lack of memory.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    progress.leave()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(job: Any) -> tuple[Any, list[tuple[str, type[Warning]]]]:
-    with warnings.catch_warnings(record=True) as caught:
-        result = _work(job)
-    return result, [(str(doubt.message), doubt.category) for doubt in caught]
+def _recorded(work: Callable[[Job], Result], job: Job, *, is_stored: bool) -> _Done:
+    with (
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as err,
+        warnings.catch_warnings(record=True) as caught,
+        as_stored() if is_stored else nullcontext(),
+    ):
+        warnings.simplefilter("always")  # the caller's own filters decide
+        result = work(job)
+    warned = [(str(warning.message), warning.category) for warning in caught]
+    return _Done(result, out.getvalue(), err.getvalue(), warned)

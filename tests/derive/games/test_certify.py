@@ -7,11 +7,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from derive import Certified, InputError, LimitError, games, limits
+from derive import Certified, InputError, LimitError, games
 from derive.games import Game, Position, chance, end, go, uniform
 from derive.games.finite import cycles, engine, floats
 from derive.games.language import from_text
 from tests import oracles
+from tests.limits import lower_limit
 from tests.random_games import GAME_FILES, PYTHON_GAMES, in_python
 
 ALONE = {
@@ -80,7 +81,7 @@ def wander(size):
 
 def test_a_large_cycle_needs_no_fractions(monkeypatch):
     truth = games.solve(wander(20)).value
-    monkeypatch.setattr(limits, "FRACTION_STEPS", 0)
+    lower_limit(monkeypatch, "FRACTION_STEPS", 0)
     with pytest.raises(LimitError, match=r"games\.certify"):
         games.solve(wander(20))
     assert_encloses(games.certify(wander(20), 50).value, truth, 50)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import pytest
 
 import numeric
-from derive import InputError, LimitError, games, limits
+from derive import InputError, LimitError, games
 from derive.games import Game, Position, end, go, uniform
 from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text
 from tests import oracles
+from tests.limits import lower_limit
 
 EXAMPLES = oracles.ROOT / "reports" / "examples"
 PIG = games.load(EXAMPLES / "pig.toml")
@@ -117,7 +118,7 @@ class TestLookUps:
         for leaders in (3, 3), (20,), (11, 3), ():
             with pytest.raises(InputError, match="not among"):
                 best.action(level._replace(leaders=leaders))
-        monkeypatch.setattr(limits, "STATES", 10_000)
+        lower_limit(monkeypatch, "STATES", 10_000)
         with pytest.raises(LimitError, match="one by one"):
             best.table()
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from derive import LimitError, games, limits
-from derive.games.races import limits as race_limits
+from derive import LimitError, games
 from tests.continuous_games import game, text
+from tests.limits import lower_limit
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 
@@ -55,7 +55,7 @@ def test_more_digits_or_fractions_resolve_a_finite_one(zeros):
 
 
 def test_a_finite_one_is_withheld_where_fractions_are_past_the_limits(monkeypatch):
-    monkeypatch.setattr(limits, "VALUE_DIGITS", 1500)
+    lower_limit(monkeypatch, "VALUE_DIGITS", 1500)
     best = games.certify(tiny_gain(2000), 6)
     assert str(best.value) == "2.000000"
     for read in lambda: best.expected_draws, lambda: best.bust_chance, best.distribution:
@@ -73,7 +73,7 @@ def test_a_race_withholds_its_length_only_for_a_tie_that_it_cannot_prove(report,
         return {name.partition(".")[2]: entry["decimal"] for name, entry in stored.items()}
 
     exact = {file: values(file) for file in ("tied.toml", "fives.toml")}
-    monkeypatch.setattr(race_limits, "FRACTION_DIGITS", 1)
+    lower_limit(monkeypatch, "RACE_FRACTION_DIGITS", 1)
     assert values("fives.toml") == exact["fives.toml"]
     assert exact["tied.toml"].keys() - values("tied.toml").keys() >= {"expected_turns"}
     assert "too close to call" in report("solve", "tied.toml").out

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import reports
-from derive import games, limits
+from derive import games
 from derive.games import check
 from derive.games.finite.crib import boxes, cards
 from derive.games.rules import Draw, Ending
@@ -23,6 +23,7 @@ from reports.chapters.finite import crib
 from tests import brute_force
 from tests.brute_force import Best, Unbounded, best_of_file
 from tests.cards import Card, in_file, in_python, is_card
+from tests.limits import lower_limit
 from tests.python_games import flip_seven, zombie_dice
 from tests.random_games import GAME_FILES, PYTHON_GAMES
 from tests.random_games import in_python as written_in_python
@@ -193,7 +194,7 @@ def test_each_seat_has_its_own_loss(monkeypatch):
 
 def test_a_certified_game_has_a_certified_loss(monkeypatch):
     allow_rows(monkeypatch, 2)
-    monkeypatch.setattr(limits, "VALUE_DIGITS", 600_000)
+    lower_limit(monkeypatch, "VALUE_DIGITS", 600_000)
     faces = '{1 = 1, 2 = 1, 3 = 1, 4 = 1, 5 = 1, 9 = "1/10 + 1/7**100"}'
     card = true_card(f'draw = {faces}\nscore = "latest"\nmax_draws = 70')
     assert card.losses[0].endswith("(certified)")

@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 
 import numeric
 import reports
-from derive import games, limits
+from derive import games
 from derive.games import check, horizon
 from derive.games.finite import from_program
 from reports import chapters, request
 from tests import oracles
 from tests.brute_force import Play, best_of_file
+from tests.limits import lower_limit
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 
@@ -55,7 +56,7 @@ class TestAWrongHorizon:
     [("draw == 6", "seems to have no end"), ("1 / (score - 9) > 0", "divides by zero")],
 )
 def test_a_rule_that_cannot_be_scored_costs_only_its_own_line(report, monkeypatch, rule, cause):
-    monkeypatch.setattr(limits, "TURN_DRAWS", 200)
+    lower_limit(monkeypatch, "TURN_DRAWS", 200)
     status, out, _ = report("build", write(f'{PIG}rule = "{rule}"'), "--format", "md")
     assert status == 0
     assert "492303203/60466176" in out
@@ -82,7 +83,7 @@ class TestWhereFractionsAreTooLong:
 
     @pytest.fixture(autouse=True)
     def _low_limit(self, monkeypatch):
-        monkeypatch.setattr(limits, "VALUE_DIGITS", 90_000)
+        lower_limit(monkeypatch, "VALUE_DIGITS", 90_000)
 
     def test_the_command_certifies_and_says_so(self, report, pdflatex):
         file = write(self.TEXT + 'rule = "score >= 195"')

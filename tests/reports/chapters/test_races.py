@@ -13,11 +13,12 @@ from matplotlib.figure import Figure
 import reports
 from derive import LimitError, games
 from derive.games.language import from_text
-from derive.games.races import RaceAnalysis, limits
+from derive.games.races import RaceAnalysis
 from numeric import races as floats
 from reports import chapters, request
 from tests import races
 from tests.charts import prose
+from tests.limits import lower_limit
 from tests.races import PIG, PIGLET, TO_TEN, file
 
 LATEST = 'draw = "d6"\nscore = "latest"\nmax_draws = 3'
@@ -160,7 +161,7 @@ def test_a_lone_player_and_a_rule_that_never_ends(report):
 def test_long_fractions_give_way_to_certified_digits(report, monkeypatch):
     name = write(PIGLET, 20, 'rule = "score >= 2"')
     exact = json.loads(report("solve", name, "--json").out)["values"]
-    monkeypatch.setattr(limits, "FRACTION_DIGITS", 100)
+    lower_limit(monkeypatch, "RACE_FRACTION_DIGITS", 100)
     proved = json.loads(report("solve", name, "--json").out)["values"]
     assert (exact["race.value"]["kind"], proved["race.value"]["kind"]) == ("exact", "certified")
     assert {n: v["decimal"] for n, v in proved.items()} == {
@@ -170,7 +171,7 @@ def test_long_fractions_give_way_to_certified_digits(report, monkeypatch):
 
 
 def test_a_strategy_table_past_its_limit(monkeypatch):
-    monkeypatch.setattr(limits, "STRATEGY", 100)
+    lower_limit(monkeypatch, "RACE_STRATEGY", 100)
     with pytest.raises(LimitError, match="100 positions in its whole strategy"):
         chapter_of(file(PIG, 10)).strategy_table()
 

@@ -3,11 +3,11 @@
 import csv
 import json
 import math
-import os
 import re
 from fractions import Fraction as F
 from pathlib import Path
 
+import joblib
 import pytest
 from matplotlib.figure import Figure
 
@@ -93,7 +93,6 @@ def test_blackjack_has_a_row_for_each_table(report):
 
 def test_the_best_rule_takes_one_solve_for_each_game(report, pig, monkeypatch):
     solves, start = [], FiniteAnalysis.__init__
-    monkeypatch.setattr(workers, "ALONE_SECONDS", math.inf)
     monkeypatch.setattr(FiniteAnalysis, "__init__", lambda *a, **k: solves.append(start(*a, **k)))
     out = report("solve", pig, "--set", "t=14,19..21", "--set", "cost=0..1").out
     assert len(solves) == 2
@@ -141,24 +140,35 @@ def test_the_figure_has_a_line_for_each_value_of_the_second():
     assert swept("d20", sides="6,10^400").figures == {}
 
 
-@pytest.mark.skipif(os.name != "posix", reason="workers are forked")
 def test_several_cores_give_the_same_bytes(report, monkeypatch):
     Path("slow.py").write_text(
         "import os, pathlib\nfrom derive import games\nfrom derive.errors import note\n"
-        "def game(n=1):\n"
+        "print('loaded')\ndef game(n=1):\n"
+        "    print('made', n)\n"
         "    pathlib.Path(f'{os.getpid()}.pid').touch()\n"
         "    note('n', f'is {n % 4}')\n"
         "    return games.Game(0, lambda _: {'stop': games.end(60 // (n - 7))})\n"
     )
-    monkeypatch.setattr(workers, "ALONE_SECONDS", 0)
+    monkeypatch.setattr(workers, "WORTH_SPREADING", 1)
     runs = []
     for cores in 1, 2:
-        monkeypatch.setattr(workers, "cores", lambda cores=cores: cores)
+        monkeypatch.setattr(joblib, "cpu_count", lambda cores=cores: cores)
         runs.append(report("solve", "slow.py", "--set", "n=1..40"))
         assert (len(list(Path().glob("*.pid"))) > 1) == (cores > 1)
     assert runs[0] == runs[1]
-    assert "slow.py, line 7: ZeroDivisionError" in runs[1].out
+    assert "slow.py, line 9: ZeroDivisionError" in runs[1].out
     assert runs[1].err.count("Note") == 4
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["pig --set cost=0..2:1/4", "house-selling --set cost=1..3", "d20 --set sides=2..9"],
+)
+def test_workers_give_the_values_of_one_process(report, monkeypatch, arguments):
+    alone = report("solve", *arguments.split(), "--csv")
+    monkeypatch.setattr(workers, "WORTH_SPREADING", 1)
+    assert report("solve", *arguments.split(), "--csv") == alone
+    assert alone.status == 0
 
 
 def test_progress_counts_the_settings():

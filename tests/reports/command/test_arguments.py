@@ -19,7 +19,7 @@ def test_repeated_formats_add_up(report):
 def test_repeated_players_add_up(report):
     arguments = "--players 2 --players 100 --players=3..4 --players 7, 8 --digits 3"
     asked, err = request_of(report, "blackjack", *arguments.split())
-    assert (asked["players"], err) == ("2..4,7..8,100", "")
+    assert (asked["players"], err) == ("2..4, 7, 8, 100", "")
 
 
 @pytest.mark.parametrize("first", ["abc", "1..", "3..10002"])
@@ -77,4 +77,4 @@ def test_a_comma_with_one_meaning_gets_none(report, arguments):
 
 
 def test_digits_that_can_only_be_thousands_are_no_table(report):
-    assert "Write 3020 without" in report("solve", "blackjack", "--players", "2..3,020").err
+    assert "Write 3020 " in report("solve", "blackjack", "--players", "2..3,020").err

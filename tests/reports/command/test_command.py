@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive import d20
-from reports.request import players
+from reports.request.declared import DECLARED
 
+PLAYERS = DECLARED["players"]
 COMMAND = Path(sys.executable).with_name("report")
 
 
@@ -24,18 +25,19 @@ COMMAND = Path(sys.executable).with_name("report")
         *((text, [1, 2, 3, 4, 5]) for text in ("1..5", "1-5", " 1 .. 5 ", "1 – 5", "5,1..4,2")),
         ("3", [3]),
         ("2,4,8", [2, 4, 8]),
+        ("1..9:2", [1, 3, 5, 7, 9]),
         ("2, 4 8,", [2, 4, 8]),
         ("2..4, 10", [2, 3, 4, 10]),
         ("10^6,1e3", [1000, 10**6]),
     ],
 )
 def test_player_lists(text, sizes):
-    assert list(players.read(text)) == sizes
+    assert list(PLAYERS.read(text)) == sizes
 
 
 @given(st.sets(st.integers(1, 30), min_size=1))
 def test_player_lists_read_back(sizes):
-    assert players.read(players.write(players.read(sizes))) == tuple(sorted(sizes))
+    assert PLAYERS.read(PLAYERS.write(PLAYERS.read(sizes))) == tuple(sorted(sizes))
 
 
 def test_an_unquoted_list_with_spaces(report):
@@ -53,7 +55,7 @@ def test_an_unquoted_list_with_spaces(report):
         ("--players", "1..", "cannot read"),
         ("--players", "1..1,000", "Write 1000 without a comma"),
         ("--players", "2.5", "whole number"),
-        ("--players", "", "is empty"),
+        ("--players", "", "has no value"),
         ("--players", "1..1000000000000", "limit of 10,000"),
         ("--cost", "-1", "at least 0"),
         ("--cost", "1,000", "ambiguous"),

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import reports
 from derive import InputError, LimitError
+from derive.inputs import lists
 from reports import request
 from reports.command import arguments
-from reports.request import values
 
 
 @pytest.mark.parametrize(
@@ -35,13 +35,13 @@ from reports.request import values
     ],
 )
 def test_values_as_people_type_them(typed, expected):
-    assert list(values.read("x", typed)) == expected
+    assert list(lists.read("x", typed)) == expected
 
 
 @given(st.lists(st.fractions(-3, 3, max_denominator=2), min_size=1, unique=True), st.booleans())
 def test_written_values_read_back(row, ascending):
     row = sorted(row) if ascending else row
-    assert list(values.read("x", values.write(row))) == row
+    assert list(lists.read("x", lists.write(row))) == row
 
 
 @pytest.mark.parametrize(
@@ -78,9 +78,9 @@ def test_bad_settings_are_refused_by_name(report, flags, message):
 
 def test_an_endless_list_is_refused():
     with pytest.raises(LimitError):
-        values.read("x", iter(lambda: 1, 0))
+        lists.read("x", iter(lambda: 1, 0))
     with pytest.raises(InputError, match="must be a number"):
-        values.read("x", None)
+        lists.read("x", None)
 
 
 @pytest.mark.parametrize(

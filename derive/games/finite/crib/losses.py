@@ -44,4 +44,4 @@ def _following(best: Answer, policy: Indices) -> Answer:
                 is_reached[target] = True
                 reached.append(target)
     graph = order.arranged(graph.reordered(np.sort(reached)))
-    return Answer(graph, best.allowance, best.digits, try_exact=best.is_exact)
+    return Answer(graph, best.budget, best.digits, try_exact=best.is_exact)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from derive import games
 from derive.errors import ProofError
 from derive.games import Game, check, end, go, horizon, uniform
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.finite import endings, engine, from_python
 from derive.games.finite.induction import Induction
 from derive.games.finite.preparing import prepare
@@ -29,7 +29,7 @@ GAMES = [
 
 def prepared(text):
     ready = prepare(from_text(text, "game.toml"), no_limits=False)
-    return ready.graph, ready.allowance
+    return ready.graph, ready.budget
 
 
 def moved(values, node, units, column=0):
@@ -48,8 +48,8 @@ class TestValues:
     )
     @pytest.mark.parametrize("units", [1, -1])
     def test_any_changed_value_is_rejected(self, text, units):
-        graph, allowance = prepared(text)
-        values = engine.exact_values(graph, allowance)
+        graph, budget = prepared(text)
+        values = engine.exact_values(graph, budget)
         assert check.confirm_values(graph, values, values).any()
         for node in range(graph.size + 2):
             doctored = moved(values, node, units, node % graph.columns)
@@ -58,8 +58,8 @@ class TestValues:
 
     @pytest.mark.parametrize("text", GAMES)
     def test_a_bound_on_the_wrong_side_is_rejected(self, text):
-        graph, allowance = prepared(text)
-        lower, upper = engine.bounds(graph, 40, allowance)
+        graph, budget = prepared(text)
+        lower, upper = engine.bounds(graph, 40, budget)
         assert check.confirm_values(graph, lower, upper).any()
         for node in range(graph.size):
             far = int(lower.bottoms[lower.over[node]]) >> 30
@@ -170,7 +170,7 @@ def test_only_true_dead_ends_may_be_dropped():
         1: {"a": go(1)},
         2: {"a": uniform([go(2), end()])},
     }
-    graph = from_python.unfold(Game(0, tree.get), Allowance("test", no_limits=False))
+    graph = from_python.unfold(Game(0, tree.get), Budget("test", no_limits=False))
     rounds, safe = endings.dead_ends(graph)
     check.confirm_dead_ends(graph, rounds, safe)
     for doctored in ([0, 1, 1], [0, 1, 2], [0, 0, 0]):

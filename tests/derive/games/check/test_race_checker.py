@@ -22,7 +22,7 @@ def solved(race):
 def forced(answer, shortlist, choose):
     """The exact values when ``choose`` picks among each node's moves, be that best or not."""
     race = answer.race
-    region = Region(race, shortlist, range(race.size), answer.allowance)
+    region = Region(race, shortlist, range(race.size), answer.budget)
     for start, plan in region.plans.items():
         moves = choose(plan.moves)
         region.policies[start] = region.planner.policy({race.turn.moves[m].node: m for m in moves})

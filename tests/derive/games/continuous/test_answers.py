@@ -113,7 +113,7 @@ def test_random_games_are_narrow_and_agree_with_more_digits_and_with_a_grid(keys
 
 def holds_when_coarse(keys, fine):
     """With so few bits the errors are real, so a forgotten one would show."""
-    coarse = answer.results_at(game(**keys).spec, 44, fine._answer.allowance)
+    coarse = answer.results_at(game(**keys).spec, 44, fine._answer.budget)
     balls = [*coarse.values, coarse.draws, coarse.busts]
     found = [[to_fraction(n) for n in (ball.polys[0][0], ball.error)] for ball in balls]
     return all(

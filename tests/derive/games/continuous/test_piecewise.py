@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.continuous import laws, polynomials
 from derive.games.continuous.kernels import Latest, Sum
 from derive.games.continuous.piecewise import ONE, Piecewise, constant, interval, maximum
@@ -16,7 +16,7 @@ from derive.games.continuous.polynomials import X
 from derive.games.continuous.signs import signs
 
 BITS = 24
-FREE = Allowance("game", no_limits=False)
+FREE = Budget("game", no_limits=False)
 numbers = st.builds(fmpq, st.integers(-3000, 3000), st.sampled_from([997, 1009, 1013, 1024]))
 polys = st.lists(numbers, max_size=7).map(fmpq_poly)
 POINTS = [fmpq(2 * k + 1, 26) for k in range(-52, 52)]

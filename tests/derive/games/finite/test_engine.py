@@ -8,11 +8,12 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive import InputError, LimitError, d20, games, limits, new21
+from derive import InputError, LimitError, d20, games, new21
 from derive.games import Game, bust, chance, end, go, uniform
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.finite import FiniteAnalysis, cycles, floats, linear
 from tests import oracles
+from tests.limits import lower_limit
 
 
 def re_rolls(sides, cost, again_first=False):
@@ -116,7 +117,7 @@ def test_sparse_and_dense_elimination_solve_the_system(size, width, random):
     x = linear.solve(
         {i: dict(row) for i, row in rows.items()},
         dict(constants),
-        Allowance("test", no_limits=False),
+        Budget("test", no_limits=False),
     )
     assert all(x[i] == constants[i] + sum(p * x[j] for j, p in rows[i].items()) for i in rows)
 
@@ -183,7 +184,7 @@ def test_a_large_draw_is_stored_once():
 
 
 def test_unrelated_denominators_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(limits, "VALUE_DIGITS", 5_000_000)  # their common one has 8,700 digits
+    lower_limit(monkeypatch, "VALUE_DIGITS", 5_000_000)  # their common one has 8,700 digits
     size = 20_000
     game = Game(
         1, lambda n: {"take": end(Fraction(1, n))} | ({"on": go(n + 1)} if n < size else {})
@@ -288,7 +289,7 @@ def test_refusals(actions, options, message):
 
 
 def test_too_many_states(monkeypatch):
-    monkeypatch.setattr(limits, "STATES", 1000)
+    lower_limit(monkeypatch, "STATES", 1000)
     with pytest.raises(LimitError, match="1,000 states"):
         games.solve(Game(0, lambda s: {"on": go(s + 1), "off": end()}))
     corridor = Game(0, lambda s: {"on": go(s + 1, 1)} if s < 2000 else {"off": end()})
@@ -301,27 +302,27 @@ def test_too_many_states(monkeypatch):
     [(1, lambda pot: 2 * pot), (2, lambda pot: pot**2), ((1, "a"), lambda s: (2 * s[0], "a"))],
 )
 def test_a_pot_that_grows_without_end(monkeypatch, start, grow):
-    monkeypatch.setattr(limits, "STATE_DIGITS", 10**6)
+    lower_limit(monkeypatch, "STATE_DIGITS", 10**6)
     game = Game(start, lambda s: {"stop": end(), "on": uniform([go(grow(s)), bust()])})
-    with pytest.raises(LimitError, match="numbers in its states keep growing"):
+    with pytest.raises(LimitError, match="as their numbers keep growing"):
         games.solve(game)
 
 
 def test_too_long_fractions_are_refused_and_then_certified(monkeypatch):
-    monkeypatch.setattr(limits, "VALUE_DIGITS", 10**6)
+    lower_limit(monkeypatch, "VALUE_DIGITS", 10**6)
     rare = Fraction(1, 10**20 + 1)
 
     def actions(s):
         return {"on": chance([(rare, end(1)), (1 - rare, go(s + 1) if s < 999 else end())])}
 
     game, truth = Game(0, actions), 1 - (1 - rare) ** 1000
-    with pytest.raises(LimitError, match=r"1,000,000 digits in all\. games\.certify"):
+    with pytest.raises(LimitError, match=r"1,000,000 digits in all its values\. games\.certify"):
         games.solve(game)
     assert str(games.certify(game, 40).value) == oracles.rounded(truth, 40)
     assert games.solve(game, no_limits=True).value == truth
 
 
 def test_too_much_elimination(monkeypatch):
-    monkeypatch.setattr(limits, "FRACTION_STEPS", 100)
+    lower_limit(monkeypatch, "FRACTION_STEPS", 100)
     with pytest.raises(LimitError, match="100 steps"):
         games.solve(two_tables(100, 1))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from derive import games
 from derive.games import check
-from derive.games.allowance import Allowance
+from derive.games.budget import Budget
 from derive.games.finite import from_program, order
 from derive.games.finite.answer import Answer
 from derive.games.finite.moves import Mover
@@ -57,10 +57,10 @@ def plain_rules(program, *watching):
 
 
 def by_arrays(program):
-    game, allowance = plain_rules(program), Allowance("test", no_limits=False)
+    game, budget = plain_rules(program), Budget("test", no_limits=False)
     check.confirm_memory(game.actions)
-    graph = from_program.unfold(Mover(game.actions, None, None, allowance), lambda *_: None)
-    answer = Answer(order.arranged(graph), allowance, None, rules=check.Rules(game))
+    graph = from_program.unfold(Mover(game.actions, None, None, budget), lambda *_: None)
+    answer = Answer(order.arranged(graph), budget, None, rules=check.Rules(game))
     return answer.number(lambda checked: checked.value(answer.graph.start))
 
 

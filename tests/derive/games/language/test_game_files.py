@@ -5,11 +5,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from derive import InputError, LimitError, d20, games, limits
+from derive import InputError, LimitError, d20, games
 from derive.games.horizon import find as stopping_horizon
 from derive.games.language import expression, from_text
 from derive.games.language.evaluate import evaluator
 from tests import oracles
+from tests.limits import lower_limit
 
 EXAMPLES = oracles.ROOT / "reports" / "examples"
 PIG = 'title = "Café Pig"\ndraw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
@@ -231,7 +232,7 @@ def test_hostile_files_are_refused(text):
     "lines", ["", 'bust = "isqrt(score)**2 == score"', 'bust = "draw == 1"\nplayers = 2']
 )
 def test_an_endless_sum_is_refused_and_never_cut_off(monkeypatch, lines):
-    monkeypatch.setattr(limits, "TURN_DRAWS", 500)
+    lower_limit(monkeypatch, "TURN_DRAWS", 500)
     with pytest.raises(LimitError, match="Add must_stop or max_draws"):
         solve(SUM + lines)
 
@@ -308,7 +309,7 @@ def test_any_formula_is_evaluated_or_refused(text, condition):
 
 
 def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "TURN_DRAWS", 500)
+    lower_limit(monkeypatch, "TURN_DRAWS", 500)
     with pytest.raises(LimitError, match="seems to have no end"):
         solve('draw = [-2, 1]\nscore = "sum"\nbust = "score > 9"')
 
@@ -323,7 +324,7 @@ def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
     ],
 )
 def test_a_game_that_is_too_large_is_refused(text):
-    with pytest.raises(LimitError, match="states or"):
+    with pytest.raises(LimitError, match="000 (states|outcomes)"):
         solve(text)
 
 
@@ -339,12 +340,12 @@ def test_a_game_that_is_too_large_is_refused(text):
 )
 def test_the_size_is_never_overestimated(monkeypatch, lines):
     best = solve(lines)
-    monkeypatch.setattr(limits, "STATES", len(best.states))
+    lower_limit(monkeypatch, "STATES", len(best.states))
     assert solve(lines).value == best.value
 
 
 def test_a_very_long_turn_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "TURN_DRAWS", 100)
+    lower_limit(monkeypatch, "TURN_DRAWS", 100)
     with pytest.raises(LimitError, match="limit of 100 draws"):
         solve(SUM + 'must_stop = "score >= 1000000"')
     assert solve('draw = [1]\nscore = "sum"\nmust_stop = "score >= 300"').value == 300
@@ -353,8 +354,8 @@ def test_a_very_long_turn_is_refused(monkeypatch):
 
 
 def test_costly_formulas_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "FILE_STEPS", 10**4)
-    with pytest.raises(LimitError, match="formulas are past the limit"):
+    lower_limit(monkeypatch, "FILE_STEPS", 10**4)
+    with pytest.raises(LimitError, match="10,000 steps in its formulas"):
         solve('draw = "d100"\nscore = "latest"\npayoff = "score * 7**900 / 3**900"')
 
 

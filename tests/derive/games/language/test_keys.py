@@ -5,10 +5,11 @@ from fractions import Fraction
 
 import pytest
 
-from derive import InputError, LimitError, games, limits
+from derive import InputError, LimitError, games
 from derive.games import Position
 from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text, with_parameters
+from tests.limits import lower_limit
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 LATEST = 'draw = "d6"\nscore = "latest"\n'
@@ -112,7 +113,7 @@ class TestNoBestRule:
 
     @pytest.mark.parametrize("lines", ['payoff = "-score"', 'payoff = "0"\ncost = -1'])
     def test_nor_where_drawing_until_bust_is_best(self, monkeypatch, lines):
-        monkeypatch.setattr(limits, "TURN_DRAWS", 2000)
+        lower_limit(monkeypatch, "TURN_DRAWS", 2000)
         with pytest.raises(LimitError, match="seems to have no end"):
             value(PIG + lines)
 
@@ -220,7 +221,7 @@ def test_a_look_up_may_count_the_faces_seen_in_full():
     ],
 )
 def test_a_turn_that_ends_is_not_called_endless(monkeypatch, text, message):
-    monkeypatch.setattr(limits, "STATES", 5000)
-    monkeypatch.setattr(limits, "SCORES", 500)
+    lower_limit(monkeypatch, "STATES", 5000)
+    lower_limit(monkeypatch, "SCORES", 500)
     with pytest.raises(LimitError, match=message):
         value(text)

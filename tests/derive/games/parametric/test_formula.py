@@ -9,11 +9,12 @@ import sympy
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from derive import InputError, LimitError, d20, games, limits
+from derive import InputError, LimitError, d20, games
 from derive.games.language import DRAW, STOP
 from derive.games.parametric import reroll_formula
 from derive.games.parametric.public import Formula
 from tests import parametric
+from tests.limits import lower_limit
 from tests.parametric import COIN_PIG, PIG, PRIZE, PUT, REROLL, ROLLS, WAITING, at, formula
 
 
@@ -214,7 +215,7 @@ def test_python_code_is_refused():
 
 def test_endlessly_many_pieces_are_refused(monkeypatch):
     """The play stops from (1 - x)/x up, so it changes at every 1/n."""
-    monkeypatch.setattr(limits, "PIECE_MOVES", 2_000)
+    lower_limit(monkeypatch, "PIECE_MOVES", 2_000)
     ends = [piece.high for piece in Formula(formula(COIN_PIG, "x", "1/9", "1/2")).pieces]
     assert ends == [sympy.Rational(1, n) for n in range(8, 1, -1)]
     for keys in COIN_PIG, COIN_PIG.replace("draw == 0", "draw == 1").replace("{0", "{2"):
@@ -226,13 +227,13 @@ def test_endlessly_many_pieces_are_refused(monkeypatch):
     ("limit", "size", "unit"),
     [
         ("PIECES", 6, "pieces"),
-        ("PIECE_DEGREE", 1, "powers of discount"),
+        ("PIECE_DEGREE", 1, "powers of the parameter"),
         ("PIECE_MOVES", 20, "positions and moves"),
         ("PIECE_STEPS", 500, "steps"),
     ],
 )
 def test_each_limit_refuses_and_can_be_lifted(monkeypatch, limit, size, unit):
-    monkeypatch.setattr(limits, limit, size)
+    lower_limit(monkeypatch, limit, size)
     with pytest.raises(LimitError, match=f"{size} {unit}.*--no-limits"):
         formula(ROLLS, "discount", 0, 1)
     assert len(formula(ROLLS, "discount", 0, 1, no_limits=True).pieces) == 7

@@ -8,8 +8,8 @@ import pytest
 from derive import InputError, LimitError, games
 from derive.games import RacePosition
 from derive.games.language import from_text
-from derive.games.races import limits
 from tests import races
+from tests.limits import lower_limit
 from tests.races import PIG, PIGLET, TO_TEN, file
 
 
@@ -152,7 +152,7 @@ class TestRefusals:
     def test_long_fractions_point_to_certify(self, monkeypatch):
         race = file(PIGLET, 20)
         expected = games.solve(race).value
-        monkeypatch.setattr(limits, "FRACTION_DIGITS", 100)
+        lower_limit(monkeypatch, "RACE_FRACTION_DIGITS", 100)
         with pytest.raises(LimitError, match=r"games\.certify gives proved digits"):
             games.solve(race)
         assert games.certify(race).value.lower < expected == games.solve(race, no_limits=True).value
@@ -160,14 +160,14 @@ class TestRefusals:
     @pytest.mark.parametrize(
         "name",
         [
-            "STARTS",
-            "TURN_OUTCOMES",
-            "OUTCOMES",
-            "RULE_CALLS",
-            "CLOSE_OUTCOMES",
-            "ROWS",
-            "VALUE_DIGITS",
-            "ROW_DIGITS",
+            "RACE_STARTS",
+            "RACE_TURN_OUTCOMES",
+            "RACE_OUTCOMES",
+            "RACE_RULE_CALLS",
+            "RACE_CLOSE_OUTCOMES",
+            "RACE_ROWS",
+            "RACE_VALUE_DIGITS",
+            "RACE_ROW_DIGITS",
         ],
     )
     def test_each_limit_refuses_and_can_be_lifted(self, monkeypatch, name):
@@ -176,7 +176,7 @@ class TestRefusals:
             return games.score(race, "score > 5", **options), games.solve(race, **options).table()
 
         expected = work()
-        monkeypatch.setattr(limits, name, 3)
+        lower_limit(monkeypatch, name, 3)
         with pytest.raises(LimitError, match=r"past the limit of 3 .*--no-limits"):
             work()
         assert work(no_limits=True) == expected
