@@ -324,7 +324,7 @@ def test_a_sum_that_can_fall_without_end_is_refused(monkeypatch):
     ],
 )
 def test_a_game_that_is_too_large_is_refused(text):
-    with pytest.raises(LimitError, match="000 (states|outcomes)"):
+    with pytest.raises(LimitError, match=r"000 (states|outcomes)"):
         solve(text)
 
 
