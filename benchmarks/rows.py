@@ -15,7 +15,7 @@ from numeric import blackjack as floats
 
 # Solvers load on first use. Like a baseline's library, they are loaded before the clock starts.
 _FINITE, _RACES = ("derive.games.finite",), ("derive.games.races",)
-_COMMAND = ("reports.command.cli", "reports.chapters.finite.chapter")
+_COMMAND = ("reports.command.cli", "reports.chapters.game.finite")
 
 
 class Row(NamedTuple):

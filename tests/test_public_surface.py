@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 import derive
 import numeric
 import reports
-from derive.games.parametric import public
+from derive.games.parametric import answer
 from reports.command import cli
 from tests import oracles
 
@@ -45,7 +45,7 @@ def surface(module):
 
 def current():
     lines = [line for package in (derive, numeric, reports) for line in surface(package)]
-    for returned in public.Formula, public.Piece:  # by games.formula
+    for returned in answer.Formula, answer.Piece:  # by games.formula
         lines += members(f"derive.games.formula: {returned.__name__}", returned)
     for name, command in typer.main.get_command(cli.app).commands.items():
         flags = [flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"]

@@ -10,8 +10,8 @@ from derive.games.language.dice import chances as dice
 from derive.games.race_rules import RacePosition, race
 from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
-from derive.games.solving import certify, score, solve
-from derive.games.solving import kind_of as kind_of
+from derive.games.solvers import certify, score, solve
+from derive.games.solvers import kind_of as kind_of
 
 if TYPE_CHECKING:
     from derive.games.parametric import formula

@@ -2,7 +2,6 @@
 
 from derive.inputs import lists
 from derive.inputs.arguments import Amount, amount, cost, decimal_places, exact, integer, whole
-from derive.inputs.reading import THOUSANDS, Written, as_one_number, doubt_points, read_number
 from derive.inputs.text import (
     describe,
     listing,
@@ -12,6 +11,7 @@ from derive.inputs.text import (
     suggest,
     without_controls,
 )
+from derive.inputs.typed_numbers import THOUSANDS, Written, as_one_number, doubt_points, read_number
 
 __all__ = [
     "THOUSANDS",

@@ -10,8 +10,8 @@ from flint import fmpq
 from derive import limits
 from derive.errors import InputError
 from derive.exact import to_fmpq
-from derive.inputs.reading import read_number
 from derive.inputs.text import quote
+from derive.inputs.typed_numbers import read_number
 
 Amount = int | Fraction | Decimal | float | str
 

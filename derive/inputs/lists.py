@@ -11,8 +11,8 @@ from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.inputs import arguments
 from derive.inputs.arguments import Amount
-from derive.inputs.reading import as_one_number, doubt_points
 from derive.inputs.text import describe, listing, quote
+from derive.inputs.typed_numbers import as_one_number, doubt_points
 
 Number = int | Fraction
 Values = Amount | Iterable[Amount]

@@ -11,7 +11,7 @@ from derive.certified import Certified, Enclosure, certify_patiently, proper_cha
 from derive.digits import brief
 from derive.errors import ProofError
 from derive.exact import from_coprime
-from derive.new21 import binomial, powering, roots
+from derive.new21 import binomial, powers, root_sum
 
 _Route = Callable[[int, int, int, int], Enclosure]
 _MOST_POWERING_DIGITS = 250_000_000  # in all of its coefficients, which then take about 1 GB
@@ -45,7 +45,7 @@ def distribution(*, k: int = 17, max_points: int = 10) -> dict[int, Fraction]:
     limits.DISTRIBUTION_SCORES.check("max_points", points, way_out)
     limits.FRACTION_DIGITS.check("k", size, way_out)
     limits.DISTRIBUTION_DIGITS.check("k", size * points, way_out)
-    weights = powering.overshoot_weights(k, points) if k > points else _short_game(k, points)
+    weights = powers.overshoot_weights(k, points) if k > points else _short_game(k, points)
     total = fmpz(points) ** k
     return {k + over: _reduced(weight, points, total) for over, weight in enumerate(weights)}
 
@@ -60,13 +60,13 @@ def certified_probability(
     """
     k, points, good = _game(n, k, max_points)
     digits = inputs.decimal_places(digits)
-    limit = roots.limit(points, good)
+    limit = root_sum.limit(points, good)
     limit_ends_here = (2 * limit * fmpz(10) ** digits).q == 1
 
     def enclose(bits: int) -> list[Enclosure]:
         if good in (0, points):
             return [(limit, limit)]
-        if roots.has_settled(k, points, bits) and not limit_ends_here:
+        if root_sum.has_settled(k, points, bits) and not limit_ends_here:
             reach = fmpq(1, fmpz(2) ** bits)
             return [proper_chance((limit - reach, limit + reach))]
         seconds, route = min(_routes(k, points, bits), key=lambda option: option[0])
@@ -92,7 +92,7 @@ def _game(n: int, k: int, max_points: int) -> tuple[int, int, int]:
 
 def _weight(k: int, points: int, good: int) -> fmpz:
     if _powering_is_quicker(k, points):
-        return sum(powering.overshoot_weights(k, points)[:good], fmpz(0))
+        return sum(powers.overshoot_weights(k, points)[:good], fmpz(0))
     return binomial.exact_sum(binomial.terms(k, points, good), k, points)
 
 
@@ -113,7 +113,7 @@ def _routes(k: int, points: int, bits: int) -> Iterator[tuple[float, _Route]]:
         # rounding boundary. No ball would decide that.
         yield (0 if k <= 2 * bits else 2e-6 * size), _enclose_fraction
     yield binomial.seconds(k, points, bits), binomial.enclose
-    yield roots.seconds(k, points, bits), roots.enclose
+    yield root_sum.seconds(k, points, bits), root_sum.enclose
 
 
 def _enclose_fraction(k: int, points: int, good: int, bits: int) -> Enclosure:

@@ -18,7 +18,7 @@ from derive.inputs import exact
 from reports.chapters import checks
 from reports.chapters.base import Chapter
 from reports.chapters.checks import Check
-from reports.claims.judging import Judgement, judge
+from reports.claims.judgements import Judgement, judge
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value

@@ -11,7 +11,7 @@ from derive.certified import Certified
 from derive.errors import InputError, Undecided
 from derive.inputs import quote, suggest
 from reports import chapters, request
-from reports.claims.judging import Judgement, judge, read_figure
+from reports.claims.judgements import Judgement, judge, read_figure
 from reports.progress import announce
 from reports.request import settings, sources
 from reports.request.sources import Source

@@ -4,7 +4,7 @@ from itertools import product
 
 from derive.errors import InputError
 from derive.inputs import listing, one_line
-from reports import building, chapters
+from reports import builder, chapters
 from reports.request import Request
 from reports.store import results
 from reports.typesetting import spreadsheet, terminal
@@ -33,7 +33,7 @@ def _summary(asked: Request) -> str:
 
 def _json(asked: Request) -> str:
     solved = chapters.of(asked)
-    values = building.named_values(asked, solved)
+    values = builder.named_values(asked, solved)
     return results.dumps(asked.to_json(), values, {}, chapters.unsolved(solved)).rstrip()
 
 

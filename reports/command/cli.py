@@ -14,7 +14,7 @@ import typer
 
 from derive.errors import InputError
 from derive.inputs import one_line, quote, suggest
-from reports import building, chapters, progress, request
+from reports import builder, chapters, progress, request
 from reports.claims.truths import Truths
 from reports.command import answers, notes, verdicts
 from reports.command import arguments as arg
@@ -73,7 +73,7 @@ def build(
         asked = _request(games or [], given, no_limits, parameters, formula)
         folder = arg.folder(out)
         solved = chapters.of(asked)
-        report = building.publish(asked, solved, folder)
+        report = builder.publish(asked, solved, folder)
     _print(section.summary(headline=True) + "\n" for section in chapters.sections(solved))
     written = {folder / path.relative_to(folder).parts[0]: None for path in report.paths}
     _print(f"Wrote {one_line(str(path))}{os.sep * path.is_dir()}" for path in written)
@@ -132,12 +132,12 @@ def verify(
 
     Example: report verify out
     """
-    from reports.store import verifying
+    from reports.store import verification
 
     if sources.is_python(folder) and not folder.is_dir():
         folder, files = Path("out"), [folder, *(files or [])]
     with _working():
-        found = verifying.verify(folder, files or [], no_limits=no_limits)
+        found = verification.verify(folder, files or [], no_limits=no_limits)
     _print([*(f"Note: {note}" for note in found.notes), *found.failures])
     if found.failures:
         raise typer.Exit(1)

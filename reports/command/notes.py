@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from derive.errors import InputWarning
-from reports import building
+from reports import builder
 from reports.request import DECLARED, Request, flag
 from reports.typesetting import markup
 
@@ -24,7 +24,7 @@ def show(text: str) -> None:
 def on_document(asked: Request, titles: Collection[str]) -> None:
     """Say where the files will not show what was asked for."""
     heading = "".join([*titles, *asked.document.given().values()])
-    if building.has_tex(asked) and not markup.tex_can_set(heading):
+    if builder.has_tex(asked) and not markup.tex_can_set(heading):
         show("pdflatex cannot set some characters of a heading, so the LaTeX shows their codes.")
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from derive import new21
 from derive.errors import ProofError
 from derive.exact import to_fmpq
-from derive.new21 import binomial, powering, roots, solver
+from derive.new21 import binomial, powers, root_sum, solver
 from tests import oracles
 
 
@@ -57,10 +57,10 @@ def test_the_distribution_equals_brute_force(k, points):
 def test_the_two_exact_routes_agree_on_both_sides_of_the_switch(game):
     k, points, good = game
     by_binomials = binomial.exact_sum(binomial.terms(k, points, good), k, points)
-    assert by_binomials == sum(powering.overshoot_weights(k, points)[:good])
+    assert by_binomials == sum(powers.overshoot_weights(k, points)[:good])
 
 
-@pytest.mark.parametrize("route", [binomial, roots])
+@pytest.mark.parametrize("route", [binomial, root_sum])
 @given(undecided_games(rounds=(2, 120)), st.integers(20, 400))
 def test_each_enclosure_holds_the_fraction_and_is_narrow(route, game, bits):
     lower, upper = route.enclose(*game, bits)
@@ -72,35 +72,35 @@ def test_each_enclosure_holds_the_fraction_and_is_narrow(route, game, bits):
 @given(undecided_games(rounds=(2, 9)), st.integers(1, 4))
 def test_the_roots_left_out_stay_within_their_bound(game, pairs):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(roots, "_pairs", lambda k, points, bits: min(pairs, points // 2))
-        lower, upper = roots.enclose(*game, 60)
+        patch.setattr(root_sum, "_pairs", lambda k, points, bits: min(pairs, points // 2))
+        lower, upper = root_sum.enclose(*game, 60)
     assert lower < to_fmpq(exact(*game)) < upper
 
 
 @given(undecided_games(rounds=(2, 40)))
 def test_a_settled_chance_is_as_near_its_limit_as_promised(game):
     k, points, good = game
-    gap = abs(to_fmpq(exact(*game)) - roots.limit(points, good))
-    assert all(gap * 2**bits < 1 for bits in range(60) if roots.has_settled(k, points, bits))
+    gap = abs(to_fmpq(exact(*game)) - root_sum.limit(points, good))
+    assert all(gap * 2**bits < 1 for bits in range(60) if root_sum.has_settled(k, points, bits))
 
 
 @pytest.mark.parametrize("game", [(199, 100, 5), (1, 100, 5), (900, 100, 0), (900, 100, 101)])
 def test_the_sum_over_roots_checks_its_conditions(game):
     with pytest.raises(ProofError):
-        roots.enclose(*game, 30)
+        root_sum.enclose(*game, 30)
 
 
 def test_a_cost_model_that_picks_an_unfit_route_proves_nothing(monkeypatch):
-    monkeypatch.setattr(roots, "seconds", lambda k, points, bits: -1)
+    monkeypatch.setattr(root_sum, "seconds", lambda k, points, bits: -1)
     with pytest.raises(ProofError):
         new21.certified_probability(n=1000, k=1000, max_points=900)
 
 
 def test_a_ball_around_no_single_root_is_refused(monkeypatch):
-    monkeypatch.setattr(roots, "doubling", lambda start, goal: [])
-    monkeypatch.setattr(roots, "_SEED_BITS", -26)  # leaves two bits of precision
+    monkeypatch.setattr(root_sum, "doubling", lambda start, goal: [])
+    monkeypatch.setattr(root_sum, "_SEED_BITS", -26)  # leaves two bits of precision
     with pytest.raises(ProofError, match="not isolated"):
-        roots._root(1, 10, 60)
+        root_sum._root(1, 10, 60)
 
 
 def test_the_exact_routes_check_their_conditions():

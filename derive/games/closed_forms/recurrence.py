@@ -17,9 +17,9 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from derive.games.closed_forms import roots
+from derive.games.closed_forms import solutions
 from derive.games.closed_forms.conditions import Chain, NeedsNumbers
-from derive.games.closed_forms.rules import Rules
+from derive.games.closed_forms.symbolic_rules import Rules
 from derive.games.closed_forms.terms import Irrational, Terms, rational, t, x
 from derive.games.language import Spec
 
@@ -33,7 +33,7 @@ class Recurrence:
     span: Chain  # t between its finite bounds, which it may equal
     provisos: list[Chain]  # on the parameters
     again: Expr  # w, where t is V_k
-    parameters: roots.Numbers
+    parameters: solutions.Numbers
 
     def named(self, value: str, worth: str) -> tuple[Expr, list[Expr], Expr | None]:
         """With names for V_k and w: the step, its variable between its finite bounds, and w.
@@ -46,7 +46,7 @@ class Recurrence:
         return self.step.xreplace({t: variable}), chain, again
 
 
-def derive(spec: Spec, values: Mapping[int, roots.Ends]) -> Recurrence | None:
+def derive(spec: Spec, values: Mapping[int, solutions.Ends]) -> Recurrence | None:
     """``values`` encloses V_k for 1, for the last two k and perhaps for others."""
     worths = {k: _again(spec, ends) for k, ends in values.items()}
     for symbols in spec.parameters, ():
@@ -61,14 +61,14 @@ def derive(spec: Spec, values: Mapping[int, roots.Ends]) -> Recurrence | None:
         spans = ([side.xreplace({**numbers, t: end}) for side in found.span] for end in ends)
         if not all(span == sorted(span) for span in spans):
             break
-        roots.require_within(found.first.xreplace(numbers), values[1])
+        solutions.require_within(found.first.xreplace(numbers), values[1])
         for k in steps:
-            roots.require_within(found.step.xreplace(numbers), values[k + 1], at=worths[k])
+            solutions.require_within(found.step.xreplace(numbers), values[k + 1], at=worths[k])
         return found
     return None
 
 
-def _again(spec: Spec, value: roots.Ends) -> roots.Ends:
+def _again(spec: Spec, value: solutions.Ends) -> solutions.Ends:
     return spec.discount * value[0] - spec.cost, spec.discount * value[1] - spec.cost
 
 

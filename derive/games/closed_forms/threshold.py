@@ -16,9 +16,9 @@ import sympy
 from sympy import Expr
 
 from derive.errors import ProofError
-from derive.games.closed_forms import roots
+from derive.games.closed_forms import solutions
 from derive.games.closed_forms.conditions import Chain, NeedsNumbers
-from derive.games.closed_forms.rules import Rules, tidy
+from derive.games.closed_forms.symbolic_rules import Rules, tidy
 from derive.games.closed_forms.terms import (
     Irrational,
     Terms,
@@ -43,7 +43,7 @@ class Equation:
     balance: tuple[Expr, Expr]
     integrated: tuple[Expr, Expr]
     polynomial: Expr | None  # with whole coefficients and the root t, if there is one
-    parameters: roots.Numbers
+    parameters: solutions.Numbers
     formula: Expr | None  # for t, in the parameters
     provisos: list[Chain]  # on t and the parameters, under which that formula solves the equation
     number: Expr | None  # for t
@@ -52,7 +52,7 @@ class Equation:
 
 
 def derive(
-    spec: Spec, draws: int, ends: roots.Ends, *, repeats: bool, prize: Prize | None = None
+    spec: Spec, draws: int, ends: solutions.Ends, *, repeats: bool, prize: Prize | None = None
 ) -> Equation | None:
     """The equation after so many draws, or None if the rules change form just at the threshold."""
     for symbols in (spec.parameters if prize is None else ()), ():
@@ -81,7 +81,7 @@ class _Balance(Rules):
         cells = terms.cells(self._after_a_draw, self.law.low, self.law.high)
         self.cells = [cell for cell in cells if cell.term != 0]
 
-    def solved(self, ends: roots.Ends) -> Equation:
+    def solved(self, ends: solutions.Ends) -> Equation:
         law, stopping, numbers = self.law, self.stopping, self.terms.parameters
         integrals = (
             sympy.Integral(self.discount * tidy(term, {}) * law.density, (x, low, high))
@@ -96,7 +96,7 @@ class _Balance(Rules):
 
         balance, (left, right) = sides(sympy.Add(*integrals)), sides(self.discount * mean)
         gap = sympy.expand((left - right).xreplace(numbers))
-        if not roots.has_root(gap, ends):
+        if not solutions.has_root(gap, ends):
             raise ProofError("the threshold does not solve the equation that the rules give for it")
         used = {name: value for name, value in numbers.items() if (left - right).has(name)}
         is_plain = [cell[::2] for cell in self.cells] == [(t, x - t)] and self.discount == 1
@@ -104,8 +104,8 @@ class _Balance(Rules):
         with suppress(NeedsNumbers):
             span, others = self.conditions()
             provisos = [span, *others] if span[1:] else others
-            formula = roots.closed_form(left - right, used, ends) if used else None
-        number = roots.closed_form(gap, {}, ends)
+            formula = solutions.closed_form(left - right, used, ends) if used else None
+        number = solutions.closed_form(gap, {}, ends)
         return Equation(
             self.is_search,
             self.is_search and is_plain and self.cells[0].high == law.high,
@@ -120,7 +120,7 @@ class _Balance(Rules):
             self._value(number, numbers),
         )
 
-    def _value(self, root: Expr | None, numbers: roots.Numbers) -> Expr | None:
+    def _value(self, root: Expr | None, numbers: solutions.Numbers) -> Expr | None:
         """In a search that never changes, drawing again at t is playing the game anew."""
         spec = self.spec
         if root is None or not self.is_search or spec.start is not None or spec.draws_cap() > 1:

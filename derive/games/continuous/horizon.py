@@ -9,10 +9,10 @@ from math import factorial
 
 from flint import fmpq, fmpq_poly
 
+from derive.algebra.piecewise import Piecewise
+from derive.algebra.polynomials import X, derivatives
+from derive.algebra.signs import signs
 from derive.games.continuous.laws import Law
-from derive.games.continuous.piecewise import Piecewise
-from derive.games.continuous.polynomials import X, derivatives
-from derive.games.continuous.signs import signs
 from derive.games.continuous.stages import Stage
 
 

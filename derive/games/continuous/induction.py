@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 from flint import fmpq
 
+from derive.algebra.piecewise import ZERO, Piecewise, aligned, constant, interval, maximum
+from derive.algebra.polynomials import unit
 from derive.errors import InputError
 from derive.games.continuous.model import Model
-from derive.games.continuous.piecewise import ZERO, Piecewise, aligned, constant, interval, maximum
-from derive.games.continuous.polynomials import unit
 from derive.games.continuous.stages import Stage
 
 

@@ -10,13 +10,13 @@ from itertools import count
 from flint import fmpq, fmpq_poly
 
 from derive import limits
+from derive.algebra.piecewise import ONE, ZERO, Piecewise, constant, interval, intervals
+from derive.algebra.polynomials import X, shorten, unit
+from derive.algebra.signs import NOISE_BITS
 from derive.certified import Unbounded
 from derive.exact import to_fmpq, to_fraction
 from derive.games.budget import Budget
 from derive.games.continuous.laws import Law
-from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, constant, interval, intervals
-from derive.games.continuous.polynomials import X, shorten, unit
-from derive.games.continuous.signs import NOISE_BITS
 
 Update = Callable[[Piecewise], Piecewise]
 

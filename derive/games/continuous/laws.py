@@ -12,9 +12,9 @@ from itertools import pairwise
 
 from flint import arb, fmpq, fmpq_poly
 
+from derive.algebra.piecewise import ZERO, Piecewise, constant
+from derive.algebra.polynomials import Limit, X, derivatives, magnitude, unit
 from derive.certified import Unbounded, precision
-from derive.games.continuous.piecewise import ZERO, Piecewise, constant
-from derive.games.continuous.polynomials import Limit, X, derivatives, magnitude, unit
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from itertools import pairwise
 from flint import fmpq
 
 from derive import limits
+from derive.algebra.piecewise import ZERO, Piecewise, interval
+from derive.algebra.polynomials import Limit
 from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.games.budget import Budget
 from derive.games.continuous import laws, stages
-from derive.games.continuous.formulas import WITH_DICE
 from derive.games.continuous.horizon import horizon
 from derive.games.continuous.kernels import Latest, Sum
-from derive.games.continuous.piecewise import ZERO, Piecewise, interval
-from derive.games.continuous.polynomials import Limit
+from derive.games.continuous.reader import WITH_DICE
 from derive.games.continuous.stages import Stage
 from derive.games.language import Formula, Spec
 

@@ -19,13 +19,13 @@ from functools import partial
 
 from flint import fmpq
 
+from derive.algebra.piecewise import ONE, ZERO, Piecewise, interval
 from derive.errors import InputError
-from derive.games.continuous import choices, formulas
-from derive.games.continuous.alone import Results, best_of
+from derive.games.continuous import reader, verdicts
 from derive.games.continuous.induction import Turn, Worth
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.model import Model
-from derive.games.continuous.piecewise import ONE, ZERO, Piecewise, interval
+from derive.games.continuous.one_player import Results, best_of
 from derive.games.language import DRAW, STOP
 
 
@@ -43,14 +43,14 @@ class Table:
     def solve(self) -> Results:
         model, prize = self.model, self.window
         worths: list[Worth] = []
-        plays: list[choices.Choices] = []
+        plays: list[verdicts.Choices] = []
         failing: list[Piecewise] = []
         for later in range(model.spec.players):
             turn = Turn(model, self.stages, fmpq(1), fmpq(0)).paying(prize)
             # Nothing beats a certain win, so the last seat stops as soon as it is ahead.
-            play = None if later else choices.always_stopping(model)
+            play = None if later else verdicts.always_stopping(model)
             worth = (turn.following(play.draws_on) if play else turn).solve()
-            play = play or choices.best(worth)
+            play = play or verdicts.best(worth)
             fails = self._failing(turn.following(play.draws_on), play.doubt * self.most_draws)
             worths, plays, failing = [worth, *worths], [play, *plays], [fails, *failing]
             prize = (prize * fails).rounded(self.bits)
@@ -68,7 +68,7 @@ class Table:
         return (ONE - standing.first + rise).on(self.window).widened(parting)
 
     def _forwards(
-        self, worths: list[Worth], plays: list[choices.Choices], failing: list[Piecewise]
+        self, worths: list[Worth], plays: list[verdicts.Choices], failing: list[Piecewise]
     ) -> Results:
         nobody, leader, draws, wins = ONE, ZERO, ZERO, []
         for worth, play, fails in zip(worths, plays, failing, strict=True):
@@ -124,7 +124,7 @@ class Table:
         spec = self.model.spec
         if spec.start is None:
             return
-        must_stop = formulas.holds(spec.must_stop, spec.start, 0)
+        must_stop = reader.holds(spec.must_stop, spec.start, 0)
         for worth in worths:
             options = {STOP: standing(worth, self.low), DRAW: worth.first}
             if must_stop or STOP in best_of(options):

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any, cast
 
 from derive import inputs
+from derive.algebra.piecewise import Piecewise, constant
 from derive.certified import Certified
 from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
-from derive.games.continuous import alone, formulas, seats
-from derive.games.continuous.answer import Answer
+from derive.games.continuous import one_player, reader, seats
 from derive.games.continuous.induction import Worth
-from derive.games.continuous.piecewise import Piecewise, constant
+from derive.games.continuous.results import Answer
 from derive.games.language import DRAW, STOP, Position
 from derive.games.solution import Solution
 from derive.inputs import quote
@@ -51,7 +51,7 @@ class ContinuousSolution(Solution[Certified]):
         return actions[-1 if is_contest and _exact(state.score) < _exact(state.best) else 0]
 
     def best_actions(self, state: Position) -> tuple[str, ...]:
-        return alone.best_of(self._options(state))
+        return one_player.best_of(self._options(state))
 
     def action_values(self, state: Position) -> dict[str, Certified]:
         options = self._options(state).items()
@@ -83,12 +83,12 @@ class ContinuousSolution(Solution[Certified]):
         if not self._can_occur(score, draws):
             raise _impossible(state, "its score is bust or out of reach")
         if spec.players == 1:
-            options = {STOP: constant(to_fmpq(formulas.exactly(spec.payoff, score, draws)))}
+            options = {STOP: constant(to_fmpq(reader.exactly(spec.payoff, score, draws)))}
         elif state.best is not None and score == _exact(state.best):
             raise _impossible(state, "level scores have no chance")
         else:
             options = {STOP: seats.standing(worth, to_fmpq(score))}
-        if draws != spec.max_draws and not formulas.holds(spec.must_stop, score, draws):
+        if draws != spec.max_draws and not reader.holds(spec.must_stop, score, draws):
             model = self._answer.model
             is_above = model.last_choice is not None and to_fmpq(score) > model.last_choice
             if is_above or (draws >= len(model.rules) and not model.repeats):
@@ -123,11 +123,11 @@ class ContinuousSolution(Solution[Certified]):
             return score == self._spec.start
         if draws > len(model.rules) and not model.repeats:
             return False
-        busts = formulas.alternatives(self._spec.bust) if self._spec.bust else []
+        busts = reader.alternatives(self._spec.bust) if self._spec.bust else []
         on_score = [part for part in busts if not (self._spec.is_sum and "draw" in part.names)]
         low, high = model.reach(min(draws, len(model.rules)), model.last_choice)
         is_within = (low is None or low <= place) and (high is None or place <= high)
-        return is_within and not any(formulas.holds(part, score, draws) for part in on_score)
+        return is_within and not any(reader.holds(part, score, draws) for part in on_score)
 
 
 def _exact(score: Any) -> Fraction:

@@ -3,7 +3,7 @@
 from typing import Any, NoReturn
 
 from derive.errors import InputError
-from derive.games.continuous.answer import Answer
+from derive.games.continuous.results import Answer
 from derive.games.continuous.solution import ContinuousSolution
 from derive.games.language import spec_of
 from derive.games.rules import Game, Rule

@@ -6,10 +6,10 @@ from functools import reduce
 from operator import mul
 
 from derive import limits
+from derive.algebra.piecewise import ONE, ZERO, Piecewise
 from derive.errors import InputError
 from derive.games.budget import Budget
-from derive.games.continuous import formulas
-from derive.games.continuous.piecewise import ONE, ZERO, Piecewise
+from derive.games.continuous import reader
 from derive.games.language import Formula, Spec
 
 
@@ -28,14 +28,15 @@ def read(spec: Spec, rule: Formula | None, bits: int, budget: Budget) -> list[St
     """
     if spec.scoring not in ("sum", "latest"):
         raise InputError(
-            f"{spec.place}: score", f'continuous draws need "sum" or "latest". {formulas.WITH_DICE}'
+            f"{spec.place}: score",
+            f'continuous draws need "sum" or "latest". {reader.WITH_DICE}',
         )
     for formula in spec.at_the_draw() + spec.after_the_draw(rule):
         if "seen" in formula.names:
-            raise formulas.refusal(formula, '"draw in seen" never holds, as no draw can repeat')
+            raise reader.refusal(formula, '"draw in seen" never holds, as no draw can repeat')
     for formula in spec.after_the_draw(rule):
         if spec.is_sum and "draw" in formula.names:
-            raise formulas.refusal(formula, "a continuous sum lets only bust use draw")
+            raise reader.refusal(formula, "a continuous sum lets only bust use draw")
     cap = spec.draws_cap(rule)
     count = spec.max_draws or cap
     if count == math.inf:
@@ -54,13 +55,13 @@ def read(spec: Spec, rule: Formula | None, bits: int, budget: Budget) -> list[St
 
 def _stage(spec: Spec, rule: Formula | None, draws: int, bits: int) -> Stage:
     def avoiding(conditions: list[Formula]) -> Piecewise:
-        return reduce(mul, (ONE - formulas.read(each, draws, bits) for each in conditions), ONE)
+        return reduce(mul, (ONE - reader.read(each, draws, bits) for each in conditions), ONE)
 
-    busts = formulas.alternatives(spec.bust) if spec.bust else []
+    busts = reader.alternatives(spec.bust) if spec.bust else []
     on_draw = [part for part in busts if spec.is_sum and "draw" in part.names]
     for part in on_draw:
         if "score" in part.names:
-            raise formulas.refusal(part, 'a continuous sum can join draw and score only by "or"')
+            raise reader.refusal(part, 'a continuous sum can join draw and score only by "or"')
     alive = avoiding([part for part in busts if part not in on_draw])
     free = alive * avoiding(list(filter(None, (spec.must_stop, rule))))
-    return Stage(formulas.read(spec.payoff, draws, bits), avoiding(on_draw), alive, free)
+    return Stage(reader.read(spec.payoff, draws, bits), avoiding(on_draw), alive, free)

@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from derive.games import lines
-from derive.games.finite.answer import Answer
+from derive.games.finite.results import Answer
 from derive.games.rules import Number, State
-from derive.games.strategy import Section, Strategy
+from derive.games.strategy import table
+from derive.games.strategy.spans import Section, Strategy
 
 
 class Choices:
@@ -31,7 +31,7 @@ class Choices:
             state: tuple(compress(names[first[n] : first[n + 1]], flags[first[n] : first[n + 1]]))
             for state, n in self.nodes.items()
         }
-        strategy = lines.of_states(best, self._lines, is_exact=is_exact)
+        strategy = table.of_states(best, self._lines, is_exact=is_exact)
         is_proved = is_exact or all(len(actions) == 1 for actions in best.values())
         return replace(strategy, thresholds=self._thresholds()) if is_proved else strategy
 
@@ -43,8 +43,8 @@ class Choices:
         return Section([*states.values()], [*states], {"state": context} if context else {}, False)
 
     @cached_property
-    def _lines(self) -> lines.Groups:
-        return lines.by_last_number(self.nodes)
+    def _lines(self) -> table.Groups:
+        return table.by_last_number(self.nodes)
 
     def _thresholds(self) -> dict[str, Number]:
         """Where states are numbers, and play goes on below one and simply ends from there up."""

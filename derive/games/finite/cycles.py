@@ -42,9 +42,9 @@ def solve(stage: Stage, known: Objects, bottom: fmpz, budget: Budget) -> tuple[O
     options = _options(stage, constants, bottom, budget)
     suggestion = None
     if stage.size >= FLOATS_FROM and len(options) > stage.size and graph.players == 1:
-        from derive.games.finite import floats
+        from derive.games.finite import float_cycles
 
-        suggestion = floats.suggest(stage, constants[:, 0])
+        suggestion = float_cycles.suggest(stage, constants[:, 0])
     policy = ways_out(stage, np.ones(len(options), bool), suggestion)
     while True:
         chosen = [options[action] for action in policy]

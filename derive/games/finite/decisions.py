@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from derive.games.arrays import Flags, Indices, changes, ranks
-from derive.games.finite.answer import Answer
 from derive.games.finite.positions import NOBODY, Positions
+from derive.games.finite.results import Answer
 from derive.games.language import DRAW, STOP
-from derive.games.lines import threshold
 from derive.games.rules import Number
-from derive.games.strategy import Line, Section, Span, Strategy
+from derive.games.strategy.spans import Line, Section, Span, Strategy
+from derive.games.strategy.table import threshold
 
 _ACTIONS = {1: (STOP,), 2: (DRAW,), 3: (STOP, DRAW)}  # a bit for each action that may be best
 

@@ -7,7 +7,7 @@ from flint import fmpz
 
 from derive.games.arrays import Objects
 from derive.games.budget import Budget
-from derive.games.finite import cycles, loops
+from derive.games.finite import cycles, newton
 from derive.games.finite.induction import Induction, gains_at
 from derive.games.finite.scaling import common_bottom, reduced, scaled
 from derive.games.finite.stages import Stage, stages
@@ -60,7 +60,7 @@ def bounds(graph: Graph, bits: int, budget: Budget) -> tuple[Ratios, Ratios]:
 def _solve_cycles(
     stage: Stage, known: Objects, bottom: fmpz, budget: Budget
 ) -> tuple[Objects, fmpz]:
-    if _is_short_loop(stage) and (solved := loops.solve(stage, known, bottom)):
+    if _is_short_loop(stage) and (solved := newton.solve(stage, known, bottom)):
         budget.hold(stage.size, solved[1].bit_length() - bottom.bit_length())
         return solved
     return cycles.solve(stage, known, bottom, budget)
@@ -73,9 +73,9 @@ def _bound_cycles(
     bottom = unit.lcm(stage.gain_bottom)
     known = known * int(bottom // unit)
     if stage.size >= cycles.FLOATS_FROM and not _is_short_loop(stage):
-        from derive.games.finite import floats
+        from derive.games.finite import float_cycles
 
-        found = floats.bounds(stage, cycles.constant_parts(stage, known, bottom)[:, 0], up=up)
+        found = float_cycles.bounds(stage, cycles.constant_parts(stage, known, bottom)[:, 0], up=up)
         if found is not None:
             return found, bottom
     return _solve_cycles(stage, known, bottom, budget)

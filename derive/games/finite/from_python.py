@@ -29,7 +29,7 @@ from derive.games.rules import (
     is_action_name,
     unfit_offer,
 )
-from derive.games.strategy import field_names
+from derive.games.strategy.spans import field_names
 from derive.inputs import quote
 
 _SHARED_FROM = 32  # outcomes in a draw

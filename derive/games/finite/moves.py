@@ -10,7 +10,7 @@ import numpy as np
 from derive import limits
 from derive.games.arrays import Flags, Indices, Integers, weights_array
 from derive.games.budget import Budget
-from derive.games.finite.formulas import Formulas
+from derive.games.finite.array_formulas import Formulas
 from derive.games.finite.packing import Columns, Packing, take
 from derive.games.language import Action, Comparison, Constant, Formula, Name, Play, updates
 from derive.games.rules import Number, Rule, State, chosen_by

@@ -12,8 +12,8 @@ from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.exact import from_coprime
 from derive.games.arrays import Indices
-from derive.games.finite import flow
-from derive.games.finite.answer import Answer, Checked
+from derive.games.finite import distribution
+from derive.games.finite.results import Answer, Checked
 from derive.games.graph import NO_STATE
 from derive.games.rules import ActionName, State
 from derive.games.solution import N, Solution
@@ -78,7 +78,7 @@ class FiniteSolution(Solution[N]):
     def distribution(self) -> dict[Fraction, N] | None:
         answer = self._answer
         budget = answer.budget.advising("A simulation can estimate the distribution.")
-        chances = flow.results(answer.proved_play, budget)
+        chances = distribution.results(answer.proved_play, budget)
         if chances is None:
             return None
         return {

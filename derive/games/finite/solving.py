@@ -6,13 +6,13 @@ from typing import Any, cast
 from derive.certified import Enclosure, certify
 from derive.errors import InputError
 from derive.exact import to_fraction
-from derive.games.analysis import Scored, shortfall
-from derive.games.finite.answer import Answer
-from derive.games.finite.preparing import prepare
+from derive.games.finite.model import prepare
+from derive.games.finite.results import Answer
 from derive.games.finite.solution import FiniteSolution
 from derive.games.language import Formula, read_rule
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
+from derive.games.solved import Scored, shortfall
 
 
 def solve(game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:

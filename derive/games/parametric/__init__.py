@@ -1,11 +1,11 @@
 """A game's value as an exact formula in one parameter."""
 
-from derive.games.parametric.piecewise import Piece, Piecewise
-from derive.games.parametric.public import formula
+from derive.algebra.roots import Root
+from derive.games.parametric.answer import formula
+from derive.games.parametric.notations import Notation, plain, tex
+from derive.games.parametric.pieces import Piece, Piecewise
 from derive.games.parametric.reroll import costs_for, reroll_formula
-from derive.games.parametric.roots import Root
-from derive.games.parametric.solving import ask, solve
-from derive.games.parametric.writing import Notation, plain, tex
+from derive.games.parametric.solver import ask, solve
 
 __all__ = [
     "Notation",

@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from derive.games.horizon import counts, never_gains
 from derive.games.language import grows
+from derive.games.parametric.coefficients import Terms
 from derive.games.parametric.probe import AtProbe, Probe
 from derive.games.parametric.question import Question
-from derive.games.parametric.terms import Terms
 from derive.games.rules import Number
 
 _MOST_DOUBLINGS = 16

@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derive import limits
+from derive.algebra.ratio import ONE, Ratio
 from derive.games.language import DRAW, NOTHING, STOP, Faces, Play, Position, grows, play_of
 from derive.games.language.evaluate import Scope
+from derive.games.parametric.coefficients import Terms
 from derive.games.parametric.question import Question
-from derive.games.parametric.ratio import ONE, Ratio
-from derive.games.parametric.terms import Terms
 from derive.games.rules import Draw, Effect, Number
 
 Share = int | Ratio  # the place of a face whose chance varies, or else the chance itself

@@ -9,10 +9,10 @@ cycle in which every choice gains, and the game has no best play.
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from derive.algebra.ratio import ONE, ZERO, Ratio
 from derive.games.parametric.layout import Choice
 from derive.games.parametric.probe import Probe
 from derive.games.parametric.question import Question
-from derive.games.parametric.ratio import ONE, ZERO, Ratio
 
 _FOR_A_SIGN = 4  # operations that are counted for a node, besides one for each move
 

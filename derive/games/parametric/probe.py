@@ -11,11 +11,11 @@ from itertools import zip_longest
 
 from flint import fmpq_poly
 
+from derive.algebra.ratio import ONE, PARAMETER, ZERO, Ratio
+from derive.algebra.roots import Root, first_root
 from derive.games.horizon import HIGHEST_DEGREE, Scores
 from derive.games.language import Constant
 from derive.games.language.evaluate import Unsettled, require_size
-from derive.games.parametric.ratio import ONE, PARAMETER, ZERO, Ratio
-from derive.games.parametric.roots import Root, first_root
 from derive.games.rules import Number, number
 
 

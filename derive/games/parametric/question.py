@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derive import limits
+from derive.algebra.ratio import Ratio
+from derive.algebra.roots import Root
 from derive.digits import brief
 from derive.errors import InputError
 from derive.games.budget import Budget
 from derive.games.language import DRAW, Constant, Program, Spec, Tree, program_of
 from derive.games.language.tree import walk
 from derive.games.parametric.probe import Probe
-from derive.games.parametric.ratio import Ratio
-from derive.games.parametric.roots import Root
 from derive.games.rules import Number
 
 _FOR_A_GCD = 4  # what lowest terms multiply the cost of an operation by

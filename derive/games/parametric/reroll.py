@@ -10,16 +10,16 @@ from itertools import pairwise
 from flint import fmpq, fmpq_poly
 
 from derive import d20, limits
+from derive.algebra.ratio import Ratio
+from derive.algebra.roots import Root
 from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
 from derive.games.check import parametric as checker
 from derive.games.language import DRAW, STOP
-from derive.games.parametric.piecewise import Piece, Piecewise
+from derive.games.parametric.pieces import Piece, Piecewise
 from derive.games.parametric.question import budget_for
-from derive.games.parametric.ratio import Ratio
-from derive.games.parametric.roots import Root
-from derive.games.parametric.solving import read_range
-from derive.games.strategy import Line, Span, Strategy
+from derive.games.parametric.solver import read_range
+from derive.games.strategy.spans import Line, Span, Strategy
 from derive.inputs import Amount
 
 

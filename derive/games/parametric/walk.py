@@ -14,14 +14,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive import limits
+from derive.algebra.ratio import Ratio
+from derive.algebra.roots import Root, first_root
 from derive.errors import ProofError
 from derive.games.parametric import horizon, policy
+from derive.games.parametric.coefficients import Terms
 from derive.games.parametric.layout import Choice, Layout
 from derive.games.parametric.probe import Probe
 from derive.games.parametric.question import Question
-from derive.games.parametric.ratio import Ratio
-from derive.games.parametric.roots import Root, first_root
-from derive.games.parametric.terms import Terms
 
 
 class Stretch(NamedTuple):

@@ -6,7 +6,7 @@ pair at a time, as the values are, in integers that are rounded down. The checke
 
 from derive.certified import Certified, Enclosure, certify
 from derive.games.check import race as checker
-from derive.games.races.decisions import Decisions
+from derive.games.races.best_moves import Decisions
 from derive.games.races.model import Race
 from derive.games.races.policies import Planner, Policy
 

@@ -12,7 +12,7 @@ from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.games.language import Position
 from derive.games.race_rules import RacePosition, RaceRules
-from derive.games.races.decisions import Decisions
+from derive.games.races.best_moves import Decisions
 from derive.games.races.model import Values
 from derive.games.rules import ActionName, State
 from derive.games.solution import N, Solution, Value

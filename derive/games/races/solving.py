@@ -5,17 +5,17 @@ from typing import Any, cast
 
 from derive.certified import Enclosure, certify
 from derive.exact import to_fraction
-from derive.games.analysis import Scored, shortfall
 from derive.games.budget import Budget
 from derive.games.race_rules import RaceRules, rules_of
-from derive.games.races.answer import Answer
-from derive.games.races.decisions import Decisions
-from derive.games.races.following import following
+from derive.games.races.best_moves import Decisions
+from derive.games.races.fixed_rule import following
 from derive.games.races.model import Race
+from derive.games.races.results import Answer
 from derive.games.races.solution import RaceSolution
 from derive.games.races.turn import unfold
 from derive.games.rules import Game, Rule
 from derive.games.solution import Score, Solution
+from derive.games.solved import Scored, shortfall
 
 
 def solve(game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:

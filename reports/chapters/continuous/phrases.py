@@ -9,7 +9,7 @@ from derive.games.continuous import Line, Span, Strategy, is_same
 from derive.games.language import DRAW, STOP
 from derive.games.solution import Value
 from derive.inputs import listing
-from reports.chapters.own.phrases import Advice, plain
+from reports.chapters.game.play_text import Advice, plain
 from reports.typesetting import terminal
 
 _MOST_ROWS = 100

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from derive.certified import bounds
 from derive.games.finite import FiniteAnalysis
 from derive.games.language import STOP, Spec
-from derive.games.strategy import CARD_ROWS, LEAD, Card, Plan, Strategy, Values
+from derive.games.strategy.spans import CARD_ROWS, LEAD, Card, Plan, Strategy, Values
 from derive.inputs import describe, listing
-from reports.chapters.own import phrases
-from reports.chapters.own.phrases import Advice, plain
+from reports.chapters.game import play_text
+from reports.chapters.game.play_text import Advice, plain
 from reports.store.results import Value
 
 _DEAD_ENDS = "Never take an action that risks a dead end, from which play could not finish."
@@ -56,9 +56,9 @@ def crib(analysis: FiniteAnalysis, spec: Spec | None) -> Crib:
 def _whole(strategy: Strategy, spec: Spec | None) -> Crib | None:
     """The whole strategy, if it fits. A Python game's does only as one sentence."""
     is_sentence = not strategy.scattered and not any(line.context for line in strategy.lines)
-    if not (spec or is_sentence) or not all(map(phrases.is_said_in_full, strategy.lines)):
+    if not (spec or is_sentence) or not all(map(play_text.is_said_in_full, strategy.lines)):
         return None
-    advice = phrases.advise(strategy, spec)
+    advice = play_text.advise(strategy, spec)
     is_short = len(advice.rows) <= CARD_ROWS
     return Crib(advice.sentence, advice.columns, advice.rows) if is_short else None
 

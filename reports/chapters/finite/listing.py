@@ -5,7 +5,7 @@ from typing import Any
 
 from derive import digits
 from derive.games.language import Spec
-from derive.games.strategy import as_text
+from derive.games.strategy.spans import as_text
 from derive.inputs import listing, one_line
 from reports.typesetting import terminal
 

@@ -4,7 +4,7 @@ from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from derive.games.rules import ActionName, Number
-from derive.games.strategy import Map
+from derive.games.strategy.spans import Map
 from derive.inputs import describe, listing
 from reports.typesetting.figures import plain
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from derive.games.rules import State
-from derive.games.strategy import Section, as_text, named_parts
+from derive.games.strategy.spans import Section, as_text, named_parts
 from reports.chapters.base import spaced
-from reports.chapters.own.phrases import line_name, plain
+from reports.chapters.game.play_text import line_name, plain
 from reports.typesetting import figures
 
 _MOST_POINTS = 300

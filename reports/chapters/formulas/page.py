@@ -7,8 +7,8 @@ from derive.digits import tex_decimal
 from derive.games import parametric
 from derive.games.language import Spec
 from derive.games.parametric import Piece, Piecewise, Root
-from reports.chapters.formulas import wording
-from reports.chapters.own import tables
+from reports.chapters.formulas import text
+from reports.chapters.game import tables
 from reports.typesetting import terminal
 from reports.typesetting.markup import Cell, Math, signed
 
@@ -44,7 +44,7 @@ class Page:
         self.value_symbol = "E" if spec is None else "W" if symbol == "V" else "V"
         self.top_symbol, self.bottom_symbol = ("A", "B") if symbol in ("P", "Q") else ("P", "Q")
         self.shown = formula.pieces[:_MOST_PIECES]
-        numbers = wording.numbered(formula).items()
+        numbers = text.numbered(formula).items()
         self._names = {root: self._name(root, n) for root, n in numbers if n <= _MOST_PIECES}
 
     @cached_property
@@ -78,7 +78,7 @@ class Page:
         """The rows of as many whole pieces as there is room for."""
         plays: list[list[list[Cell]]] = []
         for piece in self.shown:
-            rows = wording.play(piece, self.spec)
+            rows = text.play(piece, self.spec)
             if plays and sum(map(len, plays)) + len(rows) > _MOST_PLAY_ROWS:
                 break
             places = [Math(self._condition(piece)), *[""] * (len(rows) - 1)]
@@ -101,20 +101,20 @@ class Page:
         return tables.alignment(texts, is_numeric=False, page=_BESIDE_A_PIECE)
 
     def _condition(self, piece: Piece) -> str:
-        return wording.condition(piece, self._names, self.symbol, r"\le")
+        return text.condition(piece, self._names, self.symbol, r"\le")
 
     def _name(self, root: Root, number: int) -> str:
         is_plain = root.fraction is not None and self._fits(root, _LONGEST_POINT)
-        form = wording.closed_form(root, self._inline) if is_plain else None
+        form = text.closed_form(root, self._inline) if is_plain else None
         return form or f"{self.symbol}_{{{number}}}"
 
     def _fits(self, root: Root, longest: int) -> bool:
-        form = wording.closed_form(root, self._measure)
+        form = text.closed_form(root, self._measure)
         return form is not None and len(form) <= longest
 
     def _exactly(self, root: Root) -> Cell:
         if self._fits(root, _LONGEST_CASE):
-            return Math(wording.closed_form(root, self._inline))
+            return Math(text.closed_form(root, self._inline))
         if root.fraction is not None:
             return "a long fraction"
         if len(self._measure.vanishing(root)) > _LONGEST_CASE:

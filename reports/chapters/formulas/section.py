@@ -11,7 +11,7 @@ from derive.games.language import DRAW, STOP, FileGame, Spec
 from derive.games.parametric import Piece
 from reports.chapters.base import ChapterOf, Section
 from reports.chapters.checks import Check
-from reports.chapters.formulas import evidence, plot, wording
+from reports.chapters.formulas import evidence, plot, text
 from reports.chapters.formulas.page import Page
 from reports.request import Request
 from reports.request.sources import Source
@@ -90,11 +90,11 @@ class Formula(Section):
             yield f"{key}.polynomial.{power}", int(coefficient)
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
-        yield wording.heading(self.formula)
+        yield text.heading(self.formula)
         if self.request.swept(self.source).keys() - {self.parameter}:
             yield "It is for the game of the first answer, not for each setting of the sweep."
         if not headline:
-            yield from wording.lines(self.formula, self._spec, places)
+            yield from text.lines(self.formula, self._spec, places)
 
     def _checks(self) -> Iterator[Check]:
         return evidence.checks(self.formula, self.source, self._chapter_of)

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import compress
 
 from derive.games.language import DRAW, STOP, Spec
-from derive.games.strategy import Strategy
+from derive.games.strategy.spans import Strategy
 from derive.inputs import listing
-from reports.chapters.own import phrases
-from reports.chapters.own.phrases import plain
+from reports.chapters.game import play_text
+from reports.chapters.game.play_text import plain
 
 
 def table(
@@ -49,7 +49,7 @@ def _plays(strategy: Strategy, spec: Spec | None) -> Iterable[tuple[str, str]]:
     parts = [replace(strategy, lines=[line]) for line in strategy.lines]
     parts += [replace(strategy, scattered={s: best}) for s, best in strategy.scattered.items()]
     for part in parts:
-        advice = phrases.advise(part, spec if part.lines and not part.scattered else None)
+        advice = play_text.advise(part, spec if part.lines and not part.scattered else None)
         if not advice.rows:
             words = advice.sentence.removeprefix("In terms of the state: ").removesuffix(".")
             yield "", words[0].lower() + words[1:] if spec else words

@@ -8,7 +8,7 @@ from functools import partial
 from derive import digits
 from derive.certified import Certified, bounds
 from derive.games.rules import Number
-from reports.chapters.own.phrases import plain
+from reports.chapters.game.play_text import plain
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
 from reports.store.results import Value

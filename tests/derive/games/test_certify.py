@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from derive import Certified, InputError, LimitError, games
 from derive.games import Game, Position, chance, end, go, uniform
-from derive.games.finite import cycles, engine, floats
+from derive.games.finite import cycles, engine, float_cycles
 from derive.games.language import from_text
 from tests import oracles
 from tests.limits import lower_limit
@@ -88,10 +88,10 @@ def test_a_large_cycle_needs_no_fractions(monkeypatch):
 
 
 def test_floats_that_fail_or_lie_prove_nothing(monkeypatch):
-    truth, honest = games.solve(wander(20)).value, floats.bounds
-    monkeypatch.setattr(floats, "bounds", lambda *given, up: None)
+    truth, honest = games.solve(wander(20)).value, float_cycles.bounds
+    monkeypatch.setattr(float_cycles, "bounds", lambda *given, up: None)
     assert_encloses(games.certify(wander(20), 9).value, truth, 9)
-    monkeypatch.setattr(floats, "bounds", lambda *given, up: honest(*given, up=not up))
+    monkeypatch.setattr(float_cycles, "bounds", lambda *given, up: honest(*given, up=not up))
     with pytest.raises(ArithmeticError):
         games.certify(wander(20), 9)
 

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 import reports
 from derive import games
 from derive.games import check
-from derive.games.finite.crib import boxes, cards
 from derive.games.rules import Draw, Ending
+from derive.games.strategy import boxes, card
 from reports import chapters, request
 from reports.chapters.finite import crib
 from tests import brute_force
@@ -201,7 +201,7 @@ def test_a_certified_game_has_a_certified_loss(monkeypatch):
 
 
 def test_a_card_fitted_to_some_positions_is_compared_with_all(monkeypatch):
-    monkeypatch.setattr(cards, "_MOST_PRICED", 12)
+    monkeypatch.setattr(card, "_MOST_PRICED", 12)
     true_card(red_and_black(16))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reports.chapters.own import tables
+from reports.chapters.game import tables
 from tests import oracles
 from tests.brute_force import best_of_file
 from tests.charts import curves, drawn, prose

@@ -20,7 +20,7 @@ from flint import fmpq, fmpq_poly
 
 from derive.errors import ProofError
 from derive.games.check.horizon import confirm as confirm_horizon
-from derive.games.check.parametric.intervals import End, Interval
+from derive.games.check.parametric.interval_signs import End, Interval
 from derive.games.check.parametric.stretch import Quotient, Rules, Terms
 from derive.games.language import DRAW, Position, Program
 from derive.games.rules import Number

@@ -9,7 +9,7 @@ from flint import fmpq_poly
 
 from derive.errors import ProofError
 from derive.games.check.memory import confirm as confirm_memory
-from derive.games.check.parametric.intervals import Interval
+from derive.games.check.parametric.interval_signs import Interval
 from derive.games.check.reading import Names, Reading, Value, in_parameter
 from derive.games.language import (
     DRAW,

@@ -6,8 +6,8 @@ from derive.errors import ProofError
 from derive.exact import to_fraction
 from derive.games.arrays import Flags, Indices
 from derive.games.finite import order, solving
-from derive.games.finite.answer import Answer
 from derive.games.finite.endings import STUCK, ways_out
+from derive.games.finite.results import Answer
 from derive.games.solution import Value
 
 

@@ -5,9 +5,9 @@ from itertools import combinations, compress
 import numpy as np
 
 from derive.games.arrays import Indices, changes, distinct, settles
-from derive.games.finite.crib.columns import Column
 from derive.games.finite.crib.sheet import Sheet, regrouped
-from derive.games.strategy import LEAD, SCORE, Map, Run, Span
+from derive.games.strategy.columns import Column
+from derive.games.strategy.spans import LEAD, SCORE, Map, Run, Span
 
 _MOST_NAMES = 4
 

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from derive.games.arrays import Indices
-from derive.games.finite.crib.boxes import Box
-from derive.games.finite.crib.columns import Column
 from derive.games.finite.crib.sheet import Sheet
-from derive.games.strategy import Card, Plan, Row, Values
+from derive.games.strategy.boxes import Box
+from derive.games.strategy.columns import Column
+from derive.games.strategy.spans import Card, Plan, Row, Values
 
 
 class Reading:

@@ -8,13 +8,13 @@ from itertools import repeat
 import numpy as np
 
 from derive.games.arrays import Indices, changes, members, owners, ranks, settles
-from derive.games.finite.answer import Answer
 from derive.games.finite.choices import Choices
-from derive.games.finite.crib import columns
-from derive.games.finite.crib.columns import Column
 from derive.games.finite.decisions import Decisions
+from derive.games.finite.results import Answer
 from derive.games.rules import ActionName
-from derive.games.strategy import CARD_ROWS, LEAD, SCORE
+from derive.games.strategy import columns
+from derive.games.strategy.columns import Column
+from derive.games.strategy.spans import CARD_ROWS, LEAD, SCORE
 
 _MOST_COLUMNS = 32
 _MOST_ENTRIES = 8_000_000  # positions times names of actions

@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from derive.games.arrays import Indices, changes, members, owners
-from derive.games.finite.answer import Answer
-from derive.games.finite.crib.boxes import Floats
+from derive.games.finite.results import Answer
 from derive.games.graph import Ratios
+from derive.games.strategy.boxes import Floats
 
 _KEPT_BITS = 64
 _LEAST_REGRET = 1e-13  # of the largest reward; floats cannot see a smaller one

@@ -14,7 +14,7 @@ from derive.games import Game, check, end, go, horizon, uniform
 from derive.games.budget import Budget
 from derive.games.finite import endings, engine, from_python
 from derive.games.finite.induction import Induction
-from derive.games.finite.preparing import prepare
+from derive.games.finite.model import prepare
 from derive.games.graph import Ratios
 from derive.games.language import from_text, position
 

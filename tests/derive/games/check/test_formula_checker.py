@@ -9,7 +9,7 @@ from derive.errors import ProofError
 from derive.games.check import parametric as checker
 from derive.games.check.parametric import End, RerollPiece, Stretch
 from derive.games.language import DRAW, STOP
-from derive.games.parametric import ask, horizon, solving, walk
+from derive.games.parametric import ask, horizon, solver, walk
 from derive.games.parametric.layout import lay_out
 from tests.parametric import COIN_PIG, PIG, PRIZE, REROLL, ROLLS, WAITING, game
 
@@ -27,7 +27,7 @@ class Proof:
     def __init__(self, keys, name, low, high):
         self.question = question = ask(game(keys), name, low, high)
         layout = lay_out(question, horizon.find(question))
-        self.claim = solving.claim_of(layout, walk.runs(question, layout))
+        self.claim = solver.claim_of(layout, walk.runs(question, layout))
         self.pieces = self.claim.pieces
         self.offer()
 
@@ -140,7 +140,7 @@ def test_a_horizon_that_does_not_hold(high):
     assert proof.claim.horizon == 14
     proof.is_rejected("no value", horizon=None)
     layout = lay_out(lower, 14)
-    claim = solving.claim_of(layout, walk.runs(lower, replace(layout, horizon=None)))
+    claim = solver.claim_of(layout, walk.runs(lower, replace(layout, horizon=None)))
     with pytest.raises(ProofError, match="not proved best above"):
         checker.confirm(lower.program, "cost", lower.low.ends[0], lower.high.ends[0], claim)
 

@@ -9,7 +9,7 @@ import pytest
 from derive import games
 from derive.errors import ProofError
 from derive.games import Game, chance, end, go, uniform
-from derive.games.finite import discounting, from_program, from_python, moves, seats
+from derive.games.finite import discount, from_program, from_python, moves, seats
 from derive.games.graph import UNPAID
 from derive.games.language import from_text
 from derive.games.races import turn
@@ -52,8 +52,8 @@ def test_a_bust_of_twice_its_weight(monkeypatch, text):
 def test_any_one_wrong_entry_in_a_small_game(monkeypatch, lines):
     game = from_text(TO_SEVEN + lines, "game.toml")
     graphs = []
-    honest = discounting.as_ending
-    monkeypatch.setattr(discounting, "as_ending", lambda g: graphs.append(honest(g)) or graphs[-1])
+    honest = discount.as_ending
+    monkeypatch.setattr(discount, "as_ending", lambda g: graphs.append(honest(g)) or graphs[-1])
     games.solve(game)
     graph = graphs[0]
     is_alone = np.repeat(np.diff(graph.first_outcome) == 1, np.diff(graph.first_outcome))
@@ -65,7 +65,7 @@ def test_any_one_wrong_entry_in_a_small_game(monkeypatch, lines):
         if graph.rewards[outcome] != UNPAID:
             changes.append({"rewards": np.where(is_it, UNPAID, graph.rewards)})
         for change in changes:
-            monkeypatch.setattr(discounting, "as_ending", lambda _, c=change: replace(graph, **c))
+            monkeypatch.setattr(discount, "as_ending", lambda _, c=change: replace(graph, **c))
             refused(game)
 
 
@@ -104,10 +104,8 @@ def offers(wages):
 )
 @pytest.mark.parametrize("wrong", [Fraction(4, 5), 1])
 def test_another_discount(monkeypatch, game, wrong):
-    honest = discounting.as_ending
-    monkeypatch.setattr(
-        discounting, "as_ending", lambda graph: honest(replace(graph, discount=wrong))
-    )
+    honest = discount.as_ending
+    monkeypatch.setattr(discount, "as_ending", lambda graph: honest(replace(graph, discount=wrong)))
     refused(game)
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from sympy import LambertW, Rational, exp, log, sqrt
 
 from derive.errors import ProofError
-from derive.games.closed_forms import roots, threshold
+from derive.games.closed_forms import solutions, threshold
 from derive.games.closed_forms.terms import t
 from tests.continuous_games import ALONE, EXPONENTIAL, NORMAL, UNIFORM, analysis, game
 
@@ -95,9 +95,9 @@ def test_a_doctored_threshold_is_rejected():
 
 def test_a_closed_form_must_be_the_only_root_in_the_ball():
     near = Fraction(14142, 10**4), Fraction(14143, 10**4)
-    assert roots.closed_form(t**2 - 2, {}, near) == sqrt(2)
-    assert roots.closed_form(t**2 - 3, {}, near) is None
-    assert roots.closed_form((t**2 - 2) * (t**3 - Rational("2.8285")), {}, near) is None
+    assert solutions.closed_form(t**2 - 2, {}, near) == sqrt(2)
+    assert solutions.closed_form(t**2 - 3, {}, near) is None
+    assert solutions.closed_form((t**2 - 2) * (t**3 - Rational("2.8285")), {}, near) is None
 
 
 @settings(max_examples=20)

@@ -9,10 +9,11 @@ from hypothesis import given, settings
 
 from benchmarks import continuous as bench
 from derive import blackjack, games
+from derive.algebra import piecewise
 from derive.exact import to_fraction
-from derive.games.continuous import answer, piecewise
-from derive.games.continuous.choices import Choices
+from derive.games.continuous import results
 from derive.games.continuous.kernels import Sum
+from derive.games.continuous.verdicts import Choices
 from derive.games.language import DRAW, STOP
 from numeric.continuous_grid import Grid
 from tests.continuous_games import (
@@ -113,7 +114,7 @@ def test_random_games_are_narrow_and_agree_with_more_digits_and_with_a_grid(keys
 
 def holds_when_coarse(keys, fine):
     """With so few bits the errors are real, so a forgotten one would show."""
-    coarse = answer.results_at(game(**keys).spec, 44, fine._answer.budget)
+    coarse = results.results_at(game(**keys).spec, 44, fine._answer.budget)
     balls = [*coarse.values, coarse.draws, coarse.busts]
     found = [[to_fraction(n) for n in (ball.polys[0][0], ball.error)] for ball in balls]
     return all(

@@ -8,12 +8,13 @@ from flint import fmpq, fmpq_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from derive.algebra import polynomials
+from derive.algebra.piecewise import ONE, Piecewise, constant, interval, maximum
+from derive.algebra.polynomials import X
+from derive.algebra.signs import signs
 from derive.games.budget import Budget
-from derive.games.continuous import laws, polynomials
+from derive.games.continuous import laws
 from derive.games.continuous.kernels import Latest, Sum
-from derive.games.continuous.piecewise import ONE, Piecewise, constant, interval, maximum
-from derive.games.continuous.polynomials import X
-from derive.games.continuous.signs import signs
 
 BITS = 24
 FREE = Budget("game", no_limits=False)

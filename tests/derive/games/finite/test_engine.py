@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from derive import InputError, LimitError, d20, games, new21
 from derive.games import Game, bust, chance, end, go, uniform
 from derive.games.budget import Budget
-from derive.games.finite import FiniteAnalysis, cycles, floats, linear
+from derive.games.finite import FiniteAnalysis, cycles, float_cycles, linear
 from tests import oracles
 from tests.limits import lower_limit
 
@@ -159,7 +159,7 @@ def test_floats_never_decide(monkeypatch, side):
         asked.append(stage.size)
         return stage.first_action[:-1] if side else stage.first_action[1:] - 1
 
-    monkeypatch.setattr(floats, "suggest", suggest)
+    monkeypatch.setattr(float_cycles, "suggest", suggest)
     assert games.solve(two_tables(400, 1)).value == d20.solve(sides=400).value
     assert asked
 

@@ -11,8 +11,8 @@ from derive import games
 from derive.games import check
 from derive.games.budget import Budget
 from derive.games.finite import from_program, order
-from derive.games.finite.answer import Answer
 from derive.games.finite.moves import Mover
+from derive.games.finite.results import Answer
 from derive.games.language import (
     ALWAYS,
     NOTHING,

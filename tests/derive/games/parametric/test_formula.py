@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from derive import InputError, LimitError, d20, games
 from derive.games.language import DRAW, STOP
 from derive.games.parametric import reroll_formula
-from derive.games.parametric.public import Formula
+from derive.games.parametric.answer import Formula
 from tests import parametric
 from tests.limits import lower_limit
 from tests.parametric import COIN_PIG, PIG, PRIZE, PUT, REROLL, ROLLS, WAITING, at, formula

@@ -10,11 +10,11 @@ from flint import fmpq, fmpq_poly
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from derive.games.check.parametric.intervals import End, Interval
+from derive.algebra.ratio import Ratio
+from derive.algebra.roots import Root, first_root
+from derive.games.check.parametric.interval_signs import End, Interval
 from derive.games.parametric import plain, tex
-from derive.games.parametric.public import _number
-from derive.games.parametric.ratio import Ratio
-from derive.games.parametric.roots import Root, first_root
+from derive.games.parametric.answer import _number
 
 X = sympy.Symbol("x")
 coefficients = st.lists(st.integers(-6, 6), min_size=1, max_size=4).filter(any)

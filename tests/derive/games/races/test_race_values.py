@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from derive import digits, games
-from derive.games.races import floats
+from derive.games.races import float_bounds
 from tests import races
 from tests.races import PIG, PIGLET, TO_TEN, file, turns
 
@@ -207,11 +207,11 @@ class TestWhereFloatsFail:
     @pytest.mark.parametrize("turn", [PIG, TO_TEN])
     def test_no_answer_depends_on_them(self, monkeypatch, turn):
         expected = games.solve(file(turn, 24)).value
-        monkeypatch.setattr(floats, "guess", lambda race: None)
+        monkeypatch.setattr(float_bounds, "guess", lambda race: None)
         assert games.solve(file(turn, 24)).value == expected
 
     def test_improving_in_turn_needs_no_start_from_newton(self, monkeypatch):
-        monkeypatch.setattr(floats, "_NEWTON_ROUNDS", 1)
+        monkeypatch.setattr(float_bounds, "_NEWTON_ROUNDS", 1)
         for turn in PIG, TO_TEN:
             best = games.certify(file(turn, 30), 9)
             assert best._solved.bounds is not None

@@ -1,0 +1,1 @@
+"""Exact mathematics that knows no game: rational functions, roots and piecewise polynomials."""

@@ -1,0 +1,216 @@
+"""The best play as data: ranges of scores whose ends are exact or certified."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.algebra.piecewise import ONE, ZERO, interval
+from derive.algebra.polynomials import Limit
+from derive.algebra.signs import Stretch, joined
+from derive.certified import Certified, Enclosure, bounds
+from derive.exact import to_fraction
+from derive.games.continuous.verdicts import Choices, Verdict, width
+from derive.games.language import DRAW, STOP
+from derive.games.solution import Value
+
+_ACTIONS = {Verdict.DRAW: (DRAW,), Verdict.STOP: (STOP,)}
+_ROUGH_PLACES = 6
+
+
+def is_same(one: Value | None, other: Value | None) -> bool:
+    """Whether two ends were found as one and the same score."""
+    if one is None or other is None:
+        return one is other
+    return bounds(one) == bounds(other)
+
+
+class Span(NamedTuple):
+    """The best actions between two scores. A tangency has equal ends. None is no end at all."""
+
+    low: Value | None
+    high: Value | None
+    actions: tuple[str, ...]
+    is_proved: bool = True  # if not, the two actions are too close to call
+
+
+class Line(NamedTuple):
+    """The play of a seat that is ahead, after any of these numbers of draws."""
+
+    seat: int
+    draws: range
+    is_open: bool  # whether it holds after more draws too
+    spans: list[Span]
+
+    @property
+    def stops(self) -> list[tuple[Value | None, Value | None]]:
+        """The ends of each range in which the player stops."""
+        runs = groupby(self.spans, lambda span: STOP in span.actions)
+        ranges = [list(run) for is_stop, run in runs if is_stop]
+        return [(run[0].low, run[-1].high) for run in ranges]
+
+    @property
+    def changes(self) -> list[Value]:
+        """The scores at which a stopping range starts or ends, other than the outermost."""
+        outer = self.spans[0].low, self.spans[-1].high
+        ends = dict.fromkeys(end for pair in self.stops for end in pair)
+        return [end for end in ends if end is not None and not any(is_same(end, o) for o in outer)]
+
+    @property
+    def threshold(self) -> Value | None:
+        """The score from which to stop, if the player draws at every score below it."""
+        is_single = len(self.stops) == 1 and STOP in self.spans[-1].actions
+        return self.stops[0][0] if is_single and all(s.is_proved for s in self.spans) else None
+
+
+@dataclass(frozen=True)
+class Strategy:
+    lines: list[Line]
+    players: int
+    opening: tuple[str, ...]  # the best actions on the starting score, if it has a choice
+
+    def line(self, seat: int, draws: int) -> Line | None:
+        """None says that the seat has no choice after so many draws."""
+        for line in self.lines:
+            if line.seat == seat and (
+                draws in line.draws or (line.is_open and draws > line.draws[0])
+            ):
+                return line
+        return None
+
+    @property
+    def thresholds(self) -> dict[str, Value]:
+        """Where to stop, by names such as "stop_at.draw.2", "stop_from.1" and "stop_to.1"."""
+        named: dict[str, Value] = {}
+        for seat, group in groupby(self.lines, lambda line: line.seat):
+            lines, prefix = list(group), f".seat.{seat}" if self.players > 1 else ""
+            for line in lines:
+                suffixes = [""] if len(lines) == 1 else []
+                if len(lines) > 1 or len(line.draws) > 1:
+                    suffixes += [f".draw.{draws}" for draws in line.draws]
+                for name, end in _named_ends(line):
+                    named |= {name + prefix + suffix: end for suffix in suffixes}
+        return named
+
+
+def _named_ends(line: Line) -> Iterator[tuple[str, Value]]:
+    if line.threshold is not None:
+        yield "stop_at", line.threshold
+    elif all(span.is_proved for span in line.spans):
+        for number, (low, high) in enumerate(line.stops, start=1):
+            ends = (f"stop_from.{number}", low), (f"stop_to.{number}", high)
+            yield from ((name, end) for name, end in ends if end is not None)
+
+
+class _Range(NamedTuple):
+    low: Enclosure | None
+    high: Enclosure | None
+    verdict: int
+
+
+def lines(
+    seat: int, play: Choices, narrow: fmpq, number: Callable[[Enclosure], Certified]
+) -> Iterator[Line]:
+    """Stages share a line if their ends agree to within ``narrow``. Each end then holds for all."""
+
+    def end(ends: Enclosure | None) -> Value | None:
+        if ends is None:
+            return None
+        return to_fraction(ends[0]) if ends[0] == ends[1] else number(ends)
+
+    model = play.model
+    groups: list[tuple[range, list[_Range]]] = []
+    covered = barred = ZERO  # a line must not cover a score that one of its stages has no choice on
+    for draws, stretches in enumerate(play.stages, start=1):
+        if not (ranges := _ranges(stretches, narrow, model.law.scale)):
+            continue
+        if model.horizon is not None and stretches[-1].high == model.horizon:
+            ranges[-1] = ranges[-1]._replace(high=None)
+        reach = interval(*model.reach(draws, None)) * interval(None, model.horizon)
+        own = interval(stretches[0].low, stretches[-1].high)
+        without = reach * (ONE - own)
+        covered, barred = covered + own, barred + without
+        is_next = groups and groups[-1][0].stop == draws and not covered * barred
+        if is_next and (shared := _shared(groups[-1][1], ranges, 4 * narrow)):
+            groups[-1] = range(groups[-1][0].start, draws + 1), shared
+        else:
+            groups.append((range(draws, draws + 1), ranges))
+            covered, barred = own, without
+    for counts, ranges in groups:
+        spans = [
+            Span(end(low), end(high), _ACTIONS.get(Verdict(v), (STOP, DRAW)), v != Verdict.CLOSE)
+            for low, high, v in ranges
+        ]
+        yield Line(seat, counts, model.repeats and counts[-1] == len(play.stages), spans)
+
+
+def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]:
+    """A narrow doubt between two verdicts is their common end, or if they agree, a tangency.
+
+    One beside a single verdict may hide a change of play, so that end is not exact either.
+    """
+    parts = joined(_widened(stretches, narrow, scale))
+    ranges: list[_Range] = []
+    start = None
+    for before, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
+        if part.sign:
+            ranges.append(_Range(start or _point(part.low), _point(part.high), part.sign))
+            start = None
+        elif before and after and (before.high, part.high) == (part.low, after.low):
+            start = _around(part)
+            ranges[-1] = ranges[-1]._replace(high=start)
+            if before.sign == after.sign and before.sign in _ACTIONS:
+                ranges.append(_Range(start, start, Verdict.CLOSE if width(part) else Verdict.TIE))
+        elif before and before.high == part.low:
+            ranges[-1] = ranges[-1]._replace(high=_around(part))
+        elif after and part.high == after.low:
+            start = _around(part)
+        elif width(part):  # a choice that is all in doubt is a choice all the same
+            ranges.append(_Range(_point(part.low), _point(part.high), Verdict.CLOSE))
+    return ranges
+
+
+def _around(sliver: Stretch) -> Enclosure:
+    assert sliver.low is not None
+    return sliver.low - width(sliver), sliver.low + 2 * width(sliver)
+
+
+def _widened(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[Stretch]:
+    """The same, but a doubt that did not get narrow is a close call between short decimals."""
+    step = fmpq(10) ** (len(str(scale.p)) - len(str(scale.q)) - _ROUGH_PLACES)
+    parts = list(stretches)
+    for index, part in enumerate(stretches):
+        if part.sign or width(part) <= narrow:
+            continue
+        assert part.low is not None
+        assert part.high is not None
+        low, high = (part.low / step).floor() * step, (part.high / step).ceil() * step
+        before, after = parts[index - 1], parts[(index + 1) % len(parts)]
+        if before.high == part.low and (before.low is None or before.low < low):
+            parts[index - 1], part = before._replace(high=low), part._replace(low=low)
+        if after.low == part.high and (after.high is None or high < after.high):
+            parts[index + 1], part = after._replace(low=high), part._replace(high=high)
+        parts[index] = part._replace(sign=Verdict.CLOSE)
+    return parts
+
+
+def _point(place: Limit) -> Enclosure | None:
+    return None if place is None else (place, place)
+
+
+def _shared(one: list[_Range], other: list[_Range], narrow: fmpq) -> list[_Range] | None:
+    """Ranges that hold for both stages. The outermost ends only say which scores can occur."""
+    if [part.verdict for part in one] != [part.verdict for part in other]:
+        return None
+    ends = [[end for part in ranges for end in part[:2]] for ranges in (one, other)]
+    (first, *inner, last), hulls = zip(*ends, strict=True), []
+    for a, b in inner:
+        low, high = min(a[0], b[0]), max(a[1], b[1])
+        margin = high - low if a[0] == a[1] or b[0] == b[1] else 0  # to keep it strictly inside
+        hulls.append((low - margin, high + margin))
+        if hulls[-1][1] - hulls[-1][0] > narrow:
+            return None
+    merged = [min(first) if all(first) else None, *hulls, max(last) if all(last) else None]
+    return [_Range(merged[2 * i], merged[2 * i + 1], part.verdict) for i, part in enumerate(one)]

@@ -1,0 +1,185 @@
+"""A continuous game solved once, with everything that a report says about it."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq, fmpz
+
+from derive.algebra.piecewise import Piecewise, aligned, interval
+from derive.certified import Certified, bounds
+from derive.exact import to_fmpq, to_fraction
+from derive.games.continuous.kernels import Sum
+from derive.games.continuous.laws import Normal
+from derive.games.continuous.ranges import Line, Strategy, is_same
+from derive.games.continuous.results import Answer
+from derive.games.continuous.solution import ContinuousSolution
+from derive.games.language import DRAW, STOP, spec_of
+from derive.games.rules import Game
+from derive.games.solution import Value
+from derive.games.solved import Analysis, Scored
+
+if TYPE_CHECKING:
+    from derive.games.closed_forms.recurrence import Recurrence
+    from derive.games.closed_forms.threshold import Equation
+
+_POINTS = 200
+_FIRST_VALUES = 4
+
+
+class Curve(NamedTuple):
+    """The worth of each action along scores at which neither jumps. It is only for drawing."""
+
+    scores: list[float]
+    stop: list[float]
+    draw: list[float]
+
+
+class ContinuousAnalysis(Analysis):
+    solution: ContinuousSolution
+    is_exact = False
+
+    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
+        self._spec = spec_of(game)
+        self._answer = Answer(self._spec, digits, no_limits=no_limits)
+        self.solution = ContinuousSolution(self._answer)
+        model, results = self._answer.model, self._answer.results
+        self.repeats = model.repeats
+        self.is_endless = results.is_endless and not results.has_close_call
+        # Of a player who stops at each close call. It is None if that play is too long to count.
+        self.draws_as_played = None if results.draws is None else to_fraction(results.draws.size)
+        first = model.stages[0]
+        self.busts_at_once = not (
+            first.alive and first.allowed * interval(model.law.low, model.law.high)
+        )
+        self.horizon = None if model.horizon is None else to_fraction(model.horizon)
+        # In a sum, nobody draws above this, and of several players nobody stands above it.
+        self.top = to_fraction(model.kernel.high) if isinstance(model.kernel, Sum) else None
+        self.scale = to_fraction(model.law.scale)
+        self.counts_draws = len(model.stages) > 1 or not model.repeats
+        self.error = to_fraction(max(value.error for value in results.values))
+
+    @property
+    def strategy(self) -> Strategy:
+        return self._answer.strategy
+
+    @property
+    def thresholds(self) -> Mapping[str, Value]:
+        return self.strategy.thresholds
+
+    @property
+    def error_exponent(self) -> int:
+        """The error of the values, which is not zero, is at most this power of ten."""
+        return -(len(str(fmpz(self.error.denominator // self.error.numerator))) - 1)
+
+    @cached_property
+    def largest_amount(self) -> Fraction:
+        """The size of the value, or of the worth of a score next to a cut, if that is larger."""
+        results = self._answer.results
+        sizes = [abs(value(fmpq(0))) for value in results.values] + [abs(self._answer.model.cost)]
+        for function in results.worths[0].values:
+            sizes += [abs(poly(end)) for *ends, poly in function for end in ends if end is not None]
+        return to_fraction(max(sizes))
+
+    def score_rule(self, game: Game) -> Scored:
+        rule = spec_of(game).rule
+        assert rule
+        return self._answer.score(rule)
+
+    def curves(self, line: Line) -> list[Curve]:
+        """Stopping and drawing after the line's last draw, wherever there is a choice."""
+        worth, index = self._answer.results.worths[line.seat - 1], line.draws[-1] - 1
+        stage, curves, (low, high) = worth.turn.stages[index], [], self._shown(line)
+        for start, end, payoff, is_free in aligned(stage.payoff, stage.free):
+            left = low if start is None else max(low, to_fraction(start))
+            right = high if end is None else min(high, to_fraction(end))
+            if is_free and left < right:
+                count = 1 + int(_POINTS * (right - left) / (high - low))
+                scores = [left + (right - left) * Fraction(k, count) for k in range(count + 1)]
+                onward = _closed(worth.onward[index], scores)
+                stop = [float(payoff(to_fmpq(score))) for score in scores]
+                curves.append(Curve(list(map(float, scores)), stop, onward))
+        return curves
+
+    def _shown(self, line: Line) -> tuple[Fraction, Fraction]:
+        """The line's own ends. Where it has none, the bulk of the law and each threshold."""
+        law = self._answer.model.law
+        centre = to_fraction(law.centre) if isinstance(law, Normal) else 2 * self.scale
+        ends = [end for span in line.spans for end in span[:2] if end is not None]
+        marks = [bounds(end)[0] for end in ends]
+        low = min([centre - 2 * self.scale, *marks]) - self.scale
+        high = (
+            self.top
+            if self.top is not None
+            else max([centre + 2 * self.scale, *marks]) + self.scale
+        )
+        first, last = line.spans[0].low, line.spans[-1].high
+        return low if first is None else marks[0], high if last is None else marks[-1]
+
+    @cached_property
+    def balanced(self) -> Line | None:
+        """The line that the others are worked back from, if its highest threshold stands alone.
+
+        That is the last line of the last seat that has anything to weigh. A sum never comes back
+        to its lower thresholds, but a search does.
+        """
+        seat = max(self._spec.players - 1, 1)
+        line = next((line for line in self.strategy.lines[::-1] if line.seat == seat), None)
+        if line is None or [span.actions for span in line.spans[-2:]] != [(DRAW,), (STOP,)]:
+            return None
+        *lower, below, above = line.spans
+        comes_back = lower and line.is_open and not self._spec.is_sum
+        return line if is_same(below.high, above.low) and not comes_back else None
+
+    @cached_property
+    def equation(self) -> "Equation | None":
+        """The equation of that threshold. A seat has one only if its prize is known exactly."""
+        line, prize = self.balanced, None
+        if line is None or (end := line.spans[-1].low) is None:
+            return None
+        if self._spec.players > 1:
+            chance = self._answer.results.worths[line.seat - 1].turn.stages[0].payoff
+            if chance.error:
+                return None
+            prize = _exact_pieces(chance)
+        from derive.games.closed_forms import threshold
+
+        return threshold.derive(
+            self._spec, line.draws[-1], bounds(end), repeats=line.is_open, prize=prize
+        )
+
+    @cached_property
+    def fresh_values(self) -> dict[int, Certified]:
+        """If all draws are alike, the value of one by the draws left: the first and last few."""
+        spec, worth = self._spec, self._answer.results.worths[0]
+        count, model = len(worth.values), self._answer.model
+        if spec.is_sum or count != spec.max_draws or spec.draws_cap() > 1:
+            return {}
+        lefts = (k for k in range(1, count + 1) if k <= _FIRST_VALUES or k >= count - 1)
+        means = {k: model.law.mean(worth.values[-k], model.bits) for k in lefts}
+        return {k: self._answer.number(mean.enclosure) for k, mean in means.items()}
+
+    @cached_property
+    def recurrence(self) -> "Recurrence | None":
+        """The formula that leads from each of those values to the next."""
+        if not self.fresh_values:
+            return None
+        from derive.games.closed_forms import recurrence
+
+        return recurrence.derive(self._spec, {k: bounds(v) for k, v in self.fresh_values.items()})
+
+
+def _closed(function: Piecewise, scores: list[Fraction]) -> list[float]:
+    """The function at scores in order, and at the last its limit from below."""
+    *inner, last = map(to_fmpq, scores)
+    return [*(float(function(score)) for score in inner), float(function.mirrored()(-last))]
+
+
+def _exact_pieces(function: Piecewise) -> list[tuple[Fraction, list[Fraction]]]:
+    """Where each piece starts, and its coefficients. The function is 0 before the first."""
+    return [
+        (to_fraction(low), list(map(to_fraction, poly.coeffs())))
+        for low, _, poly in function
+        if low is not None
+    ]

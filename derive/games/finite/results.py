@@ -1,0 +1,193 @@
+"""The checked values of a graph, exact or to some digits, and the numbers that follow from them."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from derive.certified import Certified, Enclosure, bits_for, certify
+from derive.errors import FractionsTooLong, LimitError
+from derive.exact import to_fraction
+from derive.games import check
+from derive.games.arrays import Flags, Indices
+from derive.games.budget import Budget
+from derive.games.finite import counts, discount, engine, order
+from derive.games.finite.endings import first_that_ends
+from derive.games.graph import UNPAID, Graph, Ratios
+from derive.games.solved import HANGS_ON_A_CLOSE_CALL
+
+# Short integers all cost about the same, and spare bits settle close calls and roundings at once.
+_SPARE_BITS = 256
+_SECOND_LOOK_DIGITS = 300  # more, for a close call
+_LOST_BITS = 48  # of those, the rounding of a long game may use up this many
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Bounds that the checker has confirmed. For an exact solution they are one and the same."""
+
+    graph: Graph
+    lower: Ratios
+    upper: Ratios
+    may_be_best: Flags  # by action
+    bits: int | None  # None if exact
+
+    def value(self, node: int, column: int = 0) -> Enclosure:
+        return self._ends(lambda values: values.at(node, column))
+
+    def worth(self, action: int, column: int = 0) -> Enclosure:
+        graph, column = self.graph, self.graph.source_column(action, column)
+
+        def expected(values: Ratios) -> fmpq:
+            total = fmpq(0)
+            for target, chance, row in graph.outcomes(action) if column >= 0 else ():
+                reward = 0 if row == UNPAID else graph.amounts.at(row, column)
+                total += chance * (reward + values.at(target, column))
+            return total
+
+        return self._ends(expected)
+
+    def _ends(self, read: Callable[[Ratios], fmpq]) -> Enclosure:
+        low = read(self.lower)
+        high = low if self.bits is None else read(self.upper)
+        if self.bits and low != high:  # an enclosure has its value strictly inside
+            unit = fmpq(1, fmpz(2) ** self.bits)
+            low, high = low - unit, high + unit
+        return (low, high) if self.graph.sign > 0 else (-high, -low)
+
+
+class Answer:
+    """Exact if that is tried and stays within the limits, and otherwise to ``digits`` places."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        budget: Budget,
+        digits: int | None,
+        *,
+        try_exact: bool = True,
+        rules: check.Rules | None = None,
+    ) -> None:
+        """A graph that was made from one that has been held against its ``rules`` needs none."""
+        self.graph, self.budget, self.digits = graph, budget, digits
+        self._ending = discount.as_ending(graph)
+        self._tried_exact = try_exact
+        if rules:
+            check.confirm_rows(self._ending, rules)
+        exact = self._attempt_exactly() if try_exact else None
+        self.finest = exact or self._solve(digits and bits_for(digits))
+        self.is_exact = self.finest.bits is None
+        self.may_be_best = self.finest.may_be_best  # kept, so that the policy never changes
+
+    def at(self, bits: int) -> Checked:
+        """Bounds that are about 2^-bits apart, or closer."""
+        if self.finest.bits is not None and self.finest.bits < bits + _LOST_BITS:
+            self.finest = self._solve(bits)
+        return self.finest
+
+    def number(self, read: Callable[[Checked], Enclosure]) -> Fraction | Certified:
+        if self.is_exact or self.digits is None:
+            return to_fraction(read(self.finest)[0])
+        return certify(lambda bits: [read(self.at(bits))], self.digits)[0]
+
+    @cached_property
+    def policy(self) -> Indices:
+        """For each node, the first action that may be best, unless play would then never end."""
+        policy = first_that_ends(self._ending, self.may_be_best)
+        check.confirm_ending(self._ending, self.graph.flags(policy))
+        return policy
+
+    @cached_property
+    def played(self) -> Graph:
+        """The graph with only the policy's actions."""
+        return order.arranged(self.graph.keeping(self.graph.flags(self.policy)))
+
+    @property
+    def proved_play(self) -> Graph:
+        """``played``, with no close call in its way. A number that hangs on one is refused."""
+        if self._proved_play is None:
+            raise LimitError(self.graph.title, HANGS_ON_A_CLOSE_CALL)
+        return self._proved_play
+
+    @cached_property
+    def draws_as_played(self) -> Fraction | Certified | float:
+        """How long ``policy`` plays, even if that is not the best play."""
+        return self._draws_of(self.played)
+
+    @cached_property
+    def draws(self) -> Fraction | Certified | float:
+        played = self.proved_play
+        return self.draws_as_played if played is self.played else self._draws_of(played)
+
+    @cached_property
+    def busts(self) -> Fraction | Certified | float:
+        can_bust = (self.graph.targets == self.graph.size + 1).any()
+        played = self.proved_play if can_bust else self.played
+        return self._expected_count(played, played.targets == played.size + 1)
+
+    @cached_property
+    def _proved_play(self) -> Graph | None:
+        return next((look.played for look in self._looks() if look.is_play_proved()), None)
+
+    def _looks(self) -> Iterator["Answer"]:
+        """Ever closer ones. More digits find a small gain, and only fractions prove a tie."""
+        yield self
+        assert self.digits is not None
+        with suppress(LimitError):
+            digits = self.digits + _SECOND_LOOK_DIGITS
+            yield Answer(self.graph, self.budget, digits, try_exact=False)
+            if not self._tried_exact:
+                yield Answer(self.graph, self.budget, None)
+
+    def is_play_proved(self) -> bool:
+        """Whether every close call that the policy can come to is a tie with nothing rounded."""
+        graph = self.graph
+        close = np.flatnonzero(np.bincount(graph.action_nodes[self.may_be_best]) > 1)
+        if self.is_exact or not close.size:
+            return True
+        is_reached = np.isin(graph.origins[close], self.played.origins[order.reached(self.played)])
+        for node in close[is_reached].tolist():
+            actions = (action for action in graph.actions(node) if self.may_be_best[action])
+            if len({end for action in actions for end in self.finest.worth(action)}) > 1:
+                return False
+        return True
+
+    def _draws_of(self, played: Graph) -> Fraction | Certified | float:
+        is_draw = np.repeat(played.is_draw, np.diff(played.first_outcome))
+        return self._expected_count(played, is_draw)
+
+    def _expected_count(self, played: Graph, outcomes: Flags) -> Fraction | Certified | float:
+        """It is infinite if discounted play can meet these outcomes for ever."""
+        if not outcomes.any():
+            return self.number(lambda checked: (fmpq(0), fmpq(0)))
+        graph = counts.paying_for(played, outcomes)
+        if graph is None:
+            return math.inf
+        answer = Answer(graph, self.budget, self.digits, try_exact=self.is_exact)
+        return answer.number(lambda checked: checked.value(graph.start))
+
+    def _attempt_exactly(self) -> Checked | None:
+        try:
+            return self._solve(None)
+        except FractionsTooLong:
+            if self.digits is None or self.graph.players > 1:
+                raise
+        return None
+
+    def _solve(self, bits: int | None) -> Checked:
+        graph = self._ending
+        if bits is None:
+            way_out = "End the game sooner, or use simpler chances."
+            if graph.players == 1:
+                way_out = "games.certify gives proved digits instead."
+            lower = upper = engine.exact_values(graph, self.budget.advising(way_out))
+        else:
+            bits += _SPARE_BITS
+            budget = self.budget.advising("Ask for fewer digits, or end the game sooner.")
+            lower, upper = engine.bounds(graph, bits, budget)
+        return Checked(graph, lower, upper, check.confirm_values(graph, lower, upper), bits)

@@ -1,0 +1,209 @@
+"""Cutting the positions into a few boxes, in each of which one threshold plays nearly right.
+
+Each name of an action has a cost in each position. Running sums of those costs along an axis price
+every threshold at once, and running sums of these along another column price every way to cut a
+box in two. The cut that saves most is made until there are twice as many boxes as a card has rows.
+A cut that looked good early is often needless later, so neighbours are then joined, the cheapest
+first, and each border is moved to where it does best. This is a search and proves nothing:
+whatever it finds is checked or scored afterwards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derive.games.arrays import Indices
+from derive.games.strategy.columns import Column
+from derive.games.strategy.spans import CARD_ROWS, LEAD
+
+Floats = NDArray[np.float64]
+Bounds = tuple[range, ...]  # the places that a box spans in each column
+
+_MOST_FIELDS = 4  # that a card has headings for
+# A cut that needs another heading counts for a share of what it saves. Small games try each share.
+_SHARES, _SMALL = (0.1, 0.7), 5_000
+_POLISHES = 3
+_NOTHING = 1e-9  # of a box's cost
+_WORTH_A_ROW = 0.01  # of the whole cost
+_MOST_CELLS = 100_000  # priced at once; past that, only some cuts are tried
+
+
+class Threshold(NamedTuple):
+    cost: float
+    axis: int
+    place: int  # the first at which ``above`` is taken
+    below: int
+    above: int
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    bounds: Bounds
+    rows: Indices
+    plan: Threshold
+
+
+def fit(columns: Sequence[Column], axes: Sequence[int], costs: Floats, rows: Indices) -> list[Box]:
+    """At most a card's worth of boxes that fill the space. Only ``rows`` are priced."""
+    search = _Search(columns, axes, costs)
+    whole = search.box(tuple(range(column.size) for column in columns), rows)
+    found = []
+    for share in _SHARES if len(rows) < _SMALL else _SHARES[:1]:
+        boxes = search.joined(search.divided(whole, 2 * CARD_ROWS, share))
+        if len(boxes) > CARD_ROWS:  # joining can leave no two boxes that make a box
+            boxes = search.divided(whole, CARD_ROWS, share)
+        found.append(search.joined(search.polished(boxes)))
+    return min(found, key=rank)
+
+
+def rank(boxes: list[Box]) -> tuple[float, int]:
+    """The lower the better: the cost, and then the length."""
+    return sum(box.plan.cost for box in boxes), len(boxes)
+
+
+class _Search:
+    def __init__(self, columns: Sequence[Column], axes: Sequence[int], costs: Floats) -> None:
+        self.columns, self.axes, self.costs = columns, axes, costs
+        self.cut, self.union = cache(self._cut), cache(self._union)
+
+    def box(self, bounds: Bounds, rows: Indices) -> Box:
+        plans = []
+        for axis in self.axes:
+            found, places = self._present(axis, rows)
+            below, above = _sums(self._table(rows, places, len(found)))
+            totals = below.min(axis=0) + above.min(axis=0)
+            at = int(totals[:-1].argmin())
+            high = int(above[:, at].argmin())
+            low = int(below[:, at].argmin()) if at else high
+            plans.append(Threshold(float(totals[at]), axis, int(found[at]), low, high))
+        return Box(bounds, rows, min(plans))
+
+    def divided(self, whole: Box, most: int, share: float) -> list[Box]:
+        boxes, used = [whole], list[int]()
+        cuttable = (at for at, column in enumerate(self.columns) if column.name != LEAD)
+        unused = sorted(cuttable, key=self.axes.__contains__)
+        while len(boxes) < most:
+            # The plainest of the other fields is favoured, and an axis is the last resort.
+            shares = dict.fromkeys(used, 1.0) | {
+                field: share ** (3 if field in self.axes else 2 if at else 1)
+                for at, field in enumerate(unused if len(used) < _MOST_FIELDS else ())
+            }
+            cuts = [
+                (cut[0] * shares[field], box, field)
+                for box in boxes
+                for field in shares
+                if box.plan.cost and (cut := self.cut(box, field))
+            ]
+            if not cuts:
+                break
+            _, box, field = max(cuts, key=lambda cut: cut[0])
+            boxes.remove(box)
+            boxes += self._halves(box, field)
+            if field in unused:
+                unused.remove(field)
+                used.append(field)
+        return boxes
+
+    def polished(self, boxes: list[Box]) -> list[Box]:
+        boxes = list(boxes)
+        for i, j in [*combinations(range(len(boxes)), 2)] * _POLISHES:
+            if union := self.union(boxes[i], boxes[j]):
+                halves = self._halves(union, _differences(boxes[i], boxes[j])[0])
+                if rank(halves) < rank([boxes[i], boxes[j]]):
+                    boxes[i], boxes[j] = halves
+        return boxes
+
+    def joined(self, boxes: list[Box]) -> list[Box]:
+        while True:
+            joins = [
+                (union.plan.cost - one.plan.cost - other.plan.cost, one, other, union)
+                for one, other in combinations(boxes, 2)
+                if (union := self.union(one, other))
+            ]
+            if not joins:
+                return boxes
+            rise, one, other, union = min(joins, key=lambda join: join[0])
+            if len(boxes) <= CARD_ROWS and rise > _WORTH_A_ROW * rank(boxes)[0]:
+                return boxes
+            boxes = [box for box in boxes if box not in (one, other)] + [union]
+
+    def _cut(self, box: Box, field: int) -> tuple[float, int] | None:
+        """What the best cut in this column saves, and the first place above it."""
+        found, places = self._present(field, box.rows)
+        if len(found) < 2:
+            return None
+        along = [self._present(axis, box.rows) for axis in self.axes]
+        most = max(2, _MOST_CELLS // (len(self.costs) * max(len(steps) for steps, _ in along)))
+        stride = -(-len(found) // most)
+        found, places, sides = found[::stride], places // stride, []
+        for steps, at in along:
+            table = self._table(box.rows, places * len(steps) + at, len(found) * len(steps))
+            table = table.reshape(-1, len(found), len(steps))
+            low, high = table.cumsum(1)[:, :-1], table[:, ::-1].cumsum(1)[:, -2::-1]
+            sides.append([_least(low), _least(high)])
+        totals = np.min(sides, axis=0).sum(axis=0)
+        saving = box.plan.cost - float(totals.min())
+        if saving > _NOTHING * box.plan.cost:
+            return saving, int(found[totals.argmin() + 1])
+        return self._narrowing(box, field)
+
+    def _narrowing(self, box: Box, field: int) -> tuple[float, int]:
+        """No one cut mends a lone slip, so close in on the worst, and claim next to nothing."""
+        plan, (found, places) = box.plan, self._present(field, box.rows)
+        is_above = self.columns[plan.axis].places[box.rows] >= plan.place
+        own = places[self.costs[np.where(is_above, plan.above, plan.below), box.rows].argmax()]
+        shed, at = max(((places < own).mean(), own), ((places > own).mean(), own + 1))
+        return _NOTHING * plan.cost * float(shed), int(found[at])
+
+    def _halves(self, box: Box, field: int) -> list[Box]:
+        cut = self.cut(box, field)
+        assert cut
+        span, is_low = box.bounds[field], self.columns[field].places[box.rows] < cut[1]
+        return [
+            self.box(_with(box.bounds, field, range(span.start, cut[1])), box.rows[is_low]),
+            self.box(_with(box.bounds, field, range(cut[1], span.stop)), box.rows[~is_low]),
+        ]
+
+    def _union(self, one: Box, other: Box) -> Box | None:
+        field, *more = _differences(one, other)
+        first, second = one.bounds[field], other.bounds[field]
+        if more or (first.stop != second.start and second.stop != first.start):
+            return None
+        span = range(min(first.start, second.start), max(first.stop, second.stop))
+        return self.box(_with(one.bounds, field, span), np.concatenate([one.rows, other.rows]))
+
+    def _present(self, field: int, rows: Indices) -> tuple[Indices, Indices]:
+        """The places that occur in these rows, and where each row's is among them."""
+        places = self.columns[field].places[rows]
+        occurs = np.bincount(places) > 0
+        return np.flatnonzero(occurs), (occurs.cumsum() - 1)[places]
+
+    def _table(self, rows: Indices, cells: Indices, size: int) -> Floats:
+        return np.array([np.bincount(cells, costs[rows], size) for costs in self.costs], float)
+
+
+def _sums(table: Floats) -> tuple[Floats, Floats]:
+    """The sums below each place of the last axis, and from there up. Nothing is subtracted."""
+    below, above = np.zeros((2, *table.shape[:-1], table.shape[-1] + 1))
+    np.cumsum(table, axis=-1, out=below[..., 1:])
+    np.cumsum(table[..., ::-1], axis=-1, out=above[..., -2::-1])
+    return below, above
+
+
+def _least(table: Floats) -> Floats:
+    """The cost of the best threshold in each line."""
+    below, above = _sums(table)
+    return np.asarray((below.min(axis=0) + above.min(axis=0)).min(axis=-1))
+
+
+def _differences(one: Box, other: Box) -> list[int]:
+    return [at for at, span in enumerate(one.bounds) if span != other.bounds[at]]
+
+
+def _with(bounds: Bounds, field: int, span: range) -> Bounds:
+    return (*bounds[:field], span, *bounds[field + 1 :])

@@ -1,0 +1,86 @@
+"""A formula and its best play in plain text."""
+
+from collections.abc import Iterator
+
+from derive.digits import brief
+from derive.games import parametric
+from derive.games.language import Spec
+from derive.games.parametric import Notation, Piece, Piecewise, Root
+from reports.chapters.game import play_text
+from reports.typesetting import terminal
+
+_WIDEST_TABLE = 100
+
+
+def points(formula: Piecewise) -> list[Root]:
+    """Piece k runs from point k - 1 to point k."""
+    return [formula.pieces[0].ends[0], *(piece.ends[1] for piece in formula.pieces)]
+
+
+def closed_form(root: Root, notation: Notation) -> str | None:
+    if root.fraction is not None:
+        return notation.number(root.fraction)
+    return notation.surd(surd) if (surd := root.surd) else None
+
+
+def numbered(formula: Piecewise) -> dict[Root, int]:
+    """Each point once, with the first number that it has. A piece may be a single point."""
+    numbers: dict[Root, int] = {}
+    for number, root in enumerate(points(formula)):
+        numbers.setdefault(root, number)
+    return numbers
+
+
+def condition(piece: Piece, names: dict[Root, str], symbol: str, at_most: str) -> str:
+    low, high = (names[end] for end in piece.ends)
+    if piece.ends[0] is piece.ends[1]:
+        return f"{symbol} = {low}"
+    below, above = (at_most if flag else "<" for flag in (piece.includes_low, piece.includes_high))
+    return f"{low} {below} {symbol} {above} {high}"
+
+
+def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
+    """When, and what to do then. The first is empty if the score alone decides."""
+    if spec is None:
+        stop_at = piece.strategy.lines[0].spans[-1].low
+        return [("", f"stop at {brief(stop_at)} or more" if stop_at > 1 else "keep the first roll")]
+    advice = play_text.advise(piece.strategy, spec)
+    if not advice.rows:
+        return [("", advice.sentence[0].lower() + advice.sentence[1:-1])]
+    rows = [(advice.when(labels), phrase) for *labels, phrase in advice.rows]
+    if advice.rows_left_out:
+        rows.append((f"{advice.rows_left_out:,} more cases", "not shown"))
+    return rows
+
+
+def heading(formula: Piecewise) -> str:
+    notation, count = parametric.plain(formula.name), len(formula.pieces)
+    low, *_, high = points(formula)
+    span = f"from {closed_form(low, notation)} to {closed_form(high, notation)}"
+    pieces = f"{count:,} pieces" if count > 1 else "one piece"
+    return f"The value as an exact formula in {formula.name}, {span}: {pieces}"
+
+
+def lines(formula: Piecewise, spec: Spec | None, places: int) -> Iterator[str]:
+    notation, name = parametric.plain(formula.name), formula.name
+    names = {
+        root: closed_form(root, notation) or f"{name}_{number}"
+        for root, number in numbered(formula).items()
+    }
+    entries = [
+        (condition(piece, names, name, "<="), notation.function(piece.value), play(piece, spec))
+        for piece in formula.pieces
+    ]
+    table = terminal.table([(where, value, rows[0][1]) for where, value, rows in entries])
+    if max(map(len, table)) <= _WIDEST_TABLE and not any(rows[0][0] for *_, rows in entries):
+        yield from table
+    else:
+        for where, value, rows in entries:
+            yield f"For {where}: {value}"
+            yield from (f"  {when}: {what}" if when else f"  {what}" for when, what in rows)
+    if spec:
+        yield "Each play is for the positions that it can come to."
+    for root, shown in names.items():
+        if root.fraction is None:
+            kind = "" if root.surd else f" a root of {notation.vanishing(root)},"
+            yield f"{shown} is{kind} about {terminal.amount(root.certified(places), places)}"

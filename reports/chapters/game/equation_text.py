@@ -1,0 +1,58 @@
+"""The closed forms and the recurrence of a continuous game, in plain text."""
+
+from collections.abc import Iterator
+
+from derive.games.closed_forms import Chain, Equation, Recurrence
+from derive.games.continuous import ContinuousAnalysis
+from derive.games.language import Spec
+from derive.inputs import listing
+from reports.chapters.continuous.phrases import threshold_name
+from reports.chapters.game.rules_text import free_letter
+from reports.typesetting.expressions import plain
+
+_LONGEST = 120  # characters of a formula
+
+
+def lines(analysis: ContinuousAnalysis, spec: Spec) -> Iterator[str]:
+    if found := analysis.recurrence:
+        yield from _of_recurrence(found, spec)
+    elif (equation := analysis.equation) and (line := analysis.balanced):
+        yield from _of_equation(equation, threshold_name(line, spec.players, analysis.counts_draws))
+
+
+def _of_recurrence(found: Recurrence, spec: Spec) -> Iterator[str]:
+    k, w = free_letter(spec, "kjm"), free_letter(spec, "wuz")
+    step, chain, again = found.named(f"V({k})", w)
+    if len(plain(step)) > _LONGEST:
+        return
+    yield f"With {k} draws left, a draw is worth V({k}), for any {k}:"
+    yield f"  V(1) = {plain(found.first)}"
+    where = "" if again is None else f", where {w} = {plain(again)}"
+    span = [" <= ".join(map(plain, chain))] if chain[1:] else []
+    conditions = span + _inequalities(found.provisos)
+    condition = f", as long as {' and '.join(conditions)}" if conditions else ""
+    yield f"  V({k} + 1) = {plain(step)}{where}{condition}"
+
+
+def _of_equation(equation: Equation, name: str) -> Iterator[str]:
+    numbers = {name: equation.number, "the value": equation.value_number}
+    formulas = {name: equation.formula, "the value": equation.value_formula}
+    # A fraction has been given already.
+    if parts := _parts({k: v for k, v in numbers.items() if v is not None and not v.is_Rational}):
+        yield f"In closed form, {parts}."
+    elif equation.number is None and _parts({name: equation.polynomial}):
+        yield f"{name[0].upper()}{name[1:]} is a root of {plain(equation.polynomial)}."
+    if parts := _parts(formulas):
+        if conditions := _inequalities(equation.provisos):
+            yield f"In this shape of the rules, {' and '.join(conditions)}, where t is {name}."
+        yield f"While the parameters keep the rules and the play in this shape, {parts}."
+
+
+def _inequalities(chains: list[Chain]) -> list[str]:
+    return [" < ".join(map(plain, chain)) for chain in chains]
+
+
+def _parts(terms: dict[str, object]) -> str:
+    texts = {name: plain(term) for name, term in terms.items() if term is not None}
+    parts = [f"{name} is {text}" for name, text in texts.items() if len(text) <= _LONGEST]
+    return listing(parts) if parts else ""

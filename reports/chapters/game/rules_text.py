@@ -1,0 +1,179 @@
+"""The parts of a game file, restated in words."""
+
+import re
+
+from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree, Typed
+from derive.games.rules import Number
+from derive.inputs import listing
+from reports.chapters.game.play_text import plain
+from reports.typesetting.markup import Cell, Code, signed
+
+_MOST_FACES = 30
+_SUBJECTS = {
+    "score": "the score",
+    "draw": "the latest draw",
+    "draws": "the number of draws",
+    "banked": "the banked score",
+    "opponent": "the opponent's banked score",
+}
+_SCORES = {
+    "sum": "the sum of the draws so far",
+    "latest": "the latest draw",
+    "max": "the highest draw so far",
+}
+_LAWS = {
+    "uniform": "uniform between {} and {}",
+    "exponential": "exponential with rate {}",
+    "normal": "normal with mean {} and standard deviation {}",
+}
+_RELATIONS = {
+    "==": "is {}",
+    "!=": "is not {}",
+    ">=": "is {} or more",
+    "<=": "is {} or less",
+    ">": "is above {}",
+    "<": "is below {}",
+}
+
+
+def formula(source: Formula) -> Cell:
+    """Plain comparisons in words, and anything more intricate as it was typed."""
+    match source.tree:
+        case Name(name) if name in _SUBJECTS:
+            return _SUBJECTS[name]
+        case Call("and" | "or" as word, operands):
+            clauses, joint = list(map(_clause, operands)), f" {word} "
+        case tree:
+            clauses, joint = [_clause(tree)], ""
+    if source.is_condition and all(clauses):
+        return signed(joint.join(clauses))
+    return Code(source.text)
+
+
+def _clause(tree: Tree) -> str:
+    """A name held against numbers, in words. Anything else gives no words."""
+    match tree:
+        case Name("seen"):
+            return "the latest draw has come up before"
+        case Comparison((relation,), (Name(name), bound)) if name in _SUBJECTS and (
+            number := _number(bound)
+        ):
+            return f"{_SUBJECTS[name]} {_RELATIONS[relation].format(number)}"
+        case Call("in", (Name(name), *options)) if (
+            name in _SUBJECTS and options and all(map(_number, options))
+        ):
+            return f"{_SUBJECTS[name]} is {listing(map(_number, options), 'or')}"
+    return ""
+
+
+def _number(tree: Tree) -> str:
+    match tree:
+        case Constant(value, name, text) if not isinstance(value, bool):
+            return name or text or plain(value)
+        case Call("neg", (Constant() as size,)):
+            return f"-{_number(size)}"
+    return ""
+
+
+def needs_glossary(spec: Spec) -> bool:
+    formulas = (*spec.at_the_draw(), *spec.after_the_draw(spec.rule))
+    return any(isinstance(formula(f), Code) and f.names - {"score"} for f in formulas)
+
+
+def amount(spec: Spec, key: str) -> Cell:
+    """A numeric key as it was typed, with its value if that was a formula in parameters."""
+    typed, value = spec.typed[key], getattr(spec, key)
+    if typed.lower() in map(str.lower, spec.settable) or isinstance(spec.trees[key], Call):
+        return Code(typed), signed(f", that is, {plain(value)}")
+    return signed(typed)
+
+
+def parameters(spec: Spec) -> Cell:
+    return signed(_settings(spec.parameters))
+
+
+def rule_as_typed(spec: Spec | None) -> str:
+    """With a space before it, and the values of its parameters."""
+    if not (spec and spec.rule):
+        return ""
+    used = {name: value for name, value in spec.parameters.items() if name in spec.rule.parameters}
+    return f' "{spec.rule.text}"' + (f" at {_settings(used)}" if used else "")
+
+
+def _settings(values: dict[str, Number]) -> str:
+    return listing(f"{name} = {plain(value)}" for name, value in values.items())
+
+
+def free_letter(spec: Spec, letters: str) -> str:
+    """The first that is not the name of a parameter, or else the last."""
+    return next((letter for letter in letters if letter not in spec.parameters), letters[-1])
+
+
+def scoring(spec: Spec) -> Cell:
+    if spec.new_score:
+        first = "" if spec.start is not None else "The score starts at 0. "
+        return f"{first}Each draw makes the score ", Code(spec.new_score.text), "."
+    if spec.start is not None and not spec.is_latest:
+        return (
+            "Each draw is added to the score."
+            if spec.is_sum
+            else "A higher draw replaces the score."
+        )
+    return f"The score is {_SCORES[str(spec.scoring)]}."
+
+
+def draw_in_brief(spec: Spec) -> Cell:
+    """What is drawn from, in a few words."""
+    if spec.law:
+        return "numbers that are ", str(draw(spec))
+    if spec.dice:
+        return "from ", Code(spec.dice)
+    low, high = plain(min(spec.faces)), plain(max(spec.faces))
+    size = sum(spec.weights) if spec.is_deck else len(spec.faces)
+    kind = "card" if spec.is_deck else "value"
+    values = low if low == high else f"{low} {'and' if len(spec.faces) == 2 else 'to'} {high}"
+    return signed(f"from {size:,} {kind}{'' if size == 1 else 's'} ({values})")
+
+
+def score_in_brief(spec: Spec) -> Cell:
+    if spec.new_score:
+        return "making the score ", Code(spec.new_score.text), " each time"
+    return (
+        "adding up" if spec.is_sum else f"keeping the {'latest' if spec.is_latest else 'highest'}"
+    )
+
+
+def draw(spec: Spec) -> Cell:
+    """What one draw gives, or what the deck holds."""
+    if spec.law:
+        return signed(_LAWS[spec.law.name].format(*map(plain, spec.law.arguments)))
+    if spec.dice:
+        if match := re.fullmatch(r"(?i)1? ?d ?([1-9]\d*)", spec.dice):
+            return f"the roll of a fair die with faces 1 to {match[1]}"
+        if spec.dice.lower() == "coin":
+            return "the toss of a fair coin, counted as 0 or 1"
+        low, high = plain(min(spec.faces)), plain(max(spec.faces))
+        return "the total of the dice ", Code(spec.dice), signed(f", from {low} to {high}")
+    faces = spec.typed_faces
+    copies = {typed.copies for typed in faces} if spec.is_deck else {1}
+    is_even = len({typed.weight for typed in faces}) == 1
+    is_even &= copies == {1} or (len(copies) == 1 and len(faces) > 2)
+    if is_even:
+        parts = [typed.face for typed in faces]
+    elif spec.is_deck:
+        parts = list(map(_cards, faces))
+    else:
+        parts = [f"{typed.face} (weight {typed.weight})" for typed in faces]
+    if len(parts) > _MOST_FACES:
+        parts[_MOST_FACES:] = [f"{len(parts) - _MOST_FACES:,} higher values"]
+    if spec.is_deck:
+        each = f"{max(copies)} of each of " if is_even and copies != {1} else ""
+        return signed(each + listing(parts))
+    return signed(listing(parts, "or") + (", all equally likely" if is_even and parts[1:] else ""))
+
+
+def _cards(typed: Typed) -> str:
+    """Those of one kind, counted in numbers whatever the file calls them."""
+    if not typed.parameters:
+        return f"{plain(typed.copies)} of value {typed.face}"
+    return f"{plain(typed.copies)} of value {plain(typed.value)} ({typed.face})"

@@ -1,0 +1,69 @@
+"""The cells of a game's tables. Each column keeps to one notation."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from derive import digits
+from derive.certified import Certified, bounds
+from reports.chapters.game.play_text import plain
+from reports.store.results import Value
+from reports.typesetting import terminal, typeset
+from reports.typesetting.markup import Cell, Math
+
+_FIGURES = 4
+_PLAIN_DENOMINATOR = 10_000
+_PAGE, _WORDS = 85, 30  # characters in a row, and in a cell that may wrap
+
+
+def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool, page: int = _PAGE) -> str:
+    """Words wrap if the page is too narrow, and numbers are set flush right."""
+    lengths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    longest = _WORDS if sum(lengths) > page else page
+    sides = ["p" if length > longest else "r" if is_numeric else "l" for length in lengths]
+    return "".join(sides[:-1]) + sides[-1].replace("r", "l")
+
+
+def exact_cell(value: Value) -> Cell:
+    """A fraction is too long just where a formula would shorten it too."""
+    if isinstance(value := terminal.as_known(value), Certified):
+        return "not found"
+    return "too long" if digits.is_long(value) else Math(digits.ratio(value))
+
+
+def decimal_cell(value: Value, places: int) -> Cell:
+    """A positive number that would show no digit is given a bound, and no exponent."""
+    unit, (low, high) = Fraction(1, 10**places), bounds(value)
+    if low > 0 and 2 * high <= unit:
+        return Math("{<}" + digits.decimal(unit, places))
+    return typeset.cell(value, places)
+
+
+def distribution(chances: Mapping[Fraction, Fraction], places: int) -> list[list[Cell]]:
+    """If one chance needs an exponent, then all get one."""
+    shown = [typeset.cell(chance, places) for chance in chances.values()]
+    if not all(digits.rounded_units(chance, places) for chance in chances.values()):
+        figures = min(_FIGURES, places + 1)
+        shown = [Math(digits.tex_decimal(digits.scientific(c, figures))) for c in chances.values()]
+    return [list(row) for row in zip(_results(list(chances), places), shown, strict=True)]
+
+
+def _results(results: list[Fraction], places: int) -> list[Cell]:
+    """All as exact decimals, or else all as fractions, or rounded if those are hard to read."""
+    if not any(digits.is_long(result) or "/" in plain(result) for result in results):
+        return [Math(plain(result)) for result in results]
+    if all(r.denominator < _PLAIN_DENOMINATOR and not digits.is_long(r) for r in results):
+        return [Math(digits.ratio(result)) for result in results]
+    return [typeset.cell(result, places) for result in results]
+
+
+def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
+    """TeX, with the fractions under one another, and the decimals too."""
+    lines = []
+    for seat, value in enumerate(values, start=1):
+        sides = typeset.equals(value, places).replace(r" \approx", r" & \approx")
+        strut = r"\vphantom{\Bigg(}" if r"\frac" in sides else ""  # or the fractions would touch
+        sides = sides.replace(" = ", " & = ").replace(r"\frac", r"\dfrac")
+        gap = "" if "&" in sides or sides.startswith("=") else "&"  # digits go under digits
+        lines.append(f"{symbol}_{{{seat}}} {strut}{gap} {sides}")
+    # The HTML has no "aligned".
+    return r"\begin{array}{ll} " + r", \\ ".join(lines) + r". \end{array}"
