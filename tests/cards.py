@@ -5,24 +5,20 @@ import operator
 import re
 from fractions import Fraction
 
-from tests import oracles
 from tests.brute_force import Play
 
 NUMBER = r"-?\d+(?:[./]\d+)?"
+ABOVE = rf"(?: Above a score of (?P<horizon>{NUMBER}), stop: drawing is never better\.)?"
 _SENTENCES = re.compile(
-    r"(?:Each row gives a best action\.|(?P<rule>This short rule is not the best play), [^.]+\.)"
-    r"(?P<seats> A seat's loss is [^.]+ while all the others keep to the best play\.)?"
-    r"(?P<harmless> It errs only in positions that it never leads to\.)?"
-    r"(?: At the start, (?P<opening>[^.]+)\.)?"
-    rf"(?: Above a score of (?P<horizon>{NUMBER}), always stop\.)?"
+    r"(?P<dead_ends>Never take an action that risks a dead end, [^.]+\. )?"
+    r"Each row gives a best action\."
+    rf"(?: At the start, (?P<opening>[^.]+)\.)?{ABOVE}"
     r"(?: With no score to beat, you are ahead\.)?"
-    r"(?P<dead_ends> An action that risks a dead end counts as not on offer\.)?"
-    r"(?P<falls_back> If the action named is not on offer, take the first that is\.)?"
 )
 
 
 def is_card(printed):
-    return "gives the whole of the best play" in printed
+    return "Each row gives a best action" in printed
 
 
 def in_file(game, spot, heading):
@@ -87,15 +83,10 @@ class Card:
         self.best, self.game, self.sees = best, best.game, sees
         self.says = _SENTENCES.fullmatch(sentences)
         assert self.says, sentences
-        lines = lines[: next(at for at, line in enumerate(lines) if is_card(line))]
-        self.losses = [line.split(": ")[1] for line in lines if "from the short rule: " in line]
-        (*self.headings, last), *self.rows = (
-            re.split(" {2,}", line) for line in lines[: len(lines) - len(self.losses)]
-        )
+        lines = lines[: next(at for at, line in enumerate(lines) if "the whole of the" in line)]
+        (*self.headings, last), *self.rows = (re.split(" {2,}", line) for line in lines)
         assert len(self.rows) <= 20
-        assert last == ("Short rule" if self.says["rule"] else "Best play")
-        assert len(self.losses) == (self.game.players if self.says["rule"] else 0)
-        assert bool(self.says["seats"]) == (len(self.losses) > 1)
+        assert last == "Best play"
 
     def action(self, state):
         offered = {str(name): name for name in self.game.actions(state)}
@@ -106,32 +97,17 @@ class Card:
         seen = [self.sees(self.game, state, heading) for heading in self.headings]
         plans = [plan for *cells, plan in self.rows if all(map(fits, cells, seen))]
         assert len(plans) == 1, f"{len(plans)} rows speak of {state}"
-        named = self._named(plans[0], state)
-        assert named in offered or self.says["falls_back"]
-        return offered.get(named, next(iter(offered.values())))
+        return offered[self._named(plans[0], state)]
 
     def assert_is_true(self):
-        """The card is complete, and is the best play or loses just what it says."""
+        """The card is complete, names only best actions, and attains every seat's value."""
         best, game = self.best, self.game
         actions = {state: self.action(state) for state in best.states}
         if self.says["opening"]:
             assert str(actions[game.start]) == self.says["opening"]
-        slips = {state for state, name in actions.items() if name not in best.best_actions(state)}
-        if not self.losses:
-            assert not slips
-            play = Play(game, actions.get)
-            assert tuple(play.value(seat + 1) for seat in range(game.players)) == best.seat_values
-        elif game.players == 1:
-            assert slips
-        if self.says["harmless"]:
-            assert slips.isdisjoint(Play(game, actions.get).states)
-        for seat, printed in enumerate(self.losses, start=1):
-            mixed = {
-                state: name if game.turn(state) == seat else best.best_actions(state)[0]
-                for state, name in actions.items()
-            }
-            loss = best.seat_values[seat - 1] - Play(game, mixed.get).value(seat)
-            _assert_is_printed(-loss if game.minimize else loss, printed)
+        assert all(name in best.best_actions(state) for state, name in actions.items())
+        play = Play(game, actions.get)
+        assert tuple(play.value(seat + 1) for seat in range(game.players)) == best.seat_values
 
     def _named(self, plan, state):
         if match := re.fullmatch(rf"(.+) if (.+) is ({NUMBER}) or more, else (.+)", plan):
@@ -145,14 +121,3 @@ class Card:
             )
             return "stop" if holds == (match[1] == "stop") else "draw"
         return re.fullmatch("always (.+)", plan)[1]
-
-
-def _assert_is_printed(loss, printed):
-    if both := re.match(r"(?:about )?(\S+)(?:, or| =) (.+)", printed):
-        _assert_is_printed(loss, f"{both[1]} (exact, rounded)")
-        printed = both[2]
-    figure, kind = re.match(r"(\S+) \((exact|exact, rounded|certified)\)", printed).groups()
-    if kind == "exact":
-        assert Fraction(figure) == loss
-    else:
-        assert figure == oracles.rounded(loss, len(figure.partition(".")[2]))

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from derive.games.continuous import ContinuousAnalysis
+from derive.games import solved_game
 from derive.games.language import from_text
+from derive.games.solution import compare
 
 UNIFORM, EXPONENTIAL, NORMAL = "uniform(0, 1)", "exponential(1)", "normal(0, 1)"
 
@@ -23,7 +24,14 @@ def game(*law_and_score, **keys):
 
 
 def analysis(*law_and_score, digits=30, **keys):
-    return ContinuousAnalysis(game(*law_and_score, **keys), digits)
+    return solved_game(game(*law_and_score, **keys), digits)
+
+
+def scored(*law_and_score, digits=30, **keys):
+    """The value and the loss of the file's rule."""
+    best = analysis(*law_and_score, digits=digits, **keys)
+    found = compare(best, best.under(game(*law_and_score, **keys).spec.rule))
+    return found.value, found.loss
 
 
 def holds(number, truth):

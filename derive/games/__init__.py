@@ -1,6 +1,6 @@
 """Any stopping game, from a few lines of Python or a game file, exactly or to proved digits.
 
-``__all__`` is public. ``kind_of`` is for the reports.
+``__all__`` is public. ``kind_of`` and ``solved_game`` are for the reports.
 """
 
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
 from derive.games.solution import Score, Solution
 from derive.games.solvers import certify, score, solve
 from derive.games.solvers import kind_of as kind_of
+from derive.games.solvers import solved_game as solved_game
 
 if TYPE_CHECKING:
     from derive.games.parametric import formula

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields, is_dataclass
 from fractions import Fraction
 from itertools import compress
 from numbers import Integral
@@ -172,3 +172,10 @@ def _exact(reward: Amount | Sequence[Amount]) -> Reward:
     if type(reward) is Fraction and max(abs(reward.numerator), reward.denominator) < _SHORT:
         return reward.numerator if reward.denominator == 1 else reward
     return number(inputs.amount("reward", reward))
+
+
+def field_names(kind: type) -> Sequence[str]:
+    """Those of a dataclass or a named tuple that tell states apart. Other types have none."""
+    if is_dataclass(kind):
+        return [part.name for part in fields(kind) if part.compare]
+    return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()

@@ -1,14 +1,16 @@
 """What callers can ask about a solved game, whichever solver answered it."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, cast
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, cast
 
-from derive.certified import Certified
+from derive.certified import Certified, Enclosure, certify
 from derive.digits import brief, tex
-from derive.errors import InputError
+from derive.errors import InputError, ProofError
+from derive.exact import to_fraction
 from derive.games.rules import ActionName, State
+from derive.games.solved import Solved, Valued
 from derive.inputs import quote
 
 if TYPE_CHECKING:
@@ -20,25 +22,37 @@ else:
 
     N = TypeVar("N", covariant=True)
 
-Value = Fraction | Certified
-
 
 @dataclass(frozen=True)
-class Score:
+class Score(Generic[N]):
     """What a fixed rule is worth, and how far that falls short of the best play."""
 
-    value: Fraction
-    loss: Fraction
+    value: N
+    loss: N
 
     def _repr_latex_(self) -> str:
-        return rf"$\text{{Value }} {tex(self.value)}, \text{{ loss }} {tex(self.loss)}$"
+        value, loss = _tex(self.value), _tex(self.loss)
+        return rf"$\text{{Value }} {value}, \text{{ loss }} {loss}$"
 
 
-class Solution(ABC, Generic[N]):
+def compare(best: Solved, ruled: Valued) -> Score[Fraction | Certified]:
+    def loss(bits: int | None) -> list[Enclosure]:
+        best_low, best_high = best.enclose(bits)
+        low, high = ruled.enclose(bits)
+        if best_high < low:
+            raise ProofError("a rule does better than what was found as the best play")
+        return [(best_low - high, best_high - low)]
+
+    if best.digits is None or (best.is_exact and isinstance(ruled.value, Fraction)):
+        return Score(ruled.value, to_fraction(loss(None)[0][0]))
+    return Score(ruled.value, certify(loss, best.digits)[0])
+
+
+class Solution(Generic[N]):
     """The best play. ``solve`` gives its numbers as fractions, ``certify`` as ``Certified``."""
 
-    _title: str
-    _lacking = ""  # why this kind of game does not have the members that it leaves out
+    def __init__(self, solved: Solved) -> None:
+        self._solved = solved
 
     @property
     def value(self) -> N:
@@ -46,60 +60,64 @@ class Solution(ABC, Generic[N]):
         return self.seat_values[0]
 
     @property
-    @abstractmethod
     def seat_values(self) -> tuple[N, ...]:
         """The expected result of each seat, first seat first."""
+        return cast(tuple[N, ...], tuple(self._solved.seat_values))
 
-    @property
+    @cached_property
     def states(self) -> tuple[State, ...]:
         """Every state that was solved, the start first."""
-        self._refuse("states")
+        return self._solved.states()
 
-    @abstractmethod
     def action(self, state: State) -> ActionName:
         """The action played in ``state``: the first of the best, provided that play then ends."""
+        return self._solved.action(state)
 
-    @abstractmethod
     def best_actions(self, state: State) -> tuple[ActionName, ...]:
         """Every best action in ``state``. Several are a tie, or if certified a close call."""
+        return self._solved.best_actions(state)
 
-    @abstractmethod
     def action_values(self, state: State) -> dict[ActionName, N]:
         """What each action in ``state`` is worth from here on, to the player who chooses."""
+        return cast(dict[ActionName, N], self._solved.worths(state))
 
     @property
     def close_calls(self) -> tuple[State, ...]:
         """The states in which bounds cannot tell the best action. An exact solution has none."""
-        self._refuse("close_calls")
+        return self._solved.close_calls()
 
-    @abstractmethod
     def table(self) -> list[dict[str, Any]]:
         """A row for each state with a choice, ready for ``pandas.DataFrame``."""
+        return self._solved.table()
 
     @property
     def expected_draws(self) -> N:
         """The expected number of draws, the first included. Endless play can make it math.inf."""
-        self._refuse("expected_draws")
+        return self._quantity("expected_draws")
 
     @property
     def bust_chance(self) -> N:
         """The chance that the game ends in a bust."""
-        self._refuse("bust_chance")
+        return self._quantity("bust_chance")
 
     def distribution(self) -> dict[Fraction, N] | None:
         """The chance of each result (the first seat's), or None if there are infinitely many."""
-        self._refuse("distribution")
+        return cast(dict[Fraction, N] | None, self._solved.distribution())
 
     def __repr__(self) -> str:
         value = self.value
         shown = repr(value) if isinstance(value, Certified) else brief(value)
-        return f"Solution({quote(self._title)}, value={shown})"
+        return f"Solution({quote(self._solved.title)}, value={shown})"
 
     def _repr_latex_(self) -> str:
-        value = self.value
-        if isinstance(value, Certified):
-            return rf"$\text{{Value }} {value._repr_latex_().strip('$')}$"
-        return rf"$\text{{Value }} {', '.join(tex(cast(Fraction, v)) for v in self.seat_values)}$"
+        return rf"$\text{{Value }} {', '.join(map(_tex, self.seat_values))}$"
 
-    def _refuse(self, member: str) -> NoReturn:
-        raise InputError(member, self._lacking)
+    def _quantity(self, name: str) -> N:
+        for quantity in self._solved.quantities():
+            if quantity.name == name:
+                return cast(N, quantity.find())
+        raise InputError(name, "is not worked out for this kind of game.")
+
+
+def _tex(value: Fraction | Certified) -> str:
+    return value._repr_latex_().strip("$") if isinstance(value, Certified) else tex(value)

@@ -1,42 +1,100 @@
-"""What every solver tells a report, beyond the public solution."""
+"""All that a solver gives. A caller's ``Solution`` and a report's chapter are both built on it."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from derive.certified import Enclosure
-from derive.errors import ProofError
-from derive.games.rules import Game
-from derive.games.solution import Solution, Value
+from derive.certified import Certified, Enclosure
+from derive.games.language import Formula
+from derive.games.rules import ActionName, Game, Rule, State
+
+if TYPE_CHECKING:
+    from derive.games.strategy import Decisions, Strategy
+
+Value = Fraction | Certified
 
 HANGS_ON_A_CLOSE_CALL = "it hangs on a choice that is too close to call."
 
 
-class Scored(NamedTuple):
-    """A rule's value and its loss, exact or certified."""
+class Quantity(NamedTuple):
+    """A named number. ``find`` gives it or ``math.inf``, or raises ``LimitError`` with why not."""
 
-    value: Value
-    loss: Value
+    name: str
+    label: str
+    find: Callable[[], Any]
 
 
-class Analysis(ABC):
-    """A game solved once: exactly where that is within the limits, and else to some digits."""
-
-    solution: Solution[Value]
-    is_exact: bool
+class Valued(Protocol):
+    """The expected result of some way to play."""
 
     @property
-    @abstractmethod
+    def value(self) -> Value:
+        """The first seat's."""
+
+    def enclose(self, bits: int | None) -> Enclosure:
+        """The same within 2^-bits, or exactly for None, and signed so that more is better."""
+
+
+class Solved(Valued, Protocol):
+    """A game solved and checked: exactly if that was tried and is within the limits."""
+
+    title: str
+    digits: int | None  # None if only exact numbers will do
+    is_exact: bool
+    work: int  # that it took, in steps of about a microsecond
+
+    def __init__(self, game: Game, digits: int | None, *, try_exact: bool, no_limits: bool): ...
+
+    @property
+    def seat_values(self) -> Sequence[Value]: ...
+
+    def quantities(self) -> Iterator[Quantity]: ...
+
+    def under(self, rule: Formula | Rule) -> Valued:
+        """The play in which ``rule`` makes every choice of the first seat."""
+
+    def worths(self, state: State) -> dict[ActionName, Value]: ...
+
+    def best_actions(self, state: State) -> tuple[ActionName, ...]: ...
+
+    def action(self, state: State) -> ActionName: ...
+
+    def states(self) -> tuple[State, ...]: ...
+
+    def close_calls(self) -> tuple[State, ...]: ...
+
+    def table(self) -> list[dict[str, Any]]: ...
+
+    def distribution(self) -> Mapping[Fraction, Value] | None: ...
+
+    @property
+    def decisions(self) -> "Decisions | None":
+        """The table behind ``strategy``, if there are finitely many states."""
+
+    @property
+    def strategy(self) -> "Strategy": ...
+
+    @property
     def thresholds(self) -> Mapping[str, int | Value]:
         """Where to stop, by names such as "stop_at" and "stop_at.draw.2"."""
 
-    @abstractmethod
-    def score_rule(self, game: Game) -> Scored:
-        """Score the rule of this game's file, or of a ``game`` that differs only in its rule."""
+
+def turn_quantities(
+    values: Sequence[Value], draws: Callable[[], Any], busts: Callable[[], Any], *, is_file: bool
+) -> Iterator[Quantity]:
+    """Those of a game in which each player has one turn."""
+    is_alone = len(values) == 1
+    is_contest = is_file and not is_alone
+    name, measure = ("win", "chance of winning") if is_contest else ("value", "expected result")
+    if is_alone:
+        yield known("value", "Value of the best play", values[0])
+    else:
+        for seat, value in enumerate(values, start=1):
+            yield known(f"{name}.{seat}", f"Seat {seat}'s {measure}", value)
+    yield Quantity("expected_draws", "Expected draws" + ("" if is_alone else " in all"), draws)
+    label = "Chance that all go bust" if is_contest else "Chance of bust"
+    yield Quantity("bust_chance", label, busts)
 
 
-def shortfall(best: Enclosure, ruled: Enclosure) -> Enclosure:
-    """A rule's loss, where more is better. A gain would show that the best play is wrong."""
-    if best[1] < ruled[0]:
-        raise ProofError("a rule does better than what was found as the best play")
-    return best[0] - ruled[1], best[1] - ruled[0]
+def known(name: str, label: str, value: Value) -> Quantity:
+    return Quantity(name, label, lambda: value)

@@ -1,26 +1,26 @@
-"""The public functions, which hand each game to the solver for its kind."""
+"""The public functions, and the table that hands each game to its solver."""
 
-from typing import Any, Literal, Protocol
+from pkgutil import resolve_name
+from typing import cast
 
 from derive import inputs
 from derive.certified import Certified
 from derive.errors import InputError
-from derive.games.language import FileGame
+from derive.games.language import FileGame, read_rule, refuse_continuous
 from derive.games.race_rules import RaceRules
 from derive.games.rules import Game, Rule
-from derive.games.solution import Score, Solution
+from derive.games.solution import Score, Solution, compare
+from derive.games.solved import Solved
 from derive.inputs import quote
 
-Kind = Literal["finite", "continuous", "race"]
-
-
-class Solver(Protocol):
-    """The face of a solver's package. It also has an ``Analysis``, for its chapter."""
-
-    def solve(self, game: Game, digits: int | None, *, no_limits: bool) -> Solution[Any]:
-        """Exactly, or to ``digits`` places if they are given."""
-
-    def score(self, game: Game, rule: Rule | str | None, *, no_limits: bool) -> Score: ...
+# By who plays the turn, and by its draws: the package whose solver takes the game.
+_KINDS = {
+    ("alone", "finite"): "finite",
+    ("seats", "finite"): "finite",
+    ("race", "finite"): "races",
+    ("alone", "continuous"): "continuous",
+    ("seats", "continuous"): "continuous",
+}
 
 
 def solve(game: Game, *, no_limits: bool = False) -> Solution:
@@ -35,12 +35,13 @@ def solve(game: Game, *, no_limits: bool = False) -> Solution:
     >>> games.solve(games.Game(None, actions)).value
     Fraction(91, 6)
     """
-    return _solver(game).solve(game, None, no_limits=no_limits)
+    return Solution(solved_game(game, None, no_limits=no_limits))
 
 
 def certify(game: Game, digits: int = 30, *, no_limits: bool = False) -> Solution[Certified]:
     """Like ``solve``, with numbers that are proved to ``digits`` places."""
-    return _solver(game).solve(game, inputs.decimal_places(digits), no_limits=no_limits)
+    places = inputs.decimal_places(digits)
+    return Solution(solved_game(game, places, try_exact=False, no_limits=no_limits))
 
 
 def score(game: Game, rule: Rule | str | None = None, *, no_limits: bool = False) -> Score:
@@ -49,29 +50,32 @@ def score(game: Game, rule: Rule | str | None = None, *, no_limits: bool = False
     A rule maps a state to the name of an action. For a game file it may be a condition for
     stopping, such as ``"score >= 25"``, and it defaults to the file's own.
     """
-    return _solver(game).score(game, rule, no_limits=no_limits)
+    kind_of(game)
+    chosen = read_rule(game, rule)
+    best = solved_game(game, None, no_limits=no_limits)
+    return cast(Score, compare(best, best.under(chosen)))
 
 
-def kind_of(game: Game) -> Kind:
+def solved_game(
+    game: Game, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
+) -> Solved:
+    """Exactly if that is tried and within the limits, and otherwise to ``digits`` places."""
+    # A solver is imported on first use, so that a command starts soon.
+    solver: type[Solved] = resolve_name(f"derive.games.{kind_of(game)}:Solver")
+    return solver(game, digits, try_exact=try_exact, no_limits=no_limits)
+
+
+def kind_of(game: Game) -> str:
     if not isinstance(game, Game):
         raise InputError("game", f"{quote(game)} is not a game. Use games.load or games.Game.")
+    turn = game
+    contest = "alone" if game.players == 1 else "seats"
     if isinstance(game.actions, RaceRules):
-        return "race"
-    return "continuous" if isinstance(game, FileGame) and game.spec.law else "finite"
-
-
-def _solver(game: Game) -> Solver:
-    """Each is imported on first use, so that a command starts soon."""
-    match kind_of(game):
-        case "finite":
-            from derive.games import finite
-
-            return finite
-        case "continuous":
-            from derive.games import continuous
-
-            return continuous
-        case "race":
-            from derive.games import races
-
-            return races
+        turn = game.actions.turn
+        contest = "race"
+    draws = "finite"
+    if isinstance(turn, FileGame) and turn.spec.law:
+        draws = "continuous"
+        if (contest, draws) not in _KINDS:
+            refuse_continuous(turn.spec)
+    return _KINDS[contest, draws]

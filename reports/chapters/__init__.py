@@ -24,9 +24,9 @@ _CHAPTERS = {
     "new21": "new21:New21",
     "d20": "d20:D20",
     "blackjack": "blackjack:Blackjack",
-    "finite": "game.finite:FiniteGame",
-    "continuous": "game.continuous:ContinuousGame",
-    "race": "game.race:Race",
+    "finite": "game.finite:FiniteChapter",
+    "continuous": "game.continuous:ContinuousChapter",
+    "races": "game.race:RaceChapter",
 }
 
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from derive.certified import Certified
 from derive.errors import InputError
-from reports.chapters.checks import Check
+from reports.chapters import evidence
+from reports.chapters.evidence import Check, Route
 from reports.progress import announce
 from reports.request import Request
 from reports.request.sources import Source
@@ -60,8 +61,11 @@ class Section(ABC):
     @abstractmethod
     def _summary(self, places: int, headline: bool) -> Iterator[str]: ...
 
-    @abstractmethod
-    def _checks(self) -> Iterator[Check]: ...
+    def _routes(self) -> Iterator[Route]:
+        return iter(())
+
+    def _checks(self) -> Iterator[Check]:
+        return evidence.run(self._routes())
 
     @abstractmethod
     def _figures(self) -> Iterator[tuple[str, Drawing]]: ...
@@ -72,7 +76,11 @@ class Chapter(Section):
 
     title: str
     extras: Sequence[Section] = ()
-    work = 1_000  # of solving it, in steps of about a microsecond
+
+    @property
+    def work(self) -> int:
+        """That of solving it, in steps of about a microsecond."""
+        return 1_000
 
     @property
     def sections(self) -> list[Section]:
@@ -100,8 +108,8 @@ class Chapter(Section):
         """One check of the value, without the cost of the others."""
         return next(self._checks())
 
-    def strategy_table(self) -> Sequence[Sequence[str]]:
-        """The whole strategy as text: a heading row, and then the others."""
+    def strategy_table(self, *, by_state: bool = True) -> Sequence[Sequence[str]]:
+        """The whole strategy: a heading row, and then the others. Only text may be more brief."""
         raise InputError("--strategy", f"{self.name} has no table of its strategy.")
 
 

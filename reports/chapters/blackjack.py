@@ -1,20 +1,20 @@
 """Continuous blackjack."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-import numeric.blackjack as evidence
+import numeric.blackjack as floats
 from derive import blackjack, limits
 from derive.certified import Certified, bits_for
 from derive.digits import brief
-from reports.chapters import checks
+from reports.chapters import evidence
 from reports.chapters.base import Chapter, spaced
-from reports.chapters.checks import Check
+from reports.chapters.evidence import Check, Found, Route
 from reports.progress import announce
 from reports.request import Request
 from reports.request.sources import Source
@@ -141,7 +141,7 @@ class Blackjack(Chapter):
         seats = enumerate(self.seats[players] if players <= self.most_listed else (), start=1)
         return {"threshold": self.thresholds[players], **{f"win.{n}": win for n, win in seats}}
 
-    def strategy_table(self) -> list[tuple[str, str]]:
+    def strategy_table(self, *, by_state: bool = True) -> list[tuple[str, str]]:
         """A seat's threshold depends only on how many follow it, so one list serves all tables."""
         limits.TABLE_SIZES.check("--strategy", self.players[-1])
         sizes = {"players": tuple(range(1, self.players[-1] + 1))}
@@ -179,49 +179,42 @@ class Blackjack(Chapter):
                 )
 
     def _checks(self) -> Iterator[Check]:
+        """For each route, the case that comes nearest to its allowance."""
         checked = spaced([p for p in self.players if p <= _MOST_FOR_FLOATS], _MOST_CHECKED)
-        # Thresholds crowd towards 1, so an allowance is a share of the distance from there.
-        for route, find, share, least in (
-            ("Quadrature and root finding", evidence.threshold_by_root, 1e-11, 1e-15),
-            ("Maximising the chance", evidence.threshold_by_maximising, 1e-6, 1e-12),
+        tables = [p for p in checked if p > 1] or checked  # a lone player has no choice
+        for name, find, share, least in (
+            ("Quadrature and root finding", floats.threshold_by_root, 1e-11, 1e-15),
+            ("Maximising the chance", floats.threshold_by_maximising, 1e-6, 1e-12),
         ):
-            if checked:
-                yield checks.worst(
-                    checks.approximate(
-                        f"{route}, {_table(p)}",
-                        find(players=p),
-                        self.thresholds[p],
-                        share * (1 - float(self.thresholds[p])) + least,
-                    )
-                    for p in checked
-                    if p > 1 or checked == [1]  # a lone player has no choice
-                )
+            routes = [self._threshold_route(name, find, share, least, p) for p in tables]
+            yield from [evidence.worst(evidence.run(routes))] if routes else []
         if left := len(self.players) - len(checked):
             reason = f"floats check at most {_MOST_CHECKED:,} tables, of up to a billion players"
             yield Check(f"Quadrature for {left:,} of the table sizes", skipped=reason)
-        yield checks.worst(
-            checks.approximate(
-                f"Chance with threshold {float(a):g}, {_table(p)}",
-                evidence.first_seat_chance(float(a), p),
-                blackjack.win_chance(players=p, threshold=a, digits=16),
-                1e-12,
-            )
-            for p in self.curved
-            for a in _CHECKED_THRESHOLDS
-        )
+        routes = [_chance_route(p, a) for p in self.curved for a in _CHECKED_THRESHOLDS]
+        yield evidence.worst(evidence.run(routes))
         if self.seats:
-            yield checks.worst(check for players in self.seats for check in self._simulate(players))
+            yield evidence.worst(evidence.run(map(self._simulation, self.seats)))
         else:
             yield Check("Simulation", skipped="no table is small enough for its seats to be given")
 
-    def _simulate(self, players: int) -> Iterator[Check]:
-        thresholds = [float(_rough(left)) for left in range(players, 0, -1)]
-        trials = checks.affordable_trials(3 * players)
-        means = evidence.simulate(thresholds=thresholds, trials=trials, seed=self.request.seed)
-        for seat, (mean, chance) in enumerate(
-            zip(means, self.seats[players], strict=True), start=1
-        ):
-            yield checks.simulated(f"Simulation, seat {seat} of {players}", mean, chance, 1)
+    def _threshold_route(
+        self, name: str, find: Callable[..., float], share: float, least: float, players: int
+    ) -> Route:
+        """Thresholds crowd towards 1, so an allowance is a share of the distance from there."""
+        truth = self.thresholds[players]
+        allowed = share * (1 - float(truth)) + least
+        name = f"{name}, {_table(players)}"
+        return Route(name, lambda: [Found(find(players=players), allowed)], [truth])
+
+    def _simulation(self, players: int) -> Route:
+        def play() -> list[Found]:
+            thresholds = [float(_rough(left)) for left in range(players, 0, -1)]
+            trials = evidence.affordable_trials(3 * players)
+            means = floats.simulate(thresholds=thresholds, trials=trials, seed=self.request.seed)
+            return [evidence.simulated(mean, 1) for mean in means]
+
+        return Route(f"Simulation, {_table(players)}", play, self.seats[players])
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         yield "chance", self._draw_chance
@@ -232,12 +225,12 @@ class Blackjack(Chapter):
     def _draw_chance(self, axes: "Axes") -> None:
         grid = [step / 200 for step in range(201)]
         for players in self.curved:
-            chances = [evidence.first_seat_chance(a, players) for a in grid]
+            chances = [floats.first_seat_chance(a, players) for a in grid]
             axes.plot(grid, chances, label=_table(players))
         peaks = [float(_rough(players)) for players in self.curved]
         axes.plot(
             peaks,
-            list(map(evidence.first_seat_chance, peaks, self.curved)),
+            list(map(floats.first_seat_chance, peaks, self.curved)),
             "o",
             color="0.1",
             **RING,
@@ -276,3 +269,11 @@ def _approximation(players: float) -> float:
 
 def _table(players: int) -> str:
     return f"{players:,}\N{NO-BREAK SPACE}{'player' if players == 1 else 'players'}"
+
+
+def _chance_route(players: int, threshold: Fraction) -> Route:
+    return Route(
+        f"Chance with threshold {float(threshold):g}, {_table(players)}",
+        lambda: [Found(floats.first_seat_chance(float(threshold), players), 1e-12)],
+        [blackjack.win_chance(players=players, threshold=threshold, digits=16)],
+    )

@@ -15,9 +15,9 @@ from derive.digits import brief
 from derive.errors import LimitError
 from derive.exact import to_fmpq
 from derive.inputs import exact
-from reports.chapters import checks
+from reports.chapters import evidence
 from reports.chapters.base import Chapter
-from reports.chapters.checks import Check
+from reports.chapters.evidence import Found, Route
 from reports.claims.judgements import Judgement, judge
 from reports.request import Request
 from reports.request.sources import Source
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from numeric import Estimate
 
 ANNOUNCED = "15.67"  # what the article gives for 20 sides and a cost of 1
-_LARGEST_FLOAT_INPUT = 10**15
 _TABLE_PLACES = 6
 
 
@@ -64,7 +63,7 @@ class D20(Chapter):
         self.rolls = Fraction(self.sides, self.sides - self.best.threshold)
         self.is_the_articles = self.sides == 20 and self.cost == 1
         self.has_interior_optimum = 0 < 2 * self.cost < self.sides
-        self.fits_floats = self.sides + self.cost <= _LARGEST_FLOAT_INPUT
+        self.fits_floats = self.sides + self.cost <= evidence.WHOLE_FLOATS
         self.chart_unit = 1 if self.sides < 10**6 else self.sides
 
     @property
@@ -134,7 +133,7 @@ class D20(Chapter):
             t: self._simulate(t, self.point_trials, self.request.seed + 1 + t) for t in thresholds
         }
 
-    def strategy_table(self) -> list[tuple[str, str]]:
+    def strategy_table(self, *, by_state: bool = True) -> list[tuple[str, str]]:
         low, high = self.best.thresholds[0], self.best.thresholds[-1]
         spans = (1, low, "roll again"), (low + 1, high, "either"), (high + 1, self.sides, "stop")
         rows = [
@@ -161,29 +160,29 @@ class D20(Chapter):
         yield f"{plan}{tie}."
         yield f"Expected winnings: {terminal.amount(self.best.value, places)}"
 
-    def _checks(self) -> Iterator[Check]:
+    def _routes(self) -> Iterator[Route]:
+        yield Route("Value iteration", self._iterated, [self.best.value])
+        yield Route("Simulation", self._simulated, [self.best.value])
+
+    def _iterated(self) -> list[Found]:
         from numeric.d20 import value_iteration
 
         if not self.fits_floats:
-            yield from (
-                Check(r, skipped=checks.TOO_LARGE) for r in ("Value iteration", "Simulation")
-            )
-            return
+            evidence.skip(evidence.TOO_LARGE)
         try:
             found = value_iteration(sides=self.sides, cost=self.cost)
-            allowed = 1e-13 * self.sides * (10 + float(self.rolls))
-            yield checks.approximate("Value iteration", found, self.best.value, allowed)
         except LimitError:
-            yield Check(
-                "Value iteration", skipped="it would take too many steps with this many sides"
-            )
-        if trials := checks.affordable_trials(self.rolls):
-            mean = self._simulate(self.best.threshold, trials, self.request.seed)
-            # A game lasts more than 35 times its mean length less than once in 10^15.
-            spread = self.sides + (35 * float(self.cost * self.rolls) if self.best.threshold else 0)
-            yield checks.simulated("Simulation", mean, self.best.value, spread)
-        else:
-            yield Check("Simulation", skipped=checks.TOO_LONG)
+            evidence.skip("it would take too many steps with this many sides")
+        return [Found(found, 1e-13 * self.sides * (10 + float(self.rolls)))]
+
+    def _simulated(self) -> list[Found]:
+        if not self.fits_floats:
+            evidence.skip(evidence.TOO_LARGE)
+        trials = evidence.affordable_trials(self.rolls)
+        mean = self._simulate(self.best.threshold, trials, self.request.seed)
+        # A game lasts more than 35 times its mean length less than once in 10^15.
+        spread = self.sides + (35 * float(self.cost * self.rolls) if self.best.threshold else 0)
+        return [evidence.simulated(mean, spread)]
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         yield "value", self._draw_value

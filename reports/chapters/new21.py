@@ -1,21 +1,21 @@
 """New 21."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-import numeric.new21 as evidence
+import numeric.new21 as floats
 from derive import limits, new21
 from derive.certified import Certified
 from derive.digits import LONGEST_WHOLE, brief, decimal, ratio
 from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
 from numeric.estimate import LARGEST_INTEGER
-from reports.chapters import checks
+from reports.chapters import evidence
 from reports.chapters.base import Chapter
-from reports.chapters.checks import Check
+from reports.chapters.evidence import Found, Route
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
@@ -102,7 +102,7 @@ class New21(Chapter):
             )
         ]
 
-    def strategy_table(self) -> NoReturn:
+    def strategy_table(self, *, by_state: bool = True) -> NoReturn:
         raise InputError("--strategy", "New 21 has no strategy, because its player has no choice.")
 
     def _values(self) -> Iterator[tuple[str, Value]]:
@@ -115,28 +115,31 @@ class New21(Chapter):
         if isinstance(self.probability, Certified):
             yield f"The exact fraction is past the limit of {limits.FRACTION_DIGITS:,} digits."
 
-    def _checks(self) -> Iterator[Check]:
+    def _routes(self) -> Iterator[Route]:
         k, points = self.k, self.points
-        game = {"n": self.n, "k": k, "max_points": points}
-        for route, algorithm, visits, most in (
-            ("Recursion tree", evidence.recursion_tree, _tree_size(k, points), _MOST_VISITS),
-            ("Memoised search", evidence.memoised_search, 1 + k * points, _MOST_SEARCHED),
-            ("Sliding window", evidence.sliding_window, k + points, _MOST_VISITS),
+        for name, algorithm, visits, most in (
+            ("Recursion tree", floats.recursion_tree, _tree_size(k, points), _MOST_VISITS),
+            ("Memoised search", floats.memoised_search, 1 + k * points, _MOST_SEARCHED),
+            ("Sliding window", floats.sliding_window, k + points, _MOST_VISITS),
         ):
-            if visits > most:
-                yield Check(route, skipped=f"it would visit over {most:,} scores")
-            elif points > LARGEST_INTEGER:
-                yield Check(route, skipped=checks.TOO_LARGE)
-            else:
-                found = algorithm(**game)
-                allowed = 1e-12 + 1e-15 * found.work
-                yield checks.approximate(route, found.probability, self.probability, allowed)
-        trials = checks.affordable_trials(2 * k // (points + 1) + 1)
-        if not trials or k + points > LARGEST_INTEGER:
-            yield Check("Simulation", skipped=checks.TOO_LARGE if trials else checks.TOO_LONG)
-        else:
-            mean = evidence.simulate(**game, trials=trials, seed=self.request.seed)
-            yield checks.simulated("Simulation", mean, self.probability, 1)
+            yield Route(name, partial(self._counted, algorithm, visits, most), [self.probability])
+        yield Route("Simulation", self._simulated, [self.probability])
+
+    def _counted(self, algorithm: Callable[..., Any], visits: float, most: int) -> list[Found]:
+        if visits > most:
+            evidence.skip(f"it would visit over {most:,} scores")
+        if self.points > LARGEST_INTEGER:
+            evidence.skip(evidence.TOO_LARGE)
+        found = algorithm(n=self.n, k=self.k, max_points=self.points)
+        return [Found(found.probability, 1e-12 + 1e-15 * found.work)]
+
+    def _simulated(self) -> list[Found]:
+        trials = evidence.affordable_trials(2 * self.k // (self.points + 1) + 1)
+        if self.k + self.points > LARGEST_INTEGER:
+            evidence.skip(evidence.TOO_LARGE)
+        game = {"n": self.n, "k": self.k, "max_points": self.points}
+        mean = floats.simulate(**game, trials=trials, seed=self.request.seed)
+        return [evidence.simulated(mean, 1)]
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         yield "distribution", self._draw_distribution
@@ -195,9 +198,9 @@ class New21(Chapter):
         return {
             label: [algorithm(k=k, max_points=self.work_points).work for k in range(1, most + 1)]
             for label, algorithm, most in (
-                ("recursion tree", evidence.recursion_tree, 13),
-                ("memoised search", evidence.memoised_search, 25),
-                ("sliding window", evidence.sliding_window, 25),
+                ("recursion tree", floats.recursion_tree, 13),
+                ("memoised search", floats.memoised_search, 25),
+                ("sliding window", floats.sliding_window, 25),
             )
         }
 

@@ -1,6 +1,7 @@
 """Numbers and tables as plain text. Nothing here wraps, so a long number can be piped whole."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from flint import fmpz
 
@@ -57,3 +58,9 @@ def amount(value: Value, places: int, whole_in: str = "--json") -> str:
 def table(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def plain(number: int | Fraction, places: int = 4) -> str:
+    """A decimal if one ends within ``places``, and otherwise a fraction."""
+    is_short = ends(number, places) and not digits.is_long(number)
+    return decimal(number, places) if is_short else digits.brief(number)

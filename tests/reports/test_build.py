@@ -10,7 +10,7 @@ import pytest
 import numeric
 import reports
 from derive import InputError, d20, games
-from reports.chapters import checks
+from reports.chapters import evidence
 from tests.folders import contents
 
 COMMAND = Path(sys.executable).with_name("report")
@@ -74,7 +74,7 @@ def test_a_python_game_gets_a_chapter(report):
 
     built = reports.build(games.Game("new", actions, title="Coin Toss"), formats=["md"])
     assert built.values["coin-toss.value"] == Fraction(3, 2)
-    assert "| always \\_toss |" in Path("out/report.md").read_text()
+    assert "Always \\_toss." in Path("out/report.md").read_text()
     assert "defined in Python" in report("verify").err
 
 
@@ -111,10 +111,7 @@ def test_a_check_that_disagrees_fails_the_build(report, monkeypatch, game, modul
 
 
 def test_an_event_too_rare_to_be_seen_does_not_fail_a_check(report):
-    assert (
-        checks.simulated("x", numeric.Estimate(0, 0, 200_000, 0), Fraction(1, 10**5), 1).verdict
-        == "agrees"
-    )
+    assert evidence.simulated(numeric.Estimate(0, 0, 200_000, 0), 1).allowed > 10**-5
     Path("lottery.toml").write_text(
         'draw = {0 = 9999999, 1e9 = 1}\nscore = "latest"\nmax_draws = 1'
     )

@@ -8,19 +8,19 @@ from derive.exact import to_fmpq
 from derive.games.continuous import reader, verdicts
 from derive.games.continuous.induction import Turn, Worth
 from derive.games.continuous.model import Model
-from derive.games.continuous.verdicts import Choices
+from derive.games.continuous.verdicts import Verdicts
 from derive.games.language import DRAW, STOP, Formula, Spec
 
 
 @dataclass(frozen=True)
-class Results:
+class Attempt:
     """A game solved at one precision. The lists have an entry for each seat."""
 
     values: list[Piecewise]
     draws: Piecewise | None  # None if the play never ends, or is too long for its doubts
     busts: Piecewise | None
     worths: list[Worth]
-    choices: list[Choices]
+    choices: list[Verdicts]
     opening: tuple[str, ...] = ()  # the best actions on the starting score, if it has a choice
     is_endless: bool = False  # whether the best play may draw for ever
     is_opening_close: bool = False  # whether the start has two actions that are not proved to tie
@@ -33,7 +33,7 @@ class Results:
         return any(play.has_close_call for play in self.choices)
 
 
-def solve(model: Model) -> Results:
+def solve(model: Model) -> Attempt:
     turn = Turn(model, model.stages, model.discount, model.cost)
     worth = turn.solve()
     best = verdicts.best(worth)
@@ -47,7 +47,7 @@ def solve(model: Model) -> Results:
     is_endless = STOP not in actions and all(regions) and model.can_last(regions[-1])
     is_close = len(actions) > 1 and any(option.error for option in opening.values())
     actions = actions if DRAW in opening else ()
-    return Results([value], draws, busts, [worth], [best], actions, is_endless, is_close)
+    return Attempt([value], draws, busts, [worth], [best], actions, is_endless, is_close)
 
 
 def rule_value(model: Model, rule: Formula) -> Piecewise:
@@ -82,7 +82,7 @@ def best_of(options: dict[str, Piecewise]) -> tuple[str, ...]:
     return tuple(name for name in ends if all(ends[name][1] >= low for low, _ in ends.values()))
 
 
-def _draws_and_busts(turn: Turn, best: Choices) -> tuple[Piecewise | None, Piecewise | None]:
+def _draws_and_busts(turn: Turn, best: Verdicts) -> tuple[Piecewise | None, Piecewise | None]:
     """Those of our play, widened by the chance that the best play ever parts from it.
 
     If our play makes at most n more draws on average, that chance p is at most n times the doubt.

@@ -1,7 +1,6 @@
-"""The best play as data: ranges of scores whose ends are exact or certified."""
+"""The lines of a strategy from the verdicts: ranges of scores whose ends are exact or certified."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,95 +9,35 @@ from flint import fmpq
 from derive.algebra.piecewise import ONE, ZERO, interval
 from derive.algebra.polynomials import Limit
 from derive.algebra.signs import Stretch, joined
-from derive.certified import Certified, Enclosure, bounds
+from derive.certified import Certified, Enclosure
 from derive.exact import to_fraction
-from derive.games.continuous.verdicts import Choices, Verdict, width
+from derive.games.continuous.verdicts import Verdict, Verdicts, width
 from derive.games.language import DRAW, STOP
-from derive.games.solution import Value
+from derive.games.solved import Value
+from derive.games.strategy import DRAWS, SEAT, Cases, Line, Span, stop_name
 
 _ACTIONS = {Verdict.DRAW: (DRAW,), Verdict.STOP: (STOP,)}
 _ROUGH_PLACES = 6
 
 
-def is_same(one: Value | None, other: Value | None) -> bool:
-    """Whether two ends were found as one and the same score."""
-    if one is None or other is None:
-        return one is other
-    return bounds(one) == bounds(other)
-
-
-class Span(NamedTuple):
-    """The best actions between two scores. A tangency has equal ends. None is no end at all."""
-
-    low: Value | None
-    high: Value | None
-    actions: tuple[str, ...]
-    is_proved: bool = True  # if not, the two actions are too close to call
-
-
-class Line(NamedTuple):
-    """The play of a seat that is ahead, after any of these numbers of draws."""
-
-    seat: int
-    draws: range
-    is_open: bool  # whether it holds after more draws too
-    spans: list[Span]
-
-    @property
-    def stops(self) -> list[tuple[Value | None, Value | None]]:
-        """The ends of each range in which the player stops."""
-        runs = groupby(self.spans, lambda span: STOP in span.actions)
-        ranges = [list(run) for is_stop, run in runs if is_stop]
-        return [(run[0].low, run[-1].high) for run in ranges]
-
-    @property
-    def changes(self) -> list[Value]:
-        """The scores at which a stopping range starts or ends, other than the outermost."""
-        outer = self.spans[0].low, self.spans[-1].high
-        ends = dict.fromkeys(end for pair in self.stops for end in pair)
-        return [end for end in ends if end is not None and not any(is_same(end, o) for o in outer)]
-
-    @property
-    def threshold(self) -> Value | None:
-        """The score from which to stop, if the player draws at every score below it."""
-        is_single = len(self.stops) == 1 and STOP in self.spans[-1].actions
-        return self.stops[0][0] if is_single and all(s.is_proved for s in self.spans) else None
-
-
-@dataclass(frozen=True)
-class Strategy:
-    lines: list[Line]
-    players: int
-    opening: tuple[str, ...]  # the best actions on the starting score, if it has a choice
-
-    def line(self, seat: int, draws: int) -> Line | None:
-        """None says that the seat has no choice after so many draws."""
-        for line in self.lines:
-            if line.seat == seat and (
-                draws in line.draws or (line.is_open and draws > line.draws[0])
-            ):
-                return line
-        return None
-
-    @property
-    def thresholds(self) -> dict[str, Value]:
-        """Where to stop, by names such as "stop_at.draw.2", "stop_from.1" and "stop_to.1"."""
-        named: dict[str, Value] = {}
-        for seat, group in groupby(self.lines, lambda line: line.seat):
-            lines, prefix = list(group), f".seat.{seat}" if self.players > 1 else ""
-            for line in lines:
-                suffixes = [""] if len(lines) == 1 else []
-                if len(lines) > 1 or len(line.draws) > 1:
-                    suffixes += [f".draw.{draws}" for draws in line.draws]
-                for name, end in _named_ends(line):
-                    named |= {name + prefix + suffix: end for suffix in suffixes}
-        return named
+def thresholds(lines: list[Line], players: int) -> dict[str, Value]:
+    """Where to stop, by names such as "stop_at.draw.2", "stop_from.1" and "stop_to.1"."""
+    named: dict[str, Value] = {}
+    for seat, group in groupby(lines, lambda line: line.seat if players > 1 else None):
+        own = list(group)
+        for line in own:
+            counts: list[int | None] = [None] if len(own) == 1 else []
+            if len(own) > 1 or len(line.draws) > 1:
+                counts += line.draws
+            for kind, end in _named_ends(line):
+                named |= {stop_name(kind, seat=seat, draws=draws): end for draws in counts}
+    return named
 
 
 def _named_ends(line: Line) -> Iterator[tuple[str, Value]]:
-    if line.threshold is not None:
-        yield "stop_at", line.threshold
-    elif all(span.is_proved for span in line.spans):
+    if line.threshold() is not None:
+        yield "stop_at", line.threshold()
+    elif line.is_proved:
         for number, (low, high) in enumerate(line.stops, start=1):
             ends = (f"stop_from.{number}", low), (f"stop_to.{number}", high)
             yield from ((name, end) for name, end in ends if end is not None)
@@ -111,7 +50,7 @@ class _Range(NamedTuple):
 
 
 def lines(
-    seat: int, play: Choices, narrow: fmpq, number: Callable[[Enclosure], Certified]
+    seat: int, play: Verdicts, narrow: fmpq, number: Callable[[Enclosure], Certified]
 ) -> Iterator[Line]:
     """Stages share a line if their ends agree to within ``narrow``. Each end then holds for all."""
 
@@ -143,7 +82,9 @@ def lines(
             Span(end(low), end(high), _ACTIONS.get(Verdict(v), (STOP, DRAW)), v != Verdict.CLOSE)
             for low, high, v in ranges
         ]
-        yield Line(seat, counts, model.repeats and counts[-1] == len(play.stages), spans)
+        is_open = model.repeats and counts[-1] == len(play.stages)
+        after = Cases(numbers=(counts[0], counts[-1]), is_open=is_open)
+        yield Line({SEAT: Cases(numbers=(seat, seat)), DRAWS: after}, spans)
 
 
 def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 from derive import limits
 from derive.algebra.piecewise import Piecewise
@@ -11,13 +10,12 @@ from derive.algebra.signs import NOISE_BITS
 from derive.certified import Certified, Enclosure, Unbounded, bits_for, certify
 from derive.errors import InputError, LimitError
 from derive.games.budget import Budget
-from derive.games.continuous import one_player, ranges, reader, seats
+from derive.games.continuous import one_player, reader, seats
 from derive.games.continuous.model import Model
-from derive.games.continuous.one_player import Results
-from derive.games.continuous.ranges import Strategy
+from derive.games.continuous.one_player import Attempt
 from derive.games.language import Formula, Spec
 from derive.games.language.tree import walk
-from derive.games.solved import HANGS_ON_A_CLOSE_CALL, Scored, shortfall
+from derive.games.solved import HANGS_ON_A_CLOSE_CALL
 
 _FEWEST_DIGITS = 15  # the strategy and the equation are worked out to these at least
 _SPARE_BITS = 24
@@ -25,28 +23,26 @@ _BITS_FOR_A_SEAT = 6
 _ATTEMPTS = 3  # each at twice the precision of the last
 
 
-class Answer:
+class Results:
     """The results at the first precision that makes them narrow enough."""
 
     def __init__(self, spec: Spec, digits: int, *, no_limits: bool) -> None:
-        self.spec, self.digits, self.budget = (
-            spec,
-            digits,
-            Budget(spec.place, no_limits=no_limits),
-        )
+        self.spec = spec
+        self.digits = digits
+        self.budget = Budget(spec.place, no_limits=no_limits)
         self.budget.advising("Ask for fewer.").check(limits.CONTINUOUS_DIGITS, digits)
         needed = bits_for(max(digits, _FEWEST_DIGITS))
         self.narrow = unit(needed)
         spare = NOISE_BITS + _SPARE_BITS + _BITS_FOR_A_SEAT * spec.players
-        self.results = self._refined(needed + spare + 2 * _longest_number(spec))
-        self.model = self.results.worths[0].turn.model
+        self.found = self._refined(needed + spare + 2 * _longest_number(spec))
+        self.model = self.found.worths[0].turn.model
 
-    def _refined(self, bits: int) -> Results:
+    def _refined(self, bits: int) -> Attempt:
         """A close call gets more looks. A tangency needs as many times the bits as its order."""
         found = None
         for attempt in range(_ATTEMPTS):
             try:
-                found = results_at(self.spec, bits << attempt, self.budget)
+                found = attempt_at(self.spec, bits << attempt, self.budget)
             except Unbounded:
                 continue
             except LimitError:
@@ -76,25 +72,14 @@ class Answer:
         return self.number(number.enclosure)
 
     def require_no_close_call(self) -> None:
-        if self.results.has_close_call:
+        if self.found.has_close_call:
             raise LimitError(self.spec.place, HANGS_ON_A_CLOSE_CALL)
 
     def _unproved(self, what: str) -> LimitError:
         cause = "a stop is too rare, or stopping and drawing stay too close near some score"
         return LimitError(self.spec.place, f"{what} cannot be proved: {cause}.")
 
-    @cached_property
-    def strategy(self) -> Strategy:
-        plays = enumerate(self.results.choices, start=1)
-        lines = [line for at, c in plays for line in ranges.lines(at, c, self.narrow, self.number)]
-        return Strategy(lines, self.spec.players, self.results.opening)
-
-    def score(self, rule: Formula) -> Scored:
-        value = self._rule_value(rule).enclosure
-        loss = shortfall(self.results.values[0].enclosure, value)
-        return Scored(self.number(value), self.number(loss))
-
-    def _rule_value(self, rule: Formula) -> Piecewise:
+    def rule_value(self, rule: Formula) -> Piecewise:
         """A rule that seldom stops needs more precision than the best play did."""
         for attempt in range(_ATTEMPTS):
             model = Model(self.spec, self.model.bits << attempt, self.budget, rule)
@@ -104,7 +89,7 @@ class Answer:
         raise self._unproved("the rule's value")
 
 
-def results_at(spec: Spec, bits: int, budget: Budget) -> Results:
+def attempt_at(spec: Spec, bits: int, budget: Budget) -> Attempt:
     model = Model(spec, bits, budget)
     return seats.Table(model).solve() if spec.players > 1 else one_player.solve(model)
 

@@ -25,7 +25,7 @@ from derive.games.continuous import reader, verdicts
 from derive.games.continuous.induction import Turn, Worth
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.model import Model
-from derive.games.continuous.one_player import Results, best_of
+from derive.games.continuous.one_player import Attempt, best_of
 from derive.games.language import DRAW, STOP
 
 
@@ -40,10 +40,10 @@ class Table:
         self.most_draws = self.kernel.most_draws if model.repeats else fmpq(len(self.stages))
         self.unstopped = self._densities(lambda index, found: found.on(self.stages[index].free))
 
-    def solve(self) -> Results:
+    def solve(self) -> Attempt:
         model, prize = self.model, self.window
         worths: list[Worth] = []
-        plays: list[verdicts.Choices] = []
+        plays: list[verdicts.Verdicts] = []
         failing: list[Piecewise] = []
         for later in range(model.spec.players):
             turn = Turn(model, self.stages, fmpq(1), fmpq(0)).paying(prize)
@@ -68,8 +68,8 @@ class Table:
         return (ONE - standing.first + rise).on(self.window).widened(parting)
 
     def _forwards(
-        self, worths: list[Worth], plays: list[verdicts.Choices], failing: list[Piecewise]
-    ) -> Results:
+        self, worths: list[Worth], plays: list[verdicts.Verdicts], failing: list[Piecewise]
+    ) -> Attempt:
         nobody, leader, draws, wins = ONE, ZERO, ZERO, []
         for worth, play, fails in zip(worths, plays, failing, strict=True):
             # With a start, a last seat that faces nobody wins without a draw.
@@ -90,7 +90,7 @@ class Table:
         wins = [win.widened(parting) for win in wins]
         draws = draws.widened(parting * self.most_draws * len(plays))
         opening = () if self.model.spec.start is None else (DRAW,)
-        return Results(wins, draws, nobody.widened(parting), worths, plays, opening)
+        return Attempt(wins, draws, nobody.widened(parting), worths, plays, opening)
 
     def _moving(
         self, draws_on: list[Piecewise], behind: list[Piecewise], index: int, density: Piecewise

@@ -1,24 +1,26 @@
-"""A continuous game solved once, with everything that a report says about it."""
+"""Solving a game with continuous draws to proved digits. It has no exact solver."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from flint import fmpq, fmpz
 
 from derive.algebra.piecewise import Piecewise, aligned, interval
-from derive.certified import Certified, bounds
+from derive.certified import Certified, Enclosure, bounds
+from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
+from derive.games.continuous import ranges
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.laws import Normal
-from derive.games.continuous.ranges import Line, Strategy, is_same
-from derive.games.continuous.results import Answer
-from derive.games.continuous.solution import ContinuousSolution
-from derive.games.language import DRAW, STOP, spec_of
-from derive.games.rules import Game
-from derive.games.solution import Value
-from derive.games.solved import Analysis, Scored
+from derive.games.continuous.positions import Lookup
+from derive.games.continuous.results import Results
+from derive.games.language import DRAW, STOP, Formula, spec_of
+from derive.games.rules import ActionName, Game, Rule, State
+from derive.games.solved import Quantity, Value, turn_quantities
+from derive.games.strategy import DRAWS, SCORE, SEAT, Line, Strategy, is_same
 
 if TYPE_CHECKING:
     from derive.games.closed_forms.recurrence import Recurrence
@@ -26,6 +28,9 @@ if TYPE_CHECKING:
 
 _POINTS = 200
 _FIRST_VALUES = 4
+_LEAST_WORK = 5_000
+_WORK_IN_A_STEP = 200  # of the model's
+_ENDLESS = "continuous draws have endlessly many states and results. See table() for the play."
 
 
 class Curve(NamedTuple):
@@ -36,17 +41,35 @@ class Curve(NamedTuple):
     draw: list[float]
 
 
-class ContinuousAnalysis(Analysis):
-    solution: ContinuousSolution
-    is_exact = False
+class _Ruled(NamedTuple):
+    value: Certified
+    ends: Enclosure
 
-    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
+    def enclose(self, bits: int | None) -> Enclosure:
+        return self.ends
+
+
+class ContinuousSolver:
+    is_exact = False
+    decisions = None
+
+    def __init__(
+        self, game: Game, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
+    ) -> None:
         self._spec = spec_of(game)
-        self._answer = Answer(self._spec, digits, no_limits=no_limits)
-        self.solution = ContinuousSolution(self._answer)
-        model, results = self._answer.model, self._answer.results
+        if digits is None:
+            way_out = (
+                "Use games.certify. reports.build, or report solve, also scores a file's rule."
+            )
+            raise InputError(self._spec.place, f"continuous draws have no exact solver. {way_out}")
+        self._results = Results(self._spec, digits, no_limits=no_limits)
+        self._lookup = Lookup(self._results)
+        model = self._results.model
+        results = self._results.found
+        self.title = self._spec.title
+        self.digits: int | None = digits
+        self.work = _LEAST_WORK + _WORK_IN_A_STEP * model.work
         self.repeats = model.repeats
-        self.is_endless = results.is_endless and not results.has_close_call
         # Of a player who stops at each close call. It is None if that play is too long to count.
         self.draws_as_played = None if results.draws is None else to_fraction(results.draws.size)
         first = model.stages[0]
@@ -61,12 +84,89 @@ class ContinuousAnalysis(Analysis):
         self.error = to_fraction(max(value.error for value in results.values))
 
     @property
-    def strategy(self) -> Strategy:
-        return self._answer.strategy
+    def value(self) -> Value:
+        return self.seat_values[0]
 
-    @property
+    def enclose(self, bits: int | None) -> Enclosure:
+        return self._results.found.values[0].enclosure
+
+    @cached_property
+    def seat_values(self) -> tuple[Value, ...]:
+        return tuple(self._results.number(value.enclosure) for value in self._results.found.values)
+
+    def quantities(self) -> Iterator[Quantity]:
+        return turn_quantities(self.seat_values, self._draws, self._busts, is_file=True)
+
+    def under(self, rule: Formula | Rule) -> _Ruled:
+        assert isinstance(rule, Formula)
+        ends = self._results.rule_value(rule).enclosure
+        return _Ruled(self._results.number(ends), ends)
+
+    def worths(self, state: State) -> dict[ActionName, Value]:
+        return self._lookup.worths(state)
+
+    def best_actions(self, state: State) -> tuple[ActionName, ...]:
+        return self._lookup.best_actions(state)
+
+    def action(self, state: State) -> ActionName:
+        return self._lookup.action(state)
+
+    def states(self) -> NoReturn:
+        raise InputError("states", _ENDLESS)
+
+    def close_calls(self) -> NoReturn:
+        raise InputError("close_calls", _ENDLESS)
+
+    def distribution(self) -> NoReturn:
+        raise InputError("distribution", _ENDLESS)
+
+    def table(self) -> list[dict[str, Any]]:
+        """A row for each range of scores. A seat in it is ahead."""
+        return [
+            {"seat": line.seat, "draws": draws, "low": span.low, "high": span.high}
+            | {"action": span.actions[0], "best_actions": span.actions}
+            for line in self.strategy.lines
+            for draws in line.draws
+            for span in line.spans
+        ]
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        results = self._results
+        lines = [
+            line
+            for seat, verdicts in enumerate(results.found.choices, start=1)
+            for line in ranges.lines(seat, verdicts, results.narrow, results.number)
+        ]
+        players = self._spec.players
+        fields = [SEAT] if players > 1 else []
+        if [line.seat for line in lines] != list(range(1, players + 1)):
+            fields.append(DRAWS)
+        opening = results.found.opening
+        return Strategy(SCORE, tuple(fields), lines, is_continuous=True, opening=opening)
+
+    @cached_property
     def thresholds(self) -> Mapping[str, Value]:
-        return self.strategy.thresholds
+        return ranges.thresholds(self.strategy.lines, self._spec.players)
+
+    def line(self, seat: int, draws: int) -> Line | None:
+        """None says that the seat has no choice after so many draws."""
+        for line in self.strategy.lines:
+            is_later = line.is_open and draws > line.draws[0]
+            if line.seat == seat and (draws in line.draws or is_later):
+                return line
+        return None
+
+    def _draws(self) -> Certified | float:
+        self._results.require_no_close_call()
+        if self._results.found.is_endless:
+            return math.inf
+        return self._results.measure(self._results.found.draws, "the expected draws")
+
+    def _busts(self) -> Certified:
+        if self._spec.bust:
+            self._results.require_no_close_call()
+        return self._results.measure(self._results.found.busts, "the chance of bust")
 
     @property
     def error_exponent(self) -> int:
@@ -76,20 +176,15 @@ class ContinuousAnalysis(Analysis):
     @cached_property
     def largest_amount(self) -> Fraction:
         """The size of the value, or of the worth of a score next to a cut, if that is larger."""
-        results = self._answer.results
-        sizes = [abs(value(fmpq(0))) for value in results.values] + [abs(self._answer.model.cost)]
+        results = self._results.found
+        sizes = [abs(value(fmpq(0))) for value in results.values] + [abs(self._results.model.cost)]
         for function in results.worths[0].values:
             sizes += [abs(poly(end)) for *ends, poly in function for end in ends if end is not None]
         return to_fraction(max(sizes))
 
-    def score_rule(self, game: Game) -> Scored:
-        rule = spec_of(game).rule
-        assert rule
-        return self._answer.score(rule)
-
     def curves(self, line: Line) -> list[Curve]:
         """Stopping and drawing after the line's last draw, wherever there is a choice."""
-        worth, index = self._answer.results.worths[line.seat - 1], line.draws[-1] - 1
+        worth, index = self._results.found.worths[line.seat - 1], line.draws[-1] - 1
         stage, curves, (low, high) = worth.turn.stages[index], [], self._shown(line)
         for start, end, payoff, is_free in aligned(stage.payoff, stage.free):
             left = low if start is None else max(low, to_fraction(start))
@@ -104,7 +199,7 @@ class ContinuousAnalysis(Analysis):
 
     def _shown(self, line: Line) -> tuple[Fraction, Fraction]:
         """The line's own ends. Where it has none, the bulk of the law and each threshold."""
-        law = self._answer.model.law
+        law = self._results.model.law
         centre = to_fraction(law.centre) if isinstance(law, Normal) else 2 * self.scale
         ends = [end for span in line.spans for end in span[:2] if end is not None]
         marks = [bounds(end)[0] for end in ends]
@@ -139,7 +234,7 @@ class ContinuousAnalysis(Analysis):
         if line is None or (end := line.spans[-1].low) is None:
             return None
         if self._spec.players > 1:
-            chance = self._answer.results.worths[line.seat - 1].turn.stages[0].payoff
+            chance = self._results.found.worths[line.seat - 1].turn.stages[0].payoff
             if chance.error:
                 return None
             prize = _exact_pieces(chance)
@@ -152,13 +247,13 @@ class ContinuousAnalysis(Analysis):
     @cached_property
     def fresh_values(self) -> dict[int, Certified]:
         """If all draws are alike, the value of one by the draws left: the first and last few."""
-        spec, worth = self._spec, self._answer.results.worths[0]
-        count, model = len(worth.values), self._answer.model
+        spec, worth = self._spec, self._results.found.worths[0]
+        count, model = len(worth.values), self._results.model
         if spec.is_sum or count != spec.max_draws or spec.draws_cap() > 1:
             return {}
         lefts = (k for k in range(1, count + 1) if k <= _FIRST_VALUES or k >= count - 1)
         means = {k: model.law.mean(worth.values[-k], model.bits) for k in lefts}
-        return {k: self._answer.number(mean.enclosure) for k, mean in means.items()}
+        return {k: self._results.number(mean.enclosure) for k, mean in means.items()}
 
     @cached_property
     def recurrence(self) -> "Recurrence | None":

@@ -30,7 +30,7 @@ class Verdict(IntEnum):
 
 
 @dataclass(frozen=True)
-class Choices:
+class Verdicts:
     """The verdicts for each stage, over the scores at which there is a choice."""
 
     model: Model
@@ -58,7 +58,7 @@ class Choices:
         return any(part.sign == Verdict.CLOSE for stage in self.stages for part in stage)
 
 
-def best(worth: Worth) -> Choices:
+def best(worth: Worth) -> Verdicts:
     model, found = worth.turn.model, []
     for draws, (stage, onward) in enumerate(zip(worth.turn.stages, worth.onward, strict=True), 1):
         lead = stage.payoff - onward
@@ -72,7 +72,7 @@ def best(worth: Worth) -> Choices:
                 part for part in parts if not _is_false_tie(part, worth, draws, low, high)
             )
         found.append(joined(stretches) or _wholly_above_the_horizon(model, draws))
-    return Choices(model, found)
+    return Verdicts(model, found)
 
 
 def _is_false_tie(part: Stretch, worth: Worth, draws: int, low: Limit, high: Limit) -> bool:
@@ -93,9 +93,9 @@ def _wholly_above_the_horizon(model: Model, draws: int) -> list[Stretch]:
     return [Stretch(low, None, Verdict.STOP)] if is_free else []
 
 
-def always_stopping(model: Model) -> Choices:
+def always_stopping(model: Model) -> Verdicts:
     regions = [intervals(stage.free) for stage in model.stages]
-    return Choices(model, [[Stretch(*ends, Verdict.STOP) for ends in each] for each in regions])
+    return Verdicts(model, [[Stretch(*ends, Verdict.STOP) for ends in each] for each in regions])
 
 
 def width(stretch: Stretch) -> fmpq:

@@ -1,6 +1,5 @@
 """Finite games: one graph in arrays, with exact values or proved bounds on it."""
 
-from derive.games.finite.solver import FiniteAnalysis
-from derive.games.finite.solving import score, solve
+from derive.games.finite.solver import FiniteSolver as Solver
 
-__all__ = ["FiniteAnalysis", "score", "solve"]
+__all__ = ["Solver"]

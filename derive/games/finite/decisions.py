@@ -1,167 +1,169 @@
-"""The strategy of a game file: which fields decide, and the runs of scores that agree."""
+"""The table of decisions of a solved graph, and the thresholds that have names."""
 
-from functools import cached_property
-from itertools import combinations, pairwise
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from derive.games.arrays import Flags, Indices, changes, ranks
+from derive.games.arrays import Indices, members, owners, ranks
 from derive.games.finite.positions import NOBODY, Positions
-from derive.games.finite.results import Answer
-from derive.games.language import DRAW, STOP
-from derive.games.rules import Number
-from derive.games.strategy.spans import Line, Section, Span, Strategy
-from derive.games.strategy.table import threshold
+from derive.games.finite.results import Results
+from derive.games.graph import Graph
+from derive.games.rules import ActionName, Number
+from derive.games.strategy import (
+    DRAWS,
+    LEAD,
+    LEADERS,
+    SEAT,
+    TO_BEAT,
+    Column,
+    Decisions,
+    Line,
+    name_order,
+    of_states,
+    of_turn,
+    stop_name,
+)
 
-_ACTIONS = {1: (STOP,), 2: (DRAW,), 3: (STOP, DRAW)}  # a bit for each action that may be best
+_MOST_HELD = 3  # fields of a Python game that a figure keeps fixed
 
 
-class Decisions:
-    """The nodes with a choice. Each field is held as ranks among the values that it takes."""
+def of_nodes(results: Results, nodes: Indices) -> Decisions:
+    """A row for each of these nodes, which offer a choice."""
+    graph = results.graph
+    actions, first = members(graph.first_action, nodes)
+    names, numbers = _numbered(graph.names[actions])
+    kinds, verdicts = _verdicts(names, numbers, results.may_be_best[actions], first)
+    taken, played = ranks(numbers[first[:-1] + results.policy[nodes] - graph.first_action[nodes]])
+    has_cycles = graph.discount == 1 and (graph.targets <= graph.sources).any()
+    decisions = Decisions(
+        kinds,
+        verdicts,
+        [names[number] for number in taken.tolist()],
+        played,
+        results.is_exact,
+        _of_python(graph, nodes),
+        opening=graph.names[results.policy[graph.start]] if graph.start in nodes else None,
+        is_any_tie_break_safe=graph.players == 1 and not has_cycles,
+    )
+    if isinstance(graph.states, Positions):
+        return _of_file(decisions, graph.states, graph.origins[nodes])
+    return decisions
 
-    def __init__(self, answer: Answer, horizon: Number | None) -> None:
-        graph = answer.graph
-        assert isinstance(graph.states, Positions)
-        self.positions, self.horizon, self.is_exact = graph.states, horizon, answer.is_exact
-        self.nodes = nodes = np.flatnonzero(np.diff(graph.first_action) > 1)
-        stops = graph.first_action[nodes]
-        self.verdicts = answer.may_be_best[stops] + 2 * answer.may_be_best[stops + 1]
-        self.origins, packing = graph.origins[nodes], self.positions.packing
-        seats, keys, standings = self.positions.parts(self.origins)
-        columns = packing.unpack(keys)
-        levels, self.levels = ranks(columns["score"])
-        self.scores = packing.values("score", levels)
-        unkept = np.zeros(len(keys), np.intp)
-        # From the slowest-changing to the fastest.
-        self.fields = {
-            "seat": ranks(seats + 1),
-            "leaders": ranks(standings[:, 1]),
-            "best": ranks(standings[:, 0]),
-            **{name: ranks(columns.get(name, unkept)) for name in ("draws", "draw", "deck")},
-        }
-        self.varying = [name for name, (values, _) in self.fields.items() if len(values) > 1]
-        # Above a horizon only some positions were solved, so their ties are left out.
-        self._low_scores = sum(horizon is None or score <= horizon for score in self.scores)
-        self.known = np.flatnonzero(self.levels < self._low_scores)
 
-    @cached_property
-    def strategy(self) -> Strategy:
-        fields = self._deciding(self.known)
-        beyond = np.flatnonzero(self.levels >= self._low_scores)
-        lines = self._lines(self.known, fields) or [Line((), []) for _ in beyond[:1]]
-        counts, places = self.fields["draws"]
-        for line in lines:
-            rows = beyond
-            if "draws" in fields:  # the first score above the horizon is always among those solved
-                rows = beyond[counts[places[beyond]] <= line.context[fields.index("draws")]]
-            if rows.size:
-                lowest = self.scores[self.levels[rows].min()]
-                line.spans.append(Span(lowest, lowest, (STOP,)))
-        thresholds = self._thresholds(fields, lines)
-        stop_above = self.horizon if beyond.size else None
-        return Strategy(self.is_exact, fields, lines, {}, stop_above, thresholds)
+def held(decisions: Decisions) -> list[Column]:
+    """The fields that a figure along the score should keep fixed."""
+    if decisions.score is None:
+        return decisions.plain[: _MOST_HELD + 1]
+    first = islice(decisions.columns(), 4)
+    return [column for column in first if column.name in (SEAT, TO_BEAT, LEADERS, DRAWS)]
 
-    @cached_property
-    def section(self) -> Section:
-        """The longest line of scores with all else equal, for the earliest seat with a choice."""
-        rows = np.flatnonzero(self.fields["seat"][1] == 0)
-        if not rows.size:
-            return Section([], [], {}, False)
-        groups = self._groups(rows, ("leaders", "best", "draws"))
-        places = groups * len(self.scores) + self.levels[rows]
-        firsts = np.unique(places, return_index=True)[1]
-        longest = np.bincount(groups[firsts]).argmax()
-        shown = rows[firsts[groups[firsts] == longest]]
-        held = [name for name in self.varying if name in ("seat", "best", "draws")]
-        return Section(
-            list(self.positions.representatives(self.origins[shown])),
-            [self.scores[level] for level in self.levels[shown]],
-            {name: self._values(name, shown[:1])[0] for name in held},
-            int(np.count_nonzero(groups == longest)) > len(shown),
-        )
 
-    def _deciding(self, rows: Indices) -> tuple[str, ...]:
-        """The fewest fields that settle the play together with the score."""
-        always = tuple(name for name in self.varying if name == "seat")
-        others = self.varying[len(always) :]
-        choices = (
-            always + some for size in range(len(others)) for some in combinations(others, size)
-        )
-        return next((names for names in choices if self._settles(rows, names)), (*self.varying,))
+def file_thresholds(known: Decisions, every: Decisions) -> dict[str, Number]:
+    """For the game, for each count of draws, or for each seat while nobody stands."""
+    named: dict[str, Line] = {}
+    fields = [column.name for column in known.fields]
+    if not fields:
+        named = {stop_name(): line for line in known.strategy.lines}
+    elif fields == [DRAWS]:
+        named = {stop_name(draws=line.draws[0]): line for line in known.strategy.lines}
+    for seat, unopposed in _unopposed(every):
+        if unopposed.score and unopposed.settled_by(unopposed.score):
+            named |= {stop_name(seat=seat): line for line in unopposed.along(unopposed.score).lines}
+    found = {name: line.threshold() for name, line in named.items()}
+    return {name: score for name, score in found.items() if score is not None}
 
-    def _settles(self, rows: Indices, fields: tuple[str, ...]) -> bool:
-        places = self._groups(rows, fields) * len(self.scores) + self.levels[rows]
-        codes = np.sort(4 * places + self.verdicts[rows])
-        return not (changes(codes) & ~changes(codes // 4)).any()
 
-    def _groups(self, rows: Indices, fields: tuple[str, ...]) -> Indices:
-        """A number for each row that is the same where the fields are, and sorts as they do."""
-        groups = np.zeros(len(rows), np.intp)
-        for name in fields:
-            values, places = self.fields[name]
-            groups = ranks(groups * len(values) + places[rows])[1]
-        return groups
+def python_threshold(results: Results, nodes: Indices, decisions: Decisions) -> dict[str, Number]:
+    """Where states are numbers, and play goes on below one and simply ends from there up."""
+    graph = results.graph
+    if graph.players > 1 or decisions.has_close_calls or not (axis := decisions.lone_number):
+        return {}
+    order = np.argsort(axis.places)
+    played = results.policy[nodes[order]]
+    ends = np.minimum.reduceat(graph.targets, graph.first_outcome[:-1])[played] >= graph.size
+    is_one_way = len(set(graph.names[played[ends]])) == 1
+    if ends[0] or np.count_nonzero(np.diff(ends)) != 1 or not is_one_way:
+        return {}
+    return {stop_name(): axis.numbers[axis.places[order[ends.argmax()]]]}
 
-    def _lines(self, rows: Indices, fields: tuple[str, ...]) -> list[Line]:
-        groups = self._groups(rows, fields)
-        order = np.lexsort((self.levels[rows], groups))
-        rows, is_new_line = rows[order], changes(groups[order])
-        starts_span = is_new_line | changes(self.verdicts[rows])
-        if "best" in fields:
-            starts_span |= changes(self.standing(rows))
-        starts = np.flatnonzero(starts_span)
-        ends = np.append(starts[1:], len(rows))[: len(starts)] - 1
-        columns = self.levels[rows[starts]], self.levels[rows[ends]], self.verdicts[rows[starts]]
-        spans = [
-            Span(self.scores[low], self.scores[high], _ACTIONS[verdict])
-            for low, high, verdict in zip(*(column.tolist() for column in columns), strict=True)
-        ]
-        values = [self._values(name, rows[is_new_line]) for name in fields]
-        edges = pairwise([*np.flatnonzero(is_new_line[starts]).tolist(), len(spans)])
-        return [
-            Line(tuple(column[line] for column in values), spans[first:after])
-            for line, (first, after) in enumerate(edges)
-        ]
 
-    def standing(self, rows: Indices) -> Indices:
-        """-1, 0 or 1, as the score is behind, level with or ahead of the best."""
-        rank = {score: rank for rank, score in enumerate(self.positions.table.scores)}
-        own = np.array([rank[score] for score in self.scores])[self.levels[rows]]
-        values, places = self.fields["best"]
-        return np.asarray(np.sign(own - values[places[rows]]))
+def _numbered(names: Any) -> tuple[list[ActionName], Indices]:
+    """The distinct names, and the place of each among them."""
+    listed = names.tolist()
+    found = sorted(set(listed), key=name_order)
+    places = {name: place for place, name in enumerate(found)}
+    return found, np.fromiter(map(places.__getitem__, listed), np.intp, len(listed))
 
-    def _values(self, name: str, rows: Indices) -> list[Any]:
-        values, places = self.fields[name]
-        packing, chosen = self.positions.packing, values[places[rows]]
-        match name:
-            case "best":
-                return [None if r == NOBODY else self.positions.table.scores[r] for r in chosen]
-            case "draw" | "deck":
-                return packing.values(name, chosen)
-        return list(chosen.tolist())
 
-    def _thresholds(self, fields: tuple[str, ...], lines: list[Line]) -> dict[str, Number]:
-        named: dict[str, Line] = {}
-        if lines and not fields:
-            named["stop_at"] = lines[0]
-        elif fields == ("draws",):
-            named = {f"stop_at.draw.{line.context[0]}": line for line in lines}
-        for seat, rows in self._unopposed():
-            if self._settles(rows, ()):
-                named |= {f"stop_at.seat.{seat}": line for line in self._lines(rows, ())}
-        found = {
-            name: threshold(line.spans, STOP.__eq__, is_exact=self.is_exact)
-            for name, line in named.items()
-        }
-        return {name: score for name, score in found.items() if score is not None}
+def _verdicts(
+    names: list[ActionName], numbers: Indices, is_best: Any, first: Indices
+) -> tuple[list[tuple[ActionName, ...]], Indices]:
+    """The distinct lists of best actions, built up one place at a time, and each row's list."""
+    rows = owners(first)[is_best]
+    numbers = numbers[is_best]
+    places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    kinds: list[tuple[ActionName, ...]] = [()]
+    verdicts = np.zeros(len(first) - 1, np.intp)
+    order = np.argsort(places, kind="stable")
+    for now in np.split(order, np.cumsum(np.bincount(places))[:-1]):
+        codes, longer = ranks(verdicts[rows[now]] * len(names) + numbers[now])
+        verdicts[rows[now]] = len(kinds) + longer
+        kinds += [(*kinds[code // len(names)], names[code % len(names)]) for code in codes.tolist()]
+    return kinds, verdicts
 
-    def _unopposed(self) -> list[tuple[int, Indices]]:
-        """Each seat's decisions while nobody stands, if there are several seats."""
-        if len(self.positions.table.standings) == 1:
-            return []
-        (seats, places), (counts, leaders) = self.fields["seat"], self.fields["leaders"]
-        is_free: Flags = counts[leaders] == 0
-        return [
-            (s, np.flatnonzero(is_free & (places == at))) for at, s in enumerate(seats.tolist())
-        ]
+
+def _of_python(graph: Graph, nodes: Indices) -> Iterator[Column]:
+    if graph.seats is not None:
+        yield Column(SEAT, graph.seats[nodes], range(1, graph.players + 1), subject="the seat")
+    states = graph.states.representatives(graph.origins[nodes])
+    yield from of_states(states, taken=[SEAT])
+
+
+def _of_file(decisions: Decisions, positions: Positions, origins: Indices) -> Decisions:
+    seats, keys, standings = positions.parts(origins)
+    packing = positions.packing
+    codes = packing.unpack(keys)
+
+    def read(field: str) -> tuple[Any, Indices]:
+        found, places = ranks(codes[field])
+        if field == "deck" and packing.deck:
+            return packing.deck.counts(found), places
+        return packing.values(field, found), places
+
+    turn = of_turn(read, packing.program, packing.memory)
+    score = next(turn)
+    if len(positions.table.standings) == 1:
+        return replace(decisions, source=turn, score=score)
+    scores = positions.table.scores
+    best, holders = standings.T
+    rank_of = {value: rank for rank, value in enumerate(scores)}
+    own = np.array([rank_of[value] for value in score.numbers], np.intp)[score.places]
+    lead = Column(LEAD, np.sign(own - best) + 1, [-1, 0, 1])
+    found, places = ranks(best)
+    to_beat = [scores[rank] for rank in found.tolist() if rank != NOBODY]
+    nobody = ["none"] * (len(found) - len(to_beat))
+    contest = [
+        _counts(SEAT, seats + 1, "the seat"),
+        _counts(LEADERS, holders, "the number of leaders"),
+        Column(TO_BEAT, places, to_beat, nobody, subject="the score to beat"),
+    ]
+    return replace(decisions, source=chain(contest, turn), score=score, lead=lead)
+
+
+def _counts(name: str, counts: Indices, subject: str) -> Column:
+    found, places = ranks(counts)
+    return Column(name, places, found.tolist(), subject=subject)
+
+
+def _unopposed(decisions: Decisions) -> Iterator[tuple[int, Decisions]]:
+    """Each seat's decisions while nobody stands, if there are several seats."""
+    if decisions.lead is None:
+        return
+    seats = decisions.column(SEAT)
+    leaders = decisions.column(LEADERS)
+    is_free = np.array(leaders.numbers)[leaders.places] == 0
+    for place, seat in enumerate(seats.numbers):
+        yield int(seat), decisions.only(np.flatnonzero(is_free & (seats.places == place)))

@@ -9,7 +9,7 @@ from derive import limits
 from derive.games.budget import Budget
 from derive.games.finite import linear
 from derive.games.finite.order import Successors, components
-from derive.games.finite.results import Answer
+from derive.games.finite.results import Results
 from derive.games.graph import UNPAID, Graph
 from derive.games.rules import Number, number
 
@@ -59,7 +59,7 @@ class _Flow:
 
     def settle(self, components: list[list[int]]) -> None:
         """Find the nodes from which every play has the same result, which is then their value."""
-        graph, checked = self.graph, Answer(self.graph, self.budget, None).finest
+        graph, checked = self.graph, Results(self.graph, self.budget, None).finest
         known: dict[int, Number] = {graph.size: 0, graph.size + 1: 0}
         for nodes in components:
             values = {node: number(checked.value(node)[0]) for node in nodes}

@@ -26,10 +26,10 @@ from derive.games.rules import (
     Rule,
     State,
     chosen_by,
+    field_names,
     is_action_name,
     unfit_offer,
 )
-from derive.games.strategy.spans import field_names
 from derive.inputs import quote
 
 _SHARED_FROM = 32  # outcomes in a draw

@@ -19,28 +19,28 @@ _LOOK_AHEAD_AT = (4, 64, 1024)  # draws after which an endless gain is looked fo
 
 
 @dataclass(frozen=True)
-class Prepared:
+class Model:
     graph: Graph
     budget: Budget
     rules: check.Rules  # which the checker holds the graph against
     horizon: Number | None = None  # the score above which stopping is proved best
 
 
-def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) -> Prepared:
+def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) -> Model:
     """With a ``rule``, the graph has only the actions that it chooses."""
     if isinstance(game, FileGame):
-        ready = _of_file(game, rule, Budget(game.spec.place, no_limits=no_limits))
+        model = _of_file(game, rule, Budget(game.spec.place, no_limits=no_limits))
     else:
         assert not isinstance(rule, Formula)
         budget = Budget(describe(game.title), no_limits=no_limits)
         witnessed = replace(game, actions=check.Witness(game.actions))
         graph = order.arranged(from_python.unfold(witnessed, budget, rule))
-        ready = Prepared(graph, budget, check.Rules(witnessed, rule))
-    graph, rules = ready.graph, ready.rules
+        model = Model(graph, budget, check.Rules(witnessed, rule))
+    graph, rules = model.graph, model.rules
     if game.players > 1:
         constant_sum.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
-            graph = seats.seat_players(graph, game.players, game.spec.ties, ready.budget)
+            graph = seats.seat_players(graph, game.players, game.spec.ties, model.budget)
     if game.minimize:  # a player who wants a low result wants its negative to be high
         graph = replace(graph, sign=-1, amounts=replace(graph.amounts, tops=-graph.amounts.tops))
     if game.players == 1 and graph.discount == 1 and (dead := endings.dead_ends(graph)):
@@ -48,22 +48,22 @@ def prepare(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) 
         check.confirm_dead_ends(graph, *dead)
         graph = endings.avoiding(graph, dead)
         rules = replace(rules, has_dead_ends=True)
-    return replace(ready, graph=graph, rules=rules)
+    return replace(model, graph=graph, rules=rules)
 
 
-def _of_file(game: FileGame, rule: Formula | Rule | None, budget: Budget) -> Prepared:
+def _of_file(game: FileGame, rule: Formula | Rule | None, budget: Budget) -> Model:
     program = game.program
     seeks_most = not (rule or game.minimize or game.players > 1)
     ceiling = horizon.find(program) if seeks_most else None
     if ceiling is not None:
         check.confirm_horizon(program, ceiling)
 
-    def unfold(play: Play, rule: Formula | Rule | None) -> Prepared:
+    def unfold(play: Play, rule: Formula | Rule | None) -> Model:
         check.confirm_memory(play, *([rule] if isinstance(rule, Formula) else []))
         mover = Mover(play, ceiling, rule, budget.advising(game.spec.way_to_shrink))
         graph = _Unfolding(game, mover, ceiling, seeks_most=seeks_most).graph()
         rules = check.Rules(language.with_play(game, play), rule, ceiling)
-        return Prepared(order.arranged(graph), budget, rules, ceiling)
+        return Model(order.arranged(graph), budget, rules, ceiling)
 
     if callable(rule):
         return language.remembering(program, rule, unfold)

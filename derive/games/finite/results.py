@@ -61,7 +61,7 @@ class Checked:
         return (low, high) if self.graph.sign > 0 else (-high, -low)
 
 
-class Answer:
+class Results:
     """Exact if that is tried and stays within the limits, and otherwise to ``digits`` places."""
 
     def __init__(
@@ -94,6 +94,14 @@ class Answer:
         if self.is_exact or self.digits is None:
             return to_fraction(read(self.finest)[0])
         return certify(lambda bits: [read(self.at(bits))], self.digits)[0]
+
+    @cached_property
+    def value(self) -> Fraction | Certified:
+        return self.number(lambda checked: checked.value(self.graph.start))
+
+    def enclose(self, bits: int | None) -> Enclosure:
+        low, high = self.at(bits or 0).value(self.graph.start)
+        return (low, high) if self.graph.sign > 0 else (-high, -low)
 
     @cached_property
     def policy(self) -> Indices:
@@ -134,15 +142,15 @@ class Answer:
     def _proved_play(self) -> Graph | None:
         return next((look.played for look in self._looks() if look.is_play_proved()), None)
 
-    def _looks(self) -> Iterator["Answer"]:
+    def _looks(self) -> Iterator["Results"]:
         """Ever closer ones. More digits find a small gain, and only fractions prove a tie."""
         yield self
         assert self.digits is not None
         with suppress(LimitError):
             digits = self.digits + _SECOND_LOOK_DIGITS
-            yield Answer(self.graph, self.budget, digits, try_exact=False)
+            yield Results(self.graph, self.budget, digits, try_exact=False)
             if not self._tried_exact:
-                yield Answer(self.graph, self.budget, None)
+                yield Results(self.graph, self.budget, None)
 
     def is_play_proved(self) -> bool:
         """Whether every close call that the policy can come to is a tie with nothing rounded."""
@@ -168,8 +176,7 @@ class Answer:
         graph = counts.paying_for(played, outcomes)
         if graph is None:
             return math.inf
-        answer = Answer(graph, self.budget, self.digits, try_exact=self.is_exact)
-        return answer.number(lambda checked: checked.value(graph.start))
+        return Results(graph, self.budget, self.digits, try_exact=self.is_exact).value
 
     def _attempt_exactly(self) -> Checked | None:
         try:

@@ -1,94 +1,206 @@
-"""A finite game solved once, with everything that a report says about it."""
+"""Solving a finite game: its ``model`` is a graph, and its ``results`` are found and checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from derive.exact import to_fraction
-from derive.games.arrays import changes
-from derive.games.finite import crib, solving
-from derive.games.finite.choices import Choices
+from derive.certified import Enclosure
+from derive.errors import InputError
+from derive.exact import from_coprime, to_fraction
+from derive.games.arrays import Indices, changes
+from derive.games.finite import decisions, distribution
 from derive.games.finite.counts import may_never_end
-from derive.games.finite.decisions import Decisions
-from derive.games.finite.model import prepare
-from derive.games.finite.results import Answer
-from derive.games.finite.solution import FiniteSolution
+from derive.games.finite.model import model_of
+from derive.games.finite.results import Checked, Results
 from derive.games.graph import NO_STATE, Ratios
-from derive.games.language import FileGame
-from derive.games.rules import Game, Number
-from derive.games.solved import Analysis, Scored
-from derive.games.strategy.spans import Card, Map, Section, Strategy
+from derive.games.language import FileGame, Formula
+from derive.games.rules import ActionName, Game, Number, Rule, State
+from derive.games.solved import Quantity, Value, turn_quantities
+from derive.games.strategy import Decisions, Slice, Strategy
+from derive.inputs import quote
+
+_LEAST_WORK = 5_000
+_WORK_IN_PYTHON = 5  # for each outcome, as against 1 in a file
 
 
-class FiniteAnalysis(Analysis):
-    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
-        self._game, self._digits, self._no_limits = game, digits, no_limits
-        ready = prepare(game, no_limits=no_limits)
-        self._answer = Answer(ready.graph, ready.budget, digits, rules=ready.rules)
-        self.solution = FiniteSolution(self._answer)
-        self.is_exact = self._answer.is_exact
-        self.horizon, self.has_dead_ends = ready.horizon, ready.rules.has_dead_ends
-        self.states = int(np.count_nonzero(ready.graph.origins != NO_STATE))
-        self.outcomes = len(ready.graph.targets)
+class FiniteSolver:
+    def __init__(
+        self, game: Game, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
+    ) -> None:
+        if game.players > 1 and not try_exact:
+            problem = "one player's close call could change another's value"
+            raise InputError("certify", f"{problem}, so it takes one player. Use games.solve.")
+        model = model_of(game, no_limits=no_limits)
+        self._game = game
+        self._is_file = isinstance(game, FileGame)
+        self._graph = model.graph
+        self._results = Results(
+            model.graph, model.budget, digits, try_exact=try_exact, rules=model.rules
+        )
+        self.title = model.graph.title
+        self.digits = digits
+        self.is_exact = self._results.is_exact
+        self.horizon = model.horizon
+        self.has_dead_ends = model.rules.has_dead_ends
+        self.state_count = int(np.count_nonzero(model.graph.origins != NO_STATE))
+        self.outcomes = len(model.graph.targets)
+        each_outcome = 1 if self._is_file else _WORK_IN_PYTHON
+        self.work = _LEAST_WORK + each_outcome * self.outcomes
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled solution needs neither the game's own code nor a table that is half read."""
+        unneeded = "_game", "decisions", "_every_decision"
+        return {name: value for name, value in vars(self).items() if name not in unneeded}
+
+    @property
+    def value(self) -> Value:
+        return self._results.value
+
+    def enclose(self, bits: int | None) -> Enclosure:
+        return self._results.enclose(bits)
+
+    @cached_property
+    def seat_values(self) -> tuple[Value, ...]:
+        later = (self._value(self._graph.start, seat) for seat in range(1, self._graph.players))
+        return self.value, *later
+
+    def quantities(self) -> Iterator[Quantity]:
+        results = self._results
+        return turn_quantities(
+            self.seat_values, lambda: results.draws, lambda: results.busts, is_file=self._is_file
+        )
+
+    def under(self, rule: Formula | Rule) -> Results:
+        if self._game.players > 1:
+            raise InputError("rule", "only a game for one player can score a rule.")
+        try:
+            model = model_of(self._game, no_limits=self._results.budget.no_limits, rule=rule)
+            return Results(model.graph, model.budget, self.digits, rules=model.rules)
+        except InputError as error:
+            if error.place in ("rule", rule.place if isinstance(rule, Formula) else ""):
+                raise
+            raise type(error)(error.place, f"under the rule, {error.problem}") from None
+
+    def worths(self, state: State) -> dict[ActionName, Value]:
+        node = self._node(state)
+        worth = partial(Checked.worth, column=self._seat(node))
+        return {
+            self._graph.names[action]: self._results.number(partial(worth, action=action))
+            for action in self._graph.actions(node)
+        }
+
+    def best_actions(self, state: State) -> tuple[ActionName, ...]:
+        actions = self._graph.actions(self._node(state))
+        return tuple(self._graph.names[each] for each in actions if self._results.may_be_best[each])
+
+    def action(self, state: State) -> ActionName:
+        return self._graph.names[self._results.policy[self._node(state)]]
+
+    def states(self) -> tuple[State, ...]:
+        return self._states(np.arange(self._graph.size))
+
+    def close_calls(self) -> tuple[State, ...]:
+        counts = np.bincount(self._graph.action_nodes[self._results.may_be_best])
+        return () if self.is_exact else self._states(np.flatnonzero(counts > 1))
+
+    def table(self) -> list[dict[str, Any]]:
+        states = self._states(self._choices)
+        fields = self._graph.states.fields(states)
+        return [
+            {"state": state}
+            | {name: getattr(state, name, None) for name in fields if name != "state"}
+            | {
+                "action": self.action(state),
+                "best_actions": self.best_actions(state),
+                "value": self._value(node := self._node(state), self._seat(node)),
+            }
+            for state in states
+        ]
+
+    def distribution(self) -> dict[Fraction, Value] | None:
+        budget = self._results.budget.advising("A simulation can estimate the distribution.")
+        chances = distribution.results(self._results.proved_play, budget)
+        if chances is None:
+            return None
+        return {
+            from_coprime(result.numerator, result.denominator): self._exactly(chance)
+            for result, chance in sorted(chances.items())
+        }
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        if self.horizon is None:
+            return self._every_decision
+        return self._every_decision.up_to(self.horizon)
 
     @property
     def strategy(self) -> Strategy:
-        return self._decisions.strategy
+        return self.decisions.strategy
 
-    @property
+    @cached_property
     def thresholds(self) -> Mapping[str, Number]:
-        return self.strategy.thresholds
+        if self._is_file:
+            return decisions.file_thresholds(self.decisions, self._every_decision)
+        return decisions.python_threshold(self._results, self._choices, self.decisions)
 
-    @property
-    def section(self) -> Section:
-        return self._decisions.section
-
-    @cached_property
-    def exact_card(self) -> Card | None:
-        """The best play in a few rows, if it fits."""
-        return crib.exact_card(self._sheet)
-
-    @cached_property
-    def card(self) -> Card | None:
-        """That, or else the best short rule that is found, if one ends and can be scored."""
-        return self.exact_card or crib.short_rule(self._sheet)
-
-    @cached_property
-    def map(self) -> Map | None:
-        return crib.map_of(self._sheet)
-
-    def score_rule(self, game: Game) -> Scored:
-        ruled = solving.following(game, None, self._digits, no_limits=self._no_limits)
-        return solving.compare(ruled, self._answer)
+    def slice(self) -> tuple[Slice, list[State]]:
+        """States along which a figure can compare the actions."""
+        found = self._every_decision.longest_slice(decisions.held(self._every_decision))
+        origins = self._graph.origins[self._choices[found.rows]]
+        return found, self._graph.states.representatives(origins)
 
     @cached_property
     def may_never_end(self) -> bool:
         """Whether the best play can go on for ever, as it may with a discount."""
-        return may_never_end(self._answer.played)
+        return may_never_end(self._results.played)
 
     @property
     def draws_as_played(self) -> float:
         """The expected draws of a player who settles each close call by the first action."""
-        return float(self._answer.draws_as_played)
+        return float(self._results.draws_as_played)
 
     @cached_property
     def largest_amount(self) -> Fraction:
         """A bound on the size of any single reward, and of the value of any state."""
-        tables = self._answer.graph.amounts, self._answer.finest.lower
+        tables = self._graph.amounts, self._results.finest.lower
         return to_fraction(max(map(_largest, tables)))
 
     @cached_property
-    def _sheet(self) -> crib.Sheet:
-        return crib.sheet_of(self._answer, self._decisions)
+    def _choices(self) -> Indices:
+        """The nodes with a choice, in the order in which play can come to them."""
+        nodes = np.flatnonzero(np.diff(self._graph.first_action) > 1)
+        if self._is_file:
+            return nodes
+        return nodes[np.argsort(self._graph.origins[nodes])]
 
     @cached_property
-    def _decisions(self) -> Decisions | Choices:
-        if isinstance(self._game, FileGame):
-            return Decisions(self._answer, self.horizon)
-        return Choices(self._answer)
+    def _every_decision(self) -> Decisions:
+        return decisions.of_nodes(self._results, self._choices)
+
+    def _exactly(self, number: fmpq) -> Value:
+        return self._results.number(lambda checked: (number, number))
+
+    def _value(self, node: int, seat: int) -> Value:
+        return self._results.number(lambda checked: checked.value(node, seat))
+
+    def _seat(self, node: int) -> int:
+        return 0 if self._graph.seats is None else int(self._graph.seats[node])
+
+    def _states(self, nodes: Indices) -> tuple[State, ...]:
+        origins = self._graph.origins[nodes]
+        origins = origins[np.lexsort((origins, nodes != self._graph.start))]
+        return tuple(self._graph.states.listed(origins[origins != NO_STATE], self._results.budget))
+
+    def _node(self, state: State) -> int:
+        node = self._graph.node(state)
+        if node is None:
+            problem = f"{quote(state)} is not among the states of this solution. See its states."
+            raise InputError("state", problem)
+        return node
 
 
 def _largest(ratios: Ratios) -> fmpq:

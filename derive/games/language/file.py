@@ -83,6 +83,9 @@ def read_rule(game: Game, rule: Rule | str | None) -> Formula | Rule:
     """A function as it is. A file also takes a condition for stopping, by default its own."""
     if callable(rule):
         return rule
+    if isinstance(race := game.actions, RaceRules) and isinstance(race.turn, FileGame):
+        # The file of one turn may have no target of its own.
+        game = replace(race.turn, spec=replace(race.turn.spec, target=race.target))
     if not isinstance(game, FileGame):
         raise InputError("rule", "must be a function from a state to the name of an action.")
     if isinstance(rule, str):

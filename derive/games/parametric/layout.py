@@ -36,6 +36,7 @@ class Layout:
 
     nodes: dict[Position, _Node]
     horizon: Number | None  # None if it cuts nothing off
+    play: Play
 
     def choices(self, terms: Terms) -> list[Choice]:
         places = {position: place for place, position in enumerate(self.nodes)}
@@ -83,7 +84,7 @@ def lay_out(question: Question, horizon: Number | None) -> Layout:
             size += 1 + len(node.moves or ())
             budget.check(limits.PIECE_MOVES, size)
     is_cut = any(node.has_choice and node.moves is None for node in done.values())
-    return Layout(done, horizon if is_cut else None)
+    return Layout(done, horizon if is_cut else None, play)
 
 
 def _node(play: Play, position: Position, horizon: Number | None, varies: bool) -> _Node:

@@ -11,7 +11,7 @@ from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.games.rules import Number
-from derive.games.strategy.spans import Strategy
+from derive.games.strategy import Strategy
 from derive.inputs import Amount, quote
 
 _SPARE_BITS = 40
@@ -42,7 +42,6 @@ class Piecewise:
     name: str
     pieces: tuple[Piece, ...]
     horizon: Number | None = None  # the score above which stopping is best for the whole range
-    faces: tuple[Number, ...] = ()  # that can come up somewhere in the range
 
     def __call__(self, setting: Amount) -> Fraction:
         """The exact value at one setting of the parameter."""

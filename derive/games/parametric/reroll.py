@@ -19,7 +19,7 @@ from derive.games.language import DRAW, STOP
 from derive.games.parametric.pieces import Piece, Piecewise
 from derive.games.parametric.question import budget_for
 from derive.games.parametric.solver import read_range
-from derive.games.strategy.spans import Line, Span, Strategy
+from derive.games.strategy import SCORE, Line, Span, Strategy
 from derive.inputs import Amount
 
 
@@ -61,4 +61,4 @@ def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = F
 
 def _strategy(threshold: int, sides: int) -> Strategy:
     rolls_again = [Span(1, threshold, (DRAW,))] if threshold else []
-    return Strategy(True, (), [Line((), [*rolls_again, Span(threshold + 1, sides, (STOP,))])])
+    return Strategy(SCORE, (), [Line({}, [*rolls_again, Span(threshold + 1, sides, (STOP,))])])

@@ -1,11 +1,13 @@
 """The value of a game file as an exact formula in one of its parameters."""
 
+from collections.abc import Mapping
+
 from derive import inputs
 from derive.algebra.roots import Root
 from derive.digits import brief
 from derive.errors import InputError
 from derive.games.check import parametric as checker
-from derive.games.language import DRAW, STOP, FileGame, with_parameters
+from derive.games.language import DRAW, STOP, FileGame, Position, with_parameters
 from derive.games.language.numbers import key_of
 from derive.games.parametric import horizon, walk
 from derive.games.parametric.layout import Layout, lay_out
@@ -13,7 +15,7 @@ from derive.games.parametric.pieces import Piece, Piecewise
 from derive.games.parametric.question import Question, budget_for
 from derive.games.race_rules import RaceRules
 from derive.games.rules import Game
-from derive.games.strategy import table
+from derive.games.strategy import Strategy, of_best
 from derive.inputs import Amount, quote, suggest
 
 
@@ -30,13 +32,16 @@ def solve(question: Question) -> Piecewise:
             run.stretches[0].low is run.stretches[0].high,
             run.stretches[-1].includes_high,
             run.value,
-            table.of_positions(
-                {at: (action,) for at, action in claimed.play.items()}, is_exact=True
-            ),
+            _strategy(claimed.play, layout),
         )
         for run, claimed in zip(runs, claim.pieces, strict=True)
     )
-    return Piecewise(question.name, pieces, layout.horizon, tuple(question.weights))
+    return Piecewise(question.name, pieces, layout.horizon)
+
+
+def _strategy(actions: Mapping[Position, str], layout: Layout) -> Strategy:
+    best = {position: (action,) for position, action in actions.items()}
+    return of_best(best, list(actions.values()), layout.play, is_exact=True).strategy
 
 
 def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = False) -> Question:

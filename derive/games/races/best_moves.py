@@ -11,7 +11,7 @@ from derive.certified import bits_for
 from derive.errors import FractionsTooLong, LimitError
 from derive.games.races.model import Values
 from derive.games.races.policies import eager, reached
-from derive.games.races.results import FEWEST_BITS, Answer
+from derive.games.races.results import FEWEST_BITS, Results
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL
 
 
@@ -20,21 +20,21 @@ class Verdict(NamedTuple):
     is_exact: bool  # whether several at one node are proved to tie
 
 
-class Decisions:
-    def __init__(self, answer: Answer) -> None:
-        self.answer, self.race, self.turn = answer, answer.race, answer.race.turn
+class BestMoves:
+    def __init__(self, results: Results) -> None:
+        self.results, self.race, self.turn = results, results.race, results.race.turn
         self._verdicts: dict[tuple[int, bool], Verdict] = {}
         self._policies: dict[int, dict[int, int]] = {}
         self._only_plays: dict[bytes, tuple[int, ...]] = {}  # empty where a choice is left
 
     def is_settled(self, start: int) -> bool:
         """Whether the shortlist has one move for each node."""
-        count = int.from_bytes(self.answer.shortlist.everywhere(start)).bit_count()
+        count = int.from_bytes(self.results.shortlist.everywhere(start)).bit_count()
         return count == len(self.turn.offered)
 
     def verdict(self, start: int, *, at_once: bool = False) -> Verdict:
         """``at_once`` says that all the other starts will be asked about too."""
-        shortlist = self.answer.shortlist
+        shortlist = self.results.shortlist
         if self.is_settled(start):
             return Verdict(tuple(shortlist.moves(shortlist.everywhere(start))), True)
         if (start, at_once) not in self._verdicts:
@@ -43,7 +43,7 @@ class Decisions:
 
     def best(self, start: int, node: int) -> list[int]:
         offered = self.turn.offered[node]
-        kept = self.answer.shortlist.among(start, offered)
+        kept = self.results.shortlist.among(start, offered)
         return kept if len(kept) == 1 else [m for m in self.verdict(start).best if m in offered]
 
     def move(self, start: int, node: int) -> int:
@@ -61,7 +61,7 @@ class Decisions:
 
     def played(self, start: int, *, at_once: bool = False) -> tuple[int, ...]:
         """The moves that the best play can come to make. It refuses to settle a close call."""
-        shortlist = self.answer.shortlist
+        shortlist = self.results.shortlist
         if (live := shortlist.live(start)) not in self._only_plays:
             moves = tuple(shortlist.moves(live))
             is_only = len({self.turn.moves[move].node for move in moves}) == len(moves)
@@ -73,7 +73,7 @@ class Decisions:
         nodes = {self.turn.moves[move].node for move in played}
         candidates = sum(self.turn.moves[move].node in nodes for move in verdict.best)
         if candidates > len(nodes) and not verdict.is_exact:
-            raise LimitError(self.answer.budget.title, HANGS_ON_A_CLOSE_CALL)
+            raise LimitError(self.results.budget.title, HANGS_ON_A_CLOSE_CALL)
         return played
 
     def allowed(self, start: int, node: int) -> range:
@@ -104,23 +104,23 @@ class Decisions:
         return worths
 
     def _compared(self, start: int, at_once: bool) -> Verdict:
-        answer, shortlist = self.answer, self.answer.shortlist
+        results, shortlist = self.results, self.results.shortlist
 
         def thinned(moves: list[int], bits: int | None) -> list[int]:
-            values = answer.whole(bits) if at_once else answer.values(self.later(start), bits)
+            values = results.whole(bits) if at_once else results.values(self.later(start), bits)
             worths, doubt = self.worths(start, values), 2 * values.radius * self.turn.denominator
             highest = {
                 self.turn.moves[m].node: worths[m] for m in sorted(moves, key=worths.__getitem__)
             }
             return [m for m in moves if worths[m] + doubt >= highest[self.turn.moves[m].node]]
 
-        bits = max(bits_for(answer.digits or 0), FEWEST_BITS)
+        bits = max(bits_for(results.digits or 0), FEWEST_BITS)
         moves = thinned(shortlist.moves(shortlist.everywhere(start)), bits)
         is_exact = len(moves) == len(self.turn.offered)
-        if answer.is_exact and not is_exact:
+        if results.is_exact and not is_exact:
             try:
                 moves, is_exact = thinned(moves, None), True
             except FractionsTooLong:
-                if answer.digits is None:
+                if results.digits is None:
                     raise
         return Verdict(tuple(moves), is_exact)

@@ -1,7 +1,6 @@
 """A race in which the first seat follows a rule, and the other makes the best reply to it."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -11,7 +10,7 @@ import numpy as np
 from derive import limits
 from derive.games import check, language
 from derive.games.budget import Budget
-from derive.games.language import DRAW, STOP, FileGame
+from derive.games.language import DRAW, STOP, FileGame, Formula
 from derive.games.language.evaluate import evaluator
 from derive.games.race_rules import RacePosition, RaceRules, rules_of
 from derive.games.races.model import Race
@@ -27,12 +26,10 @@ class Following(NamedTuple):
     rule: Rule
 
 
-def following(rules: RaceRules, rule: Rule | str | None, budget: Budget) -> Following:
+def following(rules: RaceRules, condition: Formula | Rule, budget: Budget) -> Following:
     turn = rules.turn
-    if isinstance(turn, FileGame):  # the file of one turn may have no target of its own
-        turn = replace(turn, spec=replace(turn.spec, target=rules.target))
     race = Game(rules.start, rules)
-    if callable(condition := language.read_rule(turn, rule)):
+    if not isinstance(condition, Formula):
         return language.under_rule(race, condition, partial(_tabulated, _BANKS, budget))
     assert isinstance(turn, FileGame)
     play, holds = language.play_of(turn.program, condition), evaluator(condition)

@@ -6,32 +6,32 @@ pair at a time, as the values are, in integers that are rounded down. The checke
 
 from derive.certified import Certified, Enclosure, certify
 from derive.games.check import race as checker
-from derive.games.races.best_moves import Decisions
+from derive.games.races.best_moves import BestMoves
 from derive.games.races.model import Race
 from derive.games.races.policies import Planner, Policy
 
 _SPARE_BITS = 32
 
 
-def expected_turns(decisions: Decisions, digits: int) -> Certified:
-    race, policies = decisions.race, _played(decisions)
+def expected_turns(best: BestMoves, digits: int) -> Certified:
+    race, policies = best.race, _played(best)
     moves = {start: policy.moves for start, policy in policies.items()}
 
     def enclose(bits: int) -> list[Enclosure]:
         scale = 1 << (bits + _SPARE_BITS)
         turns = _solve(race, policies, scale)
-        return [checker.bound_turns(race, decisions.answer.shortlist, moves, turns, scale)]
+        return [checker.bound_turns(race, best.results.shortlist, moves, turns, scale)]
 
     return certify(enclose, digits)[0]
 
 
-def _played(decisions: Decisions) -> dict[int, Policy]:
+def _played(best: BestMoves) -> dict[int, Policy]:
     """The policy at each start that play can come to, and at its partner."""
-    planner, policies, waiting = Planner(decisions.turn), dict[int, Policy](), [0]
+    planner, policies, waiting = Planner(best.turn), dict[int, Policy](), [0]
     while waiting:
         if (start := waiting.pop()) not in policies:
-            policy = policies[start] = planner.making(decisions.played(start))
-            partner, needed = decisions.race.onward[start]
+            policy = policies[start] = planner.making(best.played(start))
+            partner, needed = best.race.onward[start]
             waiting += [partner, *(partner + r for r, _ in policy.banks if r < needed)]
     return policies
 

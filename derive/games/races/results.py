@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from flint import fmpq
 
@@ -14,13 +15,13 @@ from derive.games.check import race as checker
 from derive.games.races import float_bounds
 from derive.games.races.model import Race, Values
 from derive.games.races.values import Region
-from derive.games.solution import Value
+from derive.games.solved import Value
 
 FEWEST_BITS = 256  # short integers all cost about the same, and spare bits settle close calls
 _PARTS_BEFORE_THE_WHOLE = 4
 
 
-class Answer:
+class Results:
     """Exact if ``try_exact`` and that is within the limits, or else to ``digits`` places."""
 
     def __init__(
@@ -36,6 +37,14 @@ class Answer:
         self._refusals: dict[int | None, LimitError] = {}  # of the whole race, by bits
         self.is_exact = try_exact and self._attempt([0]) is not None
 
+    @cached_property
+    def value(self) -> Value:
+        """The first seat's chance, or a lone player's turns."""
+        return self.at_start(0, times=-self.race.sign)
+
+    def enclose(self, bits: int | None) -> Enclosure:
+        return self.ends(self.values([0], bits), 0)
+
     def number(
         self, roots: Sequence[int], read: Callable[[Values], Enclosure], *rough: Enclosure
     ) -> Value:
@@ -49,7 +58,7 @@ class Answer:
         )
         return number
 
-    def value(self, start: int, times: int = 1, plus: int = 0) -> Value:
+    def at_start(self, start: int, times: int = 1, plus: int = 0) -> Value:
         """``times`` the start's value, ``plus`` a whole number."""
 
         def changed(ends: Enclosure) -> Enclosure:

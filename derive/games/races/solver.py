@@ -1,30 +1,35 @@
-"""A race solved once, with everything that a report says about it."""
+"""Solving a race. It answers for any banked scores, and both seats play alike."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from derive import limits
 from derive.certified import Certified, Enclosure
-from derive.errors import FractionsTooLong, LimitError
-from derive.games.language import Position
+from derive.errors import FractionsTooLong, InputError, LimitError
+from derive.games.budget import Budget
+from derive.games.language import Formula, Play
 from derive.games.race_rules import rules_of
-from derive.games.races import length, solving
-from derive.games.races.best_moves import Decisions, Verdict
+from derive.games.races import length
+from derive.games.races.best_moves import BestMoves, Verdict
 from derive.games.races.fixed_rule import Following, following
-from derive.games.races.results import FEWEST_BITS, Answer
-from derive.games.races.solution import RaceSolution
-from derive.games.rules import Game, Number
-from derive.games.solution import Value
-from derive.games.solved import HANGS_ON_A_CLOSE_CALL, Analysis, Scored
-from derive.games.strategy import table
-from derive.games.strategy.spans import Strategy
+from derive.games.races.model import Race, Values
+from derive.games.races.positions import RacePositions
+from derive.games.races.results import FEWEST_BITS, Results
+from derive.games.races.turn import unfold
+from derive.games.rules import ActionName, Game, Number, Rule, State
+from derive.games.solved import HANGS_ON_A_CLOSE_CALL, Quantity, Value, known
+from derive.games.strategy import Decisions, Strategy, of_best, stop_name
+
+_LEAST_WORK = 10_000
+_OUTCOMES_IN_A_STEP = 5
 
 
 class HeadStart(NamedTuple):
@@ -32,19 +37,143 @@ class HeadStart(NamedTuple):
     chance: Value  # that the first seat then wins
 
 
-class RaceAnalysis(Analysis):
-    def __init__(self, game: Game, digits: int, *, no_limits: bool = False) -> None:
-        self._rules, self._digits = (rules := rules_of(game)), digits
-        self._answer = answer = solving.answer(rules, digits, no_limits=no_limits)
-        self._decisions, self._race, self._turn = Decisions(answer), answer.race, answer.race.turn
-        self.solution = RaceSolution(rules, self._decisions)
-        self.is_exact, self.has_bounds = answer.is_exact, answer.bounds is not None
-        self.starts, self.turn_states = self._race.size, sum(map(bool, self._turn.states))
+class RaceSolver:
+    def __init__(
+        self, game: Game, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
+    ) -> None:
+        self._rules = rules = rules_of(game)
+        way_out = "Lower the target."
+        budget = Budget(rules.place, no_limits=no_limits, way_out=way_out, subject="race")
+        self._turn = unfold(rules, budget)
+        self._race = Race(self._turn, rules.target, rules.players)
+        self._results = Results(self._race, budget, digits, try_exact=try_exact)
+        self._best = BestMoves(self._results)
+        self._positions = RacePositions(rules, self._race)
+        self._followed: tuple[Formula | Rule, Following] | None = None
+        self.title = rules.place
+        self.digits = digits
+        self.is_exact = self._results.is_exact
+        self.value = self._results.value
+        self.has_bounds = self._results.bounds is not None
+        self.starts = self._race.size
+        self.turn_states = sum(map(bool, self._turn.states))
+        self.work = _LEAST_WORK + self.starts * self._turn.outcomes // _OUTCOMES_IN_A_STEP
+
+    def enclose(self, bits: int | None) -> Enclosure:
+        return self._results.enclose(bits)
 
     @cached_property
-    def advantage(self) -> Value:
-        """The first seat's chance less the second's."""
-        return self._answer.value(0, times=2, plus=-1)
+    def seat_values(self) -> tuple[Value, ...]:
+        if self._race.players == 1:
+            return (self.value,)
+        return self.value, self._results.at_start(0, times=-1, plus=1)
+
+    def quantities(self) -> Iterator[Quantity]:
+        if self._race.players == 1:
+            yield known("value", "Expected turns with the best play", self.value)
+            return
+        for seat, value in enumerate(self.seat_values, start=1):
+            yield known(f"win.{seat}", f"Seat {seat}'s chance of winning", value)
+        yield Quantity("advantage", "Seat 1's advantage", self._advantage)
+        label = "Fairest head start for seat 2"
+        yield Quantity("head_start", label, lambda: self.head_start.points)
+        label = "Seat 1's chance against that head start"
+        yield Quantity("head_start_value", label, lambda: self.head_start.chance)
+        yield Quantity("expected_turns", "Expected turns of both players", self._expected_turns)
+
+    def under(self, rule: Formula | Rule) -> Results:
+        """The second seat makes the best reply."""
+        return Results(self.following(rule).race, self._results.budget, self.digits)
+
+    def following(self, rule: Formula | Rule) -> Following:
+        if self._followed is None or self._followed[0] is not rule:
+            self._followed = rule, following(self._rules, rule, self._results.budget)
+        return self._followed[1]
+
+    def worths(self, state: State) -> dict[ActionName, Value]:
+        start, node = self._positions.find(state)
+        latest: dict[Any, dict[int, Any]] = {}
+        return {
+            self._turn.moves[move].name: self._worth(start, move, latest)
+            for move in self._best.allowed(start, node)
+        }
+
+    def best_actions(self, state: State) -> tuple[ActionName, ...]:
+        return self._names(self._best.best(*self._positions.find(state)))
+
+    def action(self, state: State) -> ActionName:
+        return self._turn.moves[self._best.move(*self._positions.find(state))].name
+
+    def states(self) -> tuple[State, ...]:
+        return tuple(self._positions.position(start, node) for start, node in self._everywhere())
+
+    def close_calls(self) -> tuple[State, ...]:
+        return tuple(
+            self._positions.position(start, node)
+            for start in (() if self.is_exact else range(self.starts))
+            if not self._best.is_settled(start)
+            for node in range(len(self._turn.offered))
+            if len(self._best.best(start, node)) > 1
+        )
+
+    def table(self) -> list[dict[str, Any]]:
+        choices = [place for place in self._everywhere() if len(self._best.allowed(*place)) > 1]
+        if self.digits is None:
+            digits = len(choices) * self._results.whole(None).scale.bit_length() * math.log10(2)
+            budget = self._results.budget.advising("games.certify gives a table of decimals.")
+            budget.check(limits.RACE_ROW_DIGITS, digits)
+        rows = []
+        latest: dict[Any, dict[int, Any]] = {}
+        for start, node in choices:
+            state = self._positions.position(start, node)
+            move = self._best.move(start, node)
+            rows.append(
+                {"state": state, "banked": state.banked, "opponent": state.opponent}
+                | self._positions.parts[node]
+                | {
+                    "action": self._turn.moves[move].name,
+                    "best_actions": self._names(self._best.best(start, node)),
+                    "value": self._worth(start, move, latest),
+                }
+            )
+        return rows
+
+    def distribution(self) -> NoReturn:
+        raise InputError("distribution", "is not worked out for this kind of game.")
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        """Those while nothing is banked."""
+        return self._decisions(self._best.verdict(0), self._race.target)
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.decisions.strategy
+
+    @cached_property
+    def thresholds(self) -> Mapping[str, Number]:
+        """The opening's, if it plays on below one score and ends the turn from there."""
+        decisions, turn = self.decisions, self._turn
+        numbers = decisions.lone_number
+        if not (decisions.size and numbers and decisions.settled_by(numbers)):
+            return {}
+        choices = [move for move in turn.moves if len(turn.offered[move.node]) > 1]
+        playing_on = {move.name for move in choices if not move.is_sure_ending}
+        (line,) = decisions.along(numbers).lines
+        score = line.threshold(lambda name: name not in playing_on)
+        return {} if score is None else {stop_name(): score}
+
+    def strategies(self) -> Iterator[tuple[int, int, Strategy]]:
+        """The best play at both banked scores. Equal plays are one and the same object."""
+        self._results.budget.check(limits.RACE_STRATEGY, self.starts * self.turn_states)
+        found: dict[Verdict, Strategy] = {}
+        for start in range(self.starts):
+            banked, opponent = self._race.banks(start)
+            if not opponent:
+                found.clear()
+            if (verdict := self._best.verdict(start, at_once=True)) not in found:
+                found[verdict] = self._decisions(verdict, self._race.target - banked).strategy
+            yield banked, opponent, found[verdict]
 
     @cached_property
     def head_start(self) -> HeadStart:
@@ -62,7 +191,70 @@ class RaceAnalysis(Analysis):
             return not self._is_above(0, lead, -1, leads[fairest])
 
         fewest = leads[bisect_left(leads[:fairest], True, key=is_as_fair)]
-        return HeadStart(fewest, self._answer.value(fewest))
+        return HeadStart(fewest, self._results.at_start(fewest))
+
+    def chances(self) -> list[float]:
+        """For a figure: the first seat's chance against each head start."""
+        return [float(self._results.rough(lead)[0]) for lead in range(self._race.target)]
+
+    @cached_property
+    def holds(self) -> NDArray[np.float64]:
+        """By both banked scores, the fewest points that the best play chooses to bank, or NaN."""
+        first_hold, onward = cache(self._first_hold), self._race.onward
+        holds = [
+            first_hold(self._best.played(start, at_once=True), onward[start][1])
+            for start in range(self.starts)
+        ]
+        return np.array(holds, float).reshape(self._race.shape[1:])
+
+    def _advantage(self) -> Value:
+        """The first seat's chance less the second's."""
+        return self._results.at_start(0, times=2, plus=-1)
+
+    def _expected_turns(self) -> Certified:
+        assert self.digits
+        return length.expected_turns(self._best, self.digits)
+
+    def _names(self, moves: list[int]) -> tuple[ActionName, ...]:
+        return tuple(self._turn.moves[move].name for move in moves)
+
+    def _decisions(self, verdict: Verdict, needed: int) -> Decisions:
+        """It leaves out the states that offer no choice to a player who needs this many points."""
+        turn = self._turn
+        pays_early = any(stage and stage[1] for stage in turn.states)
+        policy = self._best.policy(verdict)
+        best, played = {}, []
+        for node, moves in groupby(verdict.best, lambda move: turn.moves[move].node):
+            stage = turn.states[node]
+            if stage and len(turn.offered[node]) > 1 and turn.in_hand[node] < needed:
+                first, *others = moves
+                best[stage if pays_early else stage[0]] = self._names([first, *others])
+                played.append(turn.moves[policy.get(node, first)].name)
+        play = self._rules.turn.actions
+        of_file = play if isinstance(play, Play) and not pays_early else None
+        return of_best(best, played, of_file, is_exact=verdict.is_exact)
+
+    def _worth(self, start: int, move: int, latest: dict[Any, dict[int, Any]]) -> Value:
+        """``latest`` keeps the last pass through a turn, for the next move of the same start."""
+
+        def read(values: Values) -> Enclosure:
+            if (key := (start, id(values))) not in latest:
+                latest.clear()
+                latest[key] = self._best.worths(start, values)
+            low, high = values.enclosure(latest[key][move], self._turn.denominator)
+            return (low, high) if self._race.players == 2 else (-high, -low)
+
+        return self._results.number(self._best.later(start), read)
+
+    def _everywhere(self) -> Iterator[tuple[int, int]]:
+        count = self._race.size * len(self._positions.nodes)
+        budget = self._results.budget.advising("Look up the positions that you need.")
+        budget.check(limits.RACE_ROWS, count)
+        return (
+            (start, node)
+            for start in range(self._race.size)
+            for node in self._positions.nodes.values()
+        )
 
     def _distinct_leads(self) -> list[int]:
         """The least of each run of head starts that the same sums bring to the target."""
@@ -72,79 +264,6 @@ class RaceAnalysis(Analysis):
             is_sum.append(any(0 < points <= total and is_sum[total - points] for points in results))
         return [lead for lead in range(target) if not lead or is_sum[target - lead]]
 
-    def chances(self) -> list[float]:
-        """For a figure: the first seat's chance against each head start."""
-        return [float(self._answer.rough(lead)[0]) for lead in range(self._race.target)]
-
-    @cached_property
-    def opening(self) -> Strategy:
-        """The best play while nothing is banked."""
-        return self._strategy(self._decisions.verdict(0), self._race.target)
-
-    @cached_property
-    def thresholds(self) -> Mapping[str, Number]:
-        """The opening's, if it plays on below one score and ends the turn from there."""
-        opening, turn = self.opening, self._turn
-        if [line.context for line in opening.lines] != [()]:
-            return {}
-        choices = [move for move in turn.moves if len(turn.offered[move.node]) > 1]
-        playing_on = {move.name for move in choices if not move.is_sure_ending}
-        score = table.threshold(
-            opening.lines[0].spans, lambda name: name not in playing_on, is_exact=opening.is_exact
-        )
-        return {} if score is None else {"stop_at": score}
-
-    def strategies(self) -> Iterator[tuple[int, int, Strategy]]:
-        """The best play at both banked scores. Equal plays are one and the same object."""
-        count, budget = self.starts * self.turn_states, self._answer.budget
-        budget.check(limits.RACE_STRATEGY, count)
-        known: dict[Verdict, Strategy] = {}
-        for start in range(self.starts):
-            banked, opponent = self._race.banks(start)
-            if not opponent:
-                known.clear()
-            if (verdict := self._decisions.verdict(start, at_once=True)) not in known:
-                known[verdict] = self._strategy(verdict, self._race.target - banked)
-            yield banked, opponent, known[verdict]
-
-    @cached_property
-    def holds(self) -> NDArray[np.float64]:
-        """By both banked scores, the fewest points that the best play chooses to bank, or NaN."""
-        first_hold, onward = cache(self._first_hold), self._race.onward
-        holds = [
-            first_hold(self._decisions.played(start, at_once=True), onward[start][1])
-            for start in range(self.starts)
-        ]
-        return np.array(holds, float).reshape(self._race.shape[1:])
-
-    @cached_property
-    def expected_turns(self) -> Certified:
-        """Those of both players together."""
-        return length.expected_turns(self._decisions, self._digits)
-
-    @cached_property
-    def following(self) -> Following:
-        """The race under a game file's own rule."""
-        return following(self._rules, None, self._answer.budget)
-
-    def score_rule(self, game: Game) -> Scored:
-        best, rules = self._answer, rules_of(game)
-        ruled = self.following if rules is self._rules else following(rules, None, best.budget)
-        return solving.compare(Answer(ruled.race, best.budget, best.digits), best)
-
-    def _strategy(self, verdict: Verdict, needed: int) -> Strategy:
-        """It leaves out the states that offer no choice to a player who needs this many points."""
-        turn, best = self._turn, {}
-        pays_early = any(stage and stage[1] for stage in turn.states)
-        for node, moves in groupby(verdict.best, lambda move: turn.moves[move].node):
-            stage = turn.states[node]
-            if stage and len(turn.offered[node]) > 1 and turn.in_hand[node] < needed:
-                names = tuple(turn.moves[move].name for move in moves)
-                best[tuple(stage) if pays_early else stage[0]] = names
-        if all(isinstance(state, Position) for state in best):
-            return table.of_positions(best, is_exact=verdict.is_exact)
-        return table.of_states(best, table.by_last_number(best), is_exact=verdict.is_exact)
-
     def _first_hold(self, policy: tuple[int, ...], needed: int) -> float:
         turn = self._turn
         chosen = (m for m in map(turn.moves.__getitem__, policy) if len(turn.offered[m.node]) > 1)
@@ -153,16 +272,17 @@ class RaceAnalysis(Analysis):
 
     def _is_above(self, level: int, first: int, sign: int, second: int) -> bool:
         """Whether one start's value, plus ``sign`` times another's, is above ``level``."""
-        answer, starts = self._answer, (first, second)
+        results = self._results
+        starts = first, second
 
         def enclosures() -> Iterator[list[Enclosure]]:
-            yield list(map(answer.rough, starts))
+            yield list(map(results.rough, starts))
             with suppress(FractionsTooLong):
                 for bits in [FEWEST_BITS, None] if self.is_exact else [FEWEST_BITS]:
-                    yield [answer.ends(answer.values(starts, bits), start) for start in starts]
+                    yield [results.ends(results.values(starts, bits), start) for start in starts]
 
         for ones, others in enclosures():
             sums = [one + sign * other for one in ones for other in others]
             if min(sums) > level or max(sums) <= level:
                 return min(sums) > level
-        raise LimitError(answer.budget.title, HANGS_ON_A_CLOSE_CALL)
+        raise LimitError(results.budget.title, HANGS_ON_A_CLOSE_CALL)

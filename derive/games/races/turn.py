@@ -14,7 +14,7 @@ from derive.games.budget import Budget
 from derive.games.check.turn import confirm as confirm_turn
 from derive.games.finite import from_python, order
 from derive.games.graph import NO_STATE, UNPAID, Graph
-from derive.games.language import FileGame, Play, refuse_continuous
+from derive.games.language import Play
 from derive.games.race_rules import RaceRules, leading
 from derive.games.races.model import Move, Turn
 from derive.games.rules import ActionName, Draw, Effect, Ending, Game, Number, Outcome, State
@@ -33,8 +33,6 @@ class _Stage(NamedTuple):
 
 
 def unfold(rules: RaceRules, budget: Budget) -> Turn:
-    if isinstance(rules.turn, FileGame):
-        refuse_continuous(rules.turn.spec)
     if isinstance(rules.turn.actions, Play):
         check.confirm_memory(rules.turn.actions)
     witness = check.Witness(rules.turn.actions, every=1)

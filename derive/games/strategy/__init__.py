@@ -1,1 +1,50 @@
-"""The best play as data."""
+"""The best play as data. Sentences, tables, figures and thresholds are all made from it.
+
+A solver with finitely many states gives a table of ``Decisions``, which gives the ``Strategy``, and
+perhaps a shorter ``Card``. The solver of continuous draws makes the ``Strategy`` directly.
+"""
+
+from derive.games.strategy.card import CARD_ROWS, Card, Plan, card_of
+from derive.games.strategy.columns import as_text, name_order, of_best, of_states, of_turn
+from derive.games.strategy.spans import (
+    DRAWS,
+    LEAD,
+    LEADERS,
+    SCORE,
+    SEAT,
+    TO_BEAT,
+    Cases,
+    Line,
+    Span,
+    Strategy,
+    is_same,
+    stop_name,
+)
+from derive.games.strategy.table import Column, Decisions, Slice
+
+__all__ = [
+    "CARD_ROWS",
+    "DRAWS",
+    "LEAD",
+    "LEADERS",
+    "SCORE",
+    "SEAT",
+    "TO_BEAT",
+    "Card",
+    "Cases",
+    "Column",
+    "Decisions",
+    "Line",
+    "Plan",
+    "Slice",
+    "Span",
+    "Strategy",
+    "as_text",
+    "card_of",
+    "is_same",
+    "name_order",
+    "of_best",
+    "of_states",
+    "of_turn",
+    "stop_name",
+]

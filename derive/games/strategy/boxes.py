@@ -1,11 +1,11 @@
-"""Cutting the positions into a few boxes, in each of which one threshold plays nearly right.
+"""Cutting the positions into a few boxes, in each of which one threshold plays right.
 
 Each name of an action has a cost in each position. Running sums of those costs along an axis price
 every threshold at once, and running sums of these along another column price every way to cut a
 box in two. The cut that saves most is made until there are twice as many boxes as a card has rows.
 A cut that looked good early is often needless later, so neighbours are then joined, the cheapest
 first, and each border is moved to where it does best. This is a search and proves nothing:
-whatever it finds is checked or scored afterwards.
+whatever it finds is checked afterwards.
 """
 
 from collections.abc import Sequence
@@ -18,12 +18,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.games.arrays import Indices
-from derive.games.strategy.columns import Column
-from derive.games.strategy.spans import CARD_ROWS, LEAD
+from derive.games.strategy.spans import LEAD
+from derive.games.strategy.table import Column
 
 Floats = NDArray[np.float64]
 Bounds = tuple[range, ...]  # the places that a box spans in each column
 
+CARD_ROWS = 20
 _MOST_FIELDS = 4  # that a card has headings for
 # A cut that needs another heading counts for a share of what it saves. Small games try each share.
 _SHARES, _SMALL = (0.1, 0.7), 5_000

@@ -1,91 +1,177 @@
-"""Finding a card: one that is the best play if that fits, and else the one that loses least.
+"""A card: the best play in a few rows, each with one threshold.
 
-Both come from one search, with different costs. At first every departure from the best play costs
-1. If no card is free of them, a slip costs its regret times how often play comes there. That
-depends on the card itself, so the search is repeated with the visits of the cards found so far.
-A card is called the best play only after it has been compared with that in every position.
+The search in ``boxes`` proves nothing. A card is given only after it has been compared with the
+best play in every row of the table.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from derive.errors import LimitError
-from derive.games.arrays import Indices
-from derive.games.finite.crib.losses import endless_nodes, losses
-from derive.games.finite.crib.rows import Reading
-from derive.games.finite.crib.sheet import Sheet
-from derive.games.finite.crib.stakes import Stakes
-from derive.games.strategy.boxes import Floats, fit, rank
-from derive.games.strategy.spans import Card
+from derive.games.arrays import Flags, Indices, changes
+from derive.games.rules import ActionName, Number
+from derive.games.strategy.boxes import CARD_ROWS as CARD_ROWS
+from derive.games.strategy.boxes import Box, fit, rank
+from derive.games.strategy.spans import Cases
+from derive.games.strategy.table import Column, Decisions, widest_first
 
-_MOST_PRICED = 30_000  # positions, for each of two reasons
+_MOST_PRICED = 30_000  # rows, for each of two reasons
 _MOST_ROUNDS = 4
-_ROUNDS_TIMES_OUTCOMES = 600_000
-_STRAYING = 1e-6  # visits shared among all positions, so that a card is sound off its own path too
-_BREAKING_A_TIE = 1e-15  # the regret of an action that is as good as the one played
+_MOST_ENTRIES = 8_000_000  # rows times names of actions
+_AXES_TRIED = 3
+_RARE = "\0"  # stands for all the rare words of a column. No text of a state holds it
 
 
-def exact_card(sheet: Sheet) -> Card | None:
-    if not sheet.nodes.size:
+class Plan(NamedTuple):
+    """One action below a threshold, and another from there up. With no ``axis`` they are one."""
+
+    below: ActionName
+    above: ActionName
+    axis: str | None = None
+    last_below: Number = 0
+    first_above: Number = 0
+
+
+@dataclass(frozen=True)
+class Card:
+    """Exactly one row fits each state with a choice. None stands for any value of a field."""
+
+    fields: tuple[str, ...]
+    rows: list[tuple[tuple[Cases | None, ...], Plan]]
+
+
+def card_of(decisions: Decisions) -> Card | None:
+    """One that plays as the solution does, or else one that breaks some ties in another way."""
+    names = decisions.names
+    if not 0 < len(names) <= min(2 * CARD_ROWS, max(2, _MOST_ENTRIES // (decisions.size or 1))):
         return None
-    costs = (sheet.offers != sheet.played).astype(float)
-    rows = _priced(sheet, np.ones(len(sheet.nodes)))
-    for _ in range(_MOST_ROUNDS):
-        boxes = min((fit(sheet.columns, axes, costs, rows) for axes in sheet.axes), key=rank)
-        if rank(boxes)[0]:
-            break
-        reading = Reading(sheet, boxes)
-        if not (missed := np.flatnonzero(reading.actions != sheet.played)).size:
-            return reading.card()
-        rows = np.union1d(rows, missed[:_MOST_PRICED])
-    return None
+    search = _CardSearch(decisions)
+    is_played = decisions.played == np.arange(len(names))[:, None]
+    card = search.card(is_played)
+    if card is None and decisions.is_any_tie_break_safe:
+        is_best = is_played | np.array([decisions.is_best(name) for name in names])
+        card = search.card(is_best) if (is_best != is_played).any() else None
+    return card
 
 
-def short_rule(sheet: Sheet) -> Card | None:
-    """None if play under each rule that is found may never end, or it is too costly to score."""
-    with suppress(LimitError, OverflowError):
-        if sheet.nodes.size and (found := list(_rules(sheet))):
-            reading, best = min(found, key=lambda rule: rule[0])[1], sheet.answer
-            # With several players, how a tie is broken matters to the others.
-            if best.graph.players == 1 and best.may_be_best[reading.actions].all():
-                return reading.card()
-            return replace(reading.card(), losses=losses(best, reading.policy))
-    return None
+class _CardSearch:
+    def __init__(self, decisions: Decisions) -> None:
+        self.decisions = decisions
+        self.columns = [_by_play(column, decisions.played) for column in decisions.plain]
+        self.axes = list(self._axes())
+        if not self.axes:  # a column that never varies serves where no number does
+            self.columns.append(Column("", np.zeros(decisions.size, np.intp), [0]))
+            self.axes = [(len(self.columns) - 1,)]
+
+    def card(self, is_allowed: Flags) -> Card | None:
+        """``is_allowed`` is by name and row."""
+        costs = (~is_allowed).astype(float)
+        priced = self._priced
+        for _ in range(_MOST_ROUNDS):
+            boxes = min((fit(self.columns, axes, costs, priced) for axes in self.axes), key=rank)
+            if rank(boxes)[0]:
+                break
+            boxes = [replace(box, rows=self._members(box)) for box in boxes]
+            missed = np.concatenate([b.rows[~is_allowed[self._named(b), b.rows]] for b in boxes])
+            if not missed.size:
+                return self._written(boxes)
+            priced = np.union1d(priced, np.sort(missed)[:_MOST_PRICED])
+        return None
+
+    def _axes(self) -> Iterator[tuple[int, ...]]:
+        """Each is a set of columns that one card may have thresholds in."""
+        decisions, plain = self.decisions, self.decisions.plain
+        if not decisions.score:
+            yield from ((plain.index(column),) for column in widest_first(plain)[:_AXES_TRIED])
+        elif own := [column for column in (decisions.score, decisions.lead) if column in plain]:
+            yield tuple(map(plain.index, own))
+
+    @cached_property
+    def _priced(self) -> Indices:
+        """In a large game: the first rows, and those nearest to a change of play or an end."""
+        count, axes = self.decisions.size, self.axes[0]
+        if count <= 2 * _MOST_PRICED:
+            return np.arange(count)
+        lines = self.decisions.groups(c for at, c in enumerate(self.columns) if at not in axes)
+        order = np.lexsort((self.columns[axes[0]].places, lines))
+        is_edge = changes(lines[order]) | changes(self.decisions.played[order])
+        edges = np.append(np.flatnonzero(is_edge), count)
+        runs = np.cumsum(is_edge)
+        depths = np.empty_like(order)
+        at = np.arange(count)
+        depths[order] = np.minimum(at - edges[runs - 1], edges[runs] - 1 - at)
+        nearest = np.argsort(depths, kind="stable")
+        return np.union1d(at[:_MOST_PRICED], nearest[:_MOST_PRICED])
+
+    def _members(self, box: Box) -> Indices:
+        is_in = np.ones(self.decisions.size, bool)
+        for column, span in zip(self.columns, box.bounds, strict=True):
+            if len(span) < column.size:
+                is_in &= (span.start <= column.places) & (column.places < span.stop)
+        return np.flatnonzero(is_in)
+
+    def _named(self, box: Box) -> Indices:
+        is_above = self.columns[box.plan.axis].places[box.rows] >= box.plan.place
+        return np.where(is_above, box.plan.above, box.plan.below)
+
+    def _written(self, boxes: list[Box]) -> Card:
+        fields = {
+            at: column
+            for at, column in enumerate(self.columns)
+            if any(len(box.bounds[at]) < column.size for box in boxes)
+        }
+        # The first choice of the game comes first. A field that starts at its top counts down.
+        signs = {at: -1 if c.places[0] == c.places.max() else 1 for at, c in fields.items()}
+
+        def order(box: Box) -> tuple[int, ...]:
+            return box.rows[0] != 0, *(sign * box.bounds[at].start for at, sign in signs.items())
+
+        def cells(box: Box) -> tuple[Cases | None, ...]:
+            return tuple(_cases(column, box.rows, box.bounds[at]) for at, column in fields.items())
+
+        rows = [(cells(box), self._plan(box)) for box in sorted(boxes, key=order)]
+        return Card(tuple(column.name for column in fields.values()), rows)
+
+    def _plan(self, box: Box) -> Plan:
+        below = self.decisions.names[box.plan.below]
+        above = self.decisions.names[box.plan.above]
+        if below == above:
+            return Plan(below, above)
+        column = self.columns[box.plan.axis]
+        places = column.places[box.rows]
+        last = places[places < box.plan.place].max()
+        return Plan(below, above, column.name, column.numbers[last], column.numbers[box.plan.place])
 
 
-def _rules(sheet: Sheet) -> Iterator[tuple[float, Reading]]:
-    """Rules under which play ends, each with an estimate of its loss."""
-    best, nodes, stakes = sheet.answer, sheet.nodes, Stakes(sheet.answer)
-    regrets = stakes.regrets()
-    slips = regrets[sheet.taken] + _BREAKING_A_TIE * (sheet.offers != sheet.played)
-    visits, options = stakes.first_guess()[nodes] + _STRAYING / len(nodes), sheet.axes
-    rounds = min(_MOST_ROUNDS, 1 + _ROUNDS_TIMES_OUTCOMES // len(best.graph.targets))
-    is_large = rounds == 1
-    for _ in range(2 * _MOST_ROUNDS):
-        costs = slips * visits
-        rows = _priced(sheet, costs.max(axis=0))
-        found = {axes: fit(sheet.columns, axes, costs, rows) for axes in options}
-        options = [min(found, key=lambda axes: rank(found[axes]))]
-        reading = Reading(sheet, found[options[0]])
-        is_endless = endless_nodes(best, reading.policy)[nodes]
-        if is_endless.any():
-            is_to_blame = is_endless & (sheet.taken != sheet.played)
-            slips += is_to_blame * (1 + costs.sum()) / visits
-            continue
-        own = visits if is_large else stakes.visits(reading.policy)[nodes]
-        yield float((own * regrets[reading.actions]).sum()), reading
-        visits, rounds = (visits + own) / 2, rounds - 1
-        if not rounds:
-            return
+def _by_play(column: Column, played: Indices) -> Column:
+    """Words in which the play is alike stand together, to share a row. Rare ones become one."""
+    if len(column.words) < 2:
+        return column
+    counts = np.bincount(column.places, minlength=column.size)
+    leanings = np.bincount(column.places, played, column.size) / np.maximum(counts, 1)
+    common = sorted(range(len(column.words)), key=lambda place: -counts[place])[:CARD_ROWS]
+    common.sort(key=lambda place: (leanings[place], place))
+    words = [_RARE] if len(common) < len(column.words) else []
+    places = np.zeros(column.size, np.intp)
+    kept = [*common, *range(len(column.words), column.size)]
+    places[kept] = len(words) + np.arange(len(kept))
+    words += [column.words[place] for place in common]
+    return replace(column, places=places[column.places], words=words)
 
 
-def _priced(sheet: Sheet, stakes: Floats) -> Indices:
-    """In a large game: the positions nearest to a change of play, and those with most at stake."""
-    if len(stakes) <= 2 * _MOST_PRICED:
-        return np.arange(len(stakes))
-    heaviest = np.argsort(-stakes, kind="stable")
-    nearest = heaviest[np.argsort(sheet.depths[heaviest], kind="stable")]
-    return np.union1d(heaviest[:_MOST_PRICED], nearest[:_MOST_PRICED])
+def _cases(column: Column, rows: Indices, span: range) -> Cases | None:
+    if len(span) == column.size:
+        return None
+    present = np.flatnonzero(np.bincount(column.places[rows]))
+    count = len(column.words)
+    words = tuple(column.words[place] for place in present[present < count])
+    cases = Cases(words)
+    if _RARE in words:
+        cases = Cases(tuple(column.words[span.stop :]), is_negated=True)
+    if numbers := [column.numbers[place - count] for place in present[present >= count]]:
+        is_open = span.stop == column.size and (len(numbers) > 1 or column.is_capped)
+        cases = cases._replace(numbers=(numbers[0], numbers[-1]), is_open=is_open)
+    return cases

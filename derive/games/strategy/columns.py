@@ -1,9 +1,7 @@
-"""What a player can see in each position with a choice, as named columns, the plainest first."""
+"""What a player can see in each state with a choice, as named columns, the plainest first."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import chain
 from numbers import Rational
@@ -12,69 +10,101 @@ from typing import Any
 import numpy as np
 
 from derive.games.arrays import Indices, ranks, settles
-from derive.games.finite.decisions import Decisions
-from derive.games.finite.positions import NOBODY
-from derive.games.rules import Number
-from derive.games.strategy.spans import CARD_ROWS, LEAD, SCORE, as_text, named_parts
+from derive.games.language import Memory, Play, Program
+from derive.games.rules import ActionName, Number, State, field_names
+from derive.games.strategy.spans import DRAWS, SCORE
+from derive.games.strategy.table import WHOLE_STATE, Column, Decisions
+from derive.inputs import describe
+
+Best = Mapping[State, tuple[ActionName, ...]]
+Ranked = tuple[Any, Indices]  # a field's values, lowest first, and each row's place among them
 
 _MOST_PARTS = 16  # of a tuple or a set
 _DEEPEST = 4  # tuples within tuples
-_NONE = as_text(None)
+_NONE = "none"
 
 
-@dataclass(frozen=True)
-class Column:
-    """The places count through the words, and then through the numbers, lowest first."""
+def of_best(
+    best: Best, played: list[ActionName], play: Play | None, *, is_exact: bool
+) -> Decisions:
+    """The table for a few states. With ``play``, they are the positions of a file's turn."""
 
-    name: str
-    places: Indices  # by position
-    numbers: Sequence[Number]
-    words: Sequence[str | None] = ()  # None stands for all the rare ones
-    is_capped: bool = False  # whether the last number stands for all from there up
+    def read(field: str) -> Ranked:
+        values = [getattr(state, field) for state in best]
+        return _ranked(values, key=lambda value: (value is not None, value))
 
-    @property
-    def size(self) -> int:
-        return len(self.words) + len(self.numbers)
+    columns = of_turn(read, play.program, play.memory) if play else of_states(list(best))
+    score = next(columns) if play else None
+    kinds, verdicts = _ranked(list(best.values()), key=repr)
+    names, taken = _ranked(played, key=name_order)
+    return Decisions(kinds, verdicts, names, taken, is_exact, columns, score)
 
 
-def of_file(decisions: Decisions) -> Iterator[Column]:
-    """Those of the positions up to the horizon."""
-    rows, positions = decisions.known, decisions.positions
-    packing, faces = positions.packing, positions.packing.program.counted
-    assert faces
-    field = {name: (found, places[rows]) for name, (found, places) in decisions.fields.items()}
-    yield Column(SCORE, decisions.levels[rows], decisions.scores)
-    if len(positions.table.standings) > 1:
-        yield Column(LEAD, decisions.standing(rows) + 1, [-1, 0, 1])
-        yield Column("Seat", field["seat"][1], field["seat"][0].tolist())
-        best, places = field["best"]
-        to_beat = [positions.table.scores[rank] for rank in best if rank != NOBODY]
-        yield Column("Score to beat", places, to_beat, [_NONE] if NOBODY in best else [])
-        yield Column("Leaders", field["leaders"][1], field["leaders"][0].tolist())
-    counts, draws = field["draws"]
-    is_capped = counts[-1] == packing.memory.draws_cap
-    yield Column("Draws made", draws, counts.tolist(), is_capped=is_capped)
-    codes, places = field["draw"]
-    drawn = packing.values("draw", codes)
-    has_start = drawn[0] is None
-    yield Column("Latest draw", places, drawn[has_start:], [_NONE] * has_start)
-    if packing.deck is None:
+def name_order(name: ActionName) -> tuple[bool, ActionName]:
+    return isinstance(name, str), name
+
+
+def of_turn(read: Callable[[str], Ranked], program: Program, memory: Memory) -> Iterator[Column]:
+    """The columns of a game file's turn, the score first. ``read`` takes a field of a position."""
+    scores, levels = read("score")
+    yield Column(SCORE, levels, scores, subject="the score")
+    if memory.draws_cap > 1:
+        counts, places = read("draws")
+        is_capped = counts[-1:] == [memory.draws_cap]
+        yield Column(DRAWS, places, counts, is_capped=is_capped, subject="the draws made")
+    if "draw" in memory.kept:
+        drawn, places = read("draw")
+        numbers = [draw for draw in drawn if draw is not None]
+        words = [_NONE] * (len(drawn) - len(numbers))
+        yield Column("Latest draw", places, numbers, words, subject="the latest draw")
+    faces = program.counted
+    if not (faces and (faces.is_deck or memory.seen_cap) and levels.size):
         return
-    keys, places = field["deck"]
-    decks = packing.deck.counts(keys)
+    listed, places = read("deck")
+    decks = np.asarray(listed)
+    subject = "the cards left" if faces.is_deck else "the faces seen"
     if faces.is_deck:
         totals, at = ranks((faces.weights - decks) @ np.array(faces.values, object))
-        if not settles(decisions.levels[rows], at[places]):  # in a sum, the score says it
-            yield Column("Total drawn", at[places], totals.tolist())
+        if not settles(levels, at[places]):  # in a sum, the score says it
+            yield Column("Total drawn", at[places], totals.tolist(), subject=subject)
     for face, column in reversed([*zip(faces.values, decks.T, strict=True)]):
         counts, at = ranks(column)
         name = f"{as_text(face)}s {'left' if faces.is_deck else 'seen'}"
-        is_capped = not faces.is_deck and counts[-1] == packing.memory.seen_cap
-        yield Column(name, at[places], counts.tolist(), is_capped=is_capped)
+        is_capped = not faces.is_deck and counts[-1] == memory.seen_cap
+        yield Column(name, at[places], counts.tolist(), is_capped=is_capped, subject=subject)
 
 
-def of_states(states: list[Any], played: Indices) -> Iterator[Column]:
-    """Outer parts come before inner ones. ``played`` numbers the action taken in each state."""
+def of_states(states: list[State], taken: Iterable[str] = ()) -> Iterator[Column]:
+    """The columns of a Python game. Outer parts come first, and the last tells all states apart."""
+    names = {*taken, WHOLE_STATE}
+    for name, values in _outermost_first(states) if states else ():
+        while name in names:
+            name += "'"
+        names.add(name)
+        yield _column(name, values)
+    yield Column(WHOLE_STATE, np.arange(len(states)), [], list(map(as_text, states)))
+
+
+def as_text(value: Any, write: Callable[[Any], str] | None = None) -> str:
+    """A state or a part of one, the same on every run: no order of a set, and no address.
+
+    ``write`` is for what has no parts, which is otherwise kept short.
+    """
+    if named := _named_parts(value):
+        return f"({', '.join(f'{name}={as_text(part, write)}' for name, part in named.items())})"
+    if isinstance(value, tuple | frozenset):
+        parts = [as_text(part, write) for part in value]
+        if isinstance(value, tuple):
+            return f"({', '.join(parts)})"
+        return f"{{{', '.join(sorted(parts, key=_shortest_first))}}}"
+    if not isinstance(value, str | Number) and describe(value) == describe(object.__repr__(value)):
+        return type(value).__name__
+    if write:
+        return write(value)
+    return _NONE if value is None else describe(value)
+
+
+def _outermost_first(states: list[State]) -> Iterator[tuple[str, list[Any]]]:
     waiting = [("state", states, 0)]
     for name, values, depth in waiting:
         examples = dict(zip(map(type, values), values, strict=True))
@@ -82,22 +112,30 @@ def of_states(states: list[Any], played: Indices) -> Iterator[Column]:
         if depth == _DEEPEST:
             wholes = {}
         if len(wholes) < len(examples) or len(wholes) > 1:
-            yield _column(name, [wholes.get(type(value), value) for value in values], played)
+            yield name, [wholes.get(type(value), value) for value in values]
         if wholes:
             for label, part, is_summary in _parts(name, values, is_whole_state=depth == 0):
                 if is_summary:
-                    yield _column(label, part, played)
+                    yield label, part
                 else:
                     waiting.append((label, part, depth + 1))
 
 
+def _named_parts(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in field_names(type(value))}
+
+
+def _shortest_first(text: str) -> tuple[int, str]:
+    return len(text), text
+
+
 def _kind(value: Any) -> str:
     """What to call a value that is made of parts. Any other gives no words."""
-    if named_parts(value):
+    if _named_parts(value):
         return f"a {type(value).__name__}"
-    return (
-        "a tuple" if isinstance(value, tuple) else "a set" if isinstance(value, frozenset) else ""
-    )
+    if isinstance(value, tuple):
+        return "a tuple"
+    return "a set" if isinstance(value, frozenset) else ""
 
 
 def _parts(
@@ -105,7 +143,7 @@ def _parts(
 ) -> Iterator[tuple[str, list[Any], bool]]:
     """Each part's name and values, and whether it sums up the others. A missing part is None."""
     examples = dict(zip(map(type, values), values, strict=True))
-    named = {kind: named_parts(example) for kind, example in examples.items()}
+    named = {kind: _named_parts(example) for kind, example in examples.items()}
     for field in dict.fromkeys(chain(*named.values())):
         part = [getattr(v, field) if field in named[type(v)] else None for v in values]
         yield field if is_whole_state else f"{name}.{field}", part, False
@@ -120,30 +158,24 @@ def _parts(
         if set(map(type, chain.from_iterable(filter(None, groups)))) <= {int, Fraction}:
             yield f"total of {name}", [None if g is None else sum(g) for g in groups], True
     members = {as_text(member): member for member in frozenset().union(*sets)}
-    for text in sorted(members, key=lambda text: (len(text), text))[::-1][:_MOST_PARTS]:
+    for text in sorted(members, key=_shortest_first)[::-1][:_MOST_PARTS]:
         has = [isinstance(group, frozenset) and members[text] in group for group in groups]
         yield f"{text} in {name}", ["yes" if flag else "no" for flag in has], False
 
 
-def _column(name: str, values: list[Any], played: Indices) -> Column:
-    """Words in which the play is alike stand together, so that they can share a row."""
-    read = {
-        key: _read(key[1]) for key in dict.fromkeys(zip(map(type, values), values, strict=True))
-    }
-    shown = list(map(read.__getitem__, zip(map(type, values), values, strict=True)))
-    counts = Counter(shown)
-    numbers = sorted(value for value in counts if not isinstance(value, str))
-    common = sorted((v for v in counts if isinstance(v, str)), key=lambda v: (-counts[v], v))
-    totals: Counter[Number | str] = Counter()
-    for value, action in zip(shown, played.tolist(), strict=True) if common else ():
-        totals[value] += action
-    words: list[str | None] = [
-        *sorted(common[:CARD_ROWS], key=lambda v: (totals[v] / counts[v], v))
-    ]
-    if common[CARD_ROWS:]:
-        words.insert(0, None)
-    places = {value: place for place, value in enumerate([*words, *numbers])}
-    return Column(name, np.array([places.get(value, 0) for value in shown]), numbers, words)
+def _column(name: str, values: list[Any]) -> Column:
+    typed = list(zip(map(type, values), values, strict=True))  # so that True is not 1
+    read = {key: _read(key[1]) for key in dict.fromkeys(typed)}
+    shown = list(map(read.__getitem__, typed))
+    found, places = _ranked(shown, key=lambda value: (not isinstance(value, str), value))
+    words = [value for value in found if isinstance(value, str)]
+    return Column(name, places, found[len(words) :], words)
+
+
+def _ranked(values: list[Any], key: Callable[[Any], Any]) -> Ranked:
+    found = sorted(set(values), key=key)
+    places = {value: place for place, value in enumerate(found)}
+    return found, np.fromiter(map(places.__getitem__, values), np.intp, len(values))
 
 
 def _read(value: Any) -> Number | str:

@@ -1,140 +1,137 @@
-"""The best play as data. Sentences, tables, figures and thresholds are all made from it."""
+"""A strategy: the best actions along one number, for each case of whatever else decides."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
-from fractions import Fraction
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from derive.certified import Certified
-from derive.games.rules import ActionName, Number, State
-from derive.inputs import describe
+from derive.certified import bounds
+from derive.games.language import DRAW, STOP
+from derive.games.rules import ActionName, Number
 
-CARD_ROWS = 20
-# Of a game file. The lead is -1, 0 or 1, for behind, level or ahead.
-SCORE, LEAD = "Score", "Lead over the best"
+End = Any  # an exact number; with continuous draws also a certified one, or None for no end
+
+# The fields of a game file that its wording knows. The lead is -1, 0 or 1: behind, level or ahead.
+SCORE = "Score"
+DRAWS = "Draws made"
+SEAT = "Seat"
+TO_BEAT = "Score to beat"
+LEADERS = "Leaders"
+LEAD = "Lead over the best"
+
+
+def is_same(one: End, other: End) -> bool:
+    """Whether two ends were found as one and the same score."""
+    if one is None or other is None:
+        return one is other
+    return one is other or bounds(one) == bounds(other)
+
+
+def stop_name(kind: str = "stop_at", *, seat: int | None = None, draws: int | None = None) -> str:
+    """The name of a threshold among a game's values.
+
+    >>> stop_name(seat=1, draws=2)
+    'stop_at.seat.1.draw.2'
+    """
+    by_seat = "" if seat is None else f".seat.{seat}"
+    by_draws = "" if draws is None else f".draw.{draws}"
+    return kind + by_seat + by_draws
 
 
 class Span(NamedTuple):
-    """The best actions at every score from ``low`` to ``high`` at which there is a choice."""
+    """The best actions wherever there is a choice from ``low`` to ``high``."""
 
-    low: Number
-    high: Number
+    low: End
+    high: End
     actions: tuple[ActionName, ...]
+    is_proved: bool = True  # if so, several actions tie; if not, they are too close to call
+
+
+class Cases(NamedTuple):
+    """The values of one field that a line, or a row of a card, is for."""
+
+    words: tuple[str, ...] = ()
+    numbers: tuple[Number, Number] | None = None  # from and to
+    is_open: bool = False  # whether all higher numbers are included
+    is_negated: bool = False  # whether it is for all words but these
+
+    @property
+    def lowest(self) -> Number:
+        assert self.numbers
+        return self.numbers[0]
+
+    @property
+    def counts(self) -> range:
+        assert self.numbers
+        return range(int(self.numbers[0]), int(self.numbers[1]) + 1)
 
 
 class Line(NamedTuple):
-    """The play along the score, lowest first, while all else that matters stays the same."""
+    """The play along the axis, lowest first, while all else that decides stays the same."""
 
-    context: tuple[Any, ...]
+    context: Mapping[str, Cases]
     spans: list[Span]
+
+    @property
+    def seat(self) -> int:
+        return self.context[SEAT].counts[0]
+
+    @property
+    def draws(self) -> range:
+        return self.context[DRAWS].counts
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it holds after more draws too."""
+        return self.context[DRAWS].is_open
+
+    @property
+    def is_proved(self) -> bool:
+        return all(span.is_proved for span in self.spans)
+
+    @property
+    def is_threshold(self) -> bool:
+        """Whether one action is best up to some point, and one from there on."""
+        if len(self.spans) < 3:
+            return True
+        firsts = (span.actions[0] for span in self.spans)
+        return sum(one != other for one, other in pairwise(firsts)) <= 1
+
+    @property
+    def stops(self) -> list[tuple[End, End]]:
+        """The ends of each range in which stopping is best."""
+        runs = groupby(self.spans, lambda span: STOP in span.actions)
+        ranges = [list(run) for is_stop, run in runs if is_stop]
+        return [(run[0].low, run[-1].high) for run in ranges]
+
+    @property
+    def changes(self) -> list[End]:
+        """The scores at which a stopping range starts or ends, other than the outermost."""
+        outer = self.spans[0].low, self.spans[-1].high
+        ends = dict.fromkeys(end for pair in self.stops for end in pair)
+        return [end for end in ends if not any(is_same(end, each) for each in outer)]
+
+    def threshold(self, is_stop: Callable[[ActionName], bool] = lambda name: name == STOP) -> End:
+        """The lowest score to stop on, if play is proved to go on below it and stop from there."""
+        stops = [any(map(is_stop, span.actions)) for span in self.spans]
+        if self.is_proved and stops[-1] and stops == sorted(stops):
+            return self.spans[stops.index(True)].low
+        return None
 
 
 @dataclass(frozen=True)
 class Strategy:
-    """Several actions in one place tie if the strategy is exact, and else are too close to call.
+    """A span lies wholly below, at or above any score to beat."""
 
-    In a game file, the context of a line holds the values of ``fields``. A span lies wholly below,
-    at or above the score to beat. In a Python game a state's last number stands for the score, and
-    the rest of it is the context. States that have no such number are ``scattered``.
-    """
-
-    is_exact: bool
-    fields: tuple[str, ...] = ()
-    lines: list[Line] = field(default_factory=list)
-    scattered: dict[State, tuple[ActionName, ...]] = field(default_factory=dict)
+    axis: str | None  # None if no number decides, so that each line has one span
+    fields: tuple[str, ...]  # that tell the lines apart
+    lines: list[Line]
     stop_above: Number | None = None  # stopping is best above it, even where no line says so
-    # Where to start stopping, by names such as "stop_at" and "stop_at.draw.2".
-    thresholds: dict[str, Number] = field(default_factory=dict)
+    # With continuous draws, several seats have lines only for a player who is ahead.
+    is_continuous: bool = False
+    opening: tuple[str, ...] = ()  # and these are best on the starting score, if it has a choice
 
-
-class Section(NamedTuple):
-    """States along which a figure can compare the actions."""
-
-    states: list[State]
-    scores: list[Number] | None  # None if the states have no order
-    context: dict[str, Any]  # the fields that are held fixed, where the game lets them vary
-    is_sample: bool  # whether other states share these scores and this context
-
-
-class Values(NamedTuple):
-    """The values of one field that a row of a card is for."""
-
-    words: tuple[str, ...]
-    numbers: tuple[Number, Number | None] | None  # from and to, perhaps with no end
-    is_negated: bool = False  # whether the row is for all words but these
-
-
-class Plan(NamedTuple):
-    """One action below a threshold, and another from there up. With no ``axis`` they are one."""
-
-    below: ActionName
-    above: ActionName
-    axis: str | None = None
-    last_below: Number = 0
-    first_above: Number = 0
-
-
-class Row(NamedTuple):
-    cells: tuple[Values | None, ...]  # None stands for any value
-    plan: Plan
-
-
-@dataclass(frozen=True)
-class Card:
-    """A way to play in a few rows. Exactly one of them fits each position with a choice.
-
-    If it has no ``losses``, it is the best play. Otherwise each is what one seat loses by following
-    the card from the start, while any others keep to the best play.
-    """
-
-    fields: tuple[str, ...]
-    rows: list[Row]
-    opening: ActionName | None  # if the start offers a choice
-    falls_back: bool  # whether it ever names an action not on offer, so that the first is taken
-    has_close_calls: bool
-    losses: tuple[Fraction | Certified, ...] = ()
-
-
-class Run(NamedTuple):
-    """A stretch of one column of a map."""
-
-    across: Number
-    span: Span
-
-
-@dataclass(frozen=True)
-class Map:
-    """The best actions in a game where two numbers settle them."""
-
-    across: str
-    up: str
-    runs: list[Run]
-    step: Number  # the least distance between two positions of one column
-
-
-def field_names(kind: type) -> Sequence[str]:
-    """Those of a dataclass or a named tuple that tell states apart. Other types have none."""
-    if is_dataclass(kind):
-        return [part.name for part in fields(kind) if part.compare]
-    return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
-
-
-def named_parts(value: Any) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in field_names(type(value))}
-
-
-def as_text(value: Any, write: Callable[[Any], str] | None = None) -> str:
-    """A state or a part of one, the same on every run: no order of a set, and no address.
-
-    ``write`` is for what has no parts, which is otherwise kept short.
-    """
-    if named := named_parts(value):
-        return f"({', '.join(f'{name}={as_text(part, write)}' for name, part in named.items())})"
-    if isinstance(value, tuple | frozenset):
-        parts = [as_text(part, write) for part in value]
-        if isinstance(value, tuple):
-            return f"({', '.join(parts)})"
-        return f"{{{', '.join(sorted(parts, key=lambda text: (len(text), text)))}}}"
-    if not isinstance(value, str | Number) and describe(value) == describe(object.__repr__(value)):
-        return type(value).__name__
-    return write(value) if write else "none" if value is None else describe(value)
+    @property
+    def is_stop_or_draw(self) -> bool:
+        names = (name for line in self.lines for span in line.spans for name in span.actions)
+        return self.axis == SCORE and all(name in (STOP, DRAW) for name in names)

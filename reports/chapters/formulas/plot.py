@@ -7,12 +7,13 @@ from flint import fmpq
 
 from derive.exact import to_fraction
 from derive.games.parametric import Piece, Piecewise
+from reports.chapters.evidence import FLOAT_RANGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SAMPLES = 240  # over the whole range
-_FLOAT_RANGE = fmpq(10**100)
+_FLOAT_RANGE = fmpq(FLOAT_RANGE)
 _MOST_GUIDES = 40
 
 Point = tuple[float, float]

@@ -1,17 +1,16 @@
 """What --formula adds to a game's chapter."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, partial
 
 from derive import limits
 from derive.errors import InputError
 from derive.games import parametric
-from derive.games.language import DRAW, STOP, FileGame, Spec
+from derive.games.language import FileGame, Spec
 from derive.games.parametric import Piece
 from reports.chapters.base import ChapterOf, Section
-from reports.chapters.checks import Check
-from reports.chapters.formulas import evidence, plot, text
+from reports.chapters.evidence import Route
+from reports.chapters.formulas import plot, routes, text
 from reports.chapters.formulas.page import Page
 from reports.request import Request
 from reports.request.sources import Source
@@ -65,10 +64,7 @@ class Formula(Section):
 
     @property
     def _spec(self) -> Spec | None:
-        """The file, with every face that the formula's positions count."""
-        if not isinstance(game := self.source.game, FileGame):
-            return None
-        return replace(game.spec, faces=dict.fromkeys(self.formula.faces, 1))
+        return self.source.game.spec if isinstance(self.source.game, FileGame) else None
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         pieces, key = self.formula.pieces, f"formula.{self.parameter}"
@@ -96,8 +92,8 @@ class Formula(Section):
         if not headline:
             yield from text.lines(self.formula, self._spec, places)
 
-    def _checks(self) -> Iterator[Check]:
-        return evidence.checks(self.formula, self.source, self._chapter_of)
+    def _routes(self) -> Iterator[Route]:
+        return routes.routes(self.formula, self.source, self._chapter_of)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.curve:
@@ -110,7 +106,6 @@ def _stored(piece: Piece) -> Iterator[tuple[str, Value]]:
     for part, coefficients in piece.value.whole()._asdict().items():
         yield from ((f"{part}.{power}", c) for power, c in enumerate(coefficients))
     yield "includes_high", int(piece.includes_high)
-    if not piece.strategy.fields:
-        for _, spans in piece.strategy.lines:
-            if [span.actions for span in spans] in ([(STOP,)], [(DRAW,), (STOP,)]):
-                yield "stop_at", spans[-1].low
+    for line in () if piece.strategy.fields else piece.strategy.lines:
+        if (score := line.threshold()) is not None:
+            yield "stop_at", score

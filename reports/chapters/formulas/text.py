@@ -10,6 +10,7 @@ from reports.chapters.game import play_text
 from reports.typesetting import terminal
 
 _WIDEST_TABLE = 100
+_MOST_CASES = 100
 
 
 def points(formula: Piecewise) -> list[Root]:
@@ -42,14 +43,11 @@ def condition(piece: Piece, names: dict[Root, str], symbol: str, at_most: str) -
 def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
     """When, and what to do then. The first is empty if the score alone decides."""
     if spec is None:
-        stop_at = piece.strategy.lines[0].spans[-1].low
+        stop_at = piece.strategy.lines[0].threshold()
         return [("", f"stop at {brief(stop_at)} or more" if stop_at > 1 else "keep the first roll")]
-    advice = play_text.advise(piece.strategy, spec)
-    if not advice.rows:
-        return [("", advice.sentence[0].lower() + advice.sentence[1:-1])]
-    rows = [(advice.when(labels), phrase) for *labels, phrase in advice.rows]
-    if advice.rows_left_out:
-        rows.append((f"{advice.rows_left_out:,} more cases", "not shown"))
+    rows = play_text.cases(piece.strategy)
+    if left_out := len(rows[_MOST_CASES:]):
+        rows[_MOST_CASES:] = [(f"{left_out:,} more cases", "not shown")]
     return rows
 
 

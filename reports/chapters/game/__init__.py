@@ -1,1 +1,1 @@
-"""What the chapters on a user's own game share, whichever solver answers it."""
+"""The chapter on a user's game. ``finite``, ``continuous`` and ``race`` hold only what differs."""

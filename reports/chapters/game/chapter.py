@@ -1,34 +1,53 @@
-"""The values, tables and summary that every solver's chapter has."""
+"""The values, strategy, tables and summary of a user's game, whichever solver answered it."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Generic, NamedTuple, TypeVar, cast
 
-from derive import limits
+from derive import games, limits
 from derive.certified import Certified, bounds
 from derive.errors import InputError, LimitError
-from derive.games.language import FileGame, busts_at_once
-from derive.games.solution import Solution
-from derive.games.solved import Analysis, Scored
+from derive.games.language import FileGame, Spec, busts_at_once
+from derive.games.solution import Score, compare
+from derive.games.solved import Quantity, Solved
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
-from reports.chapters.game import rules_text, tables
+from reports.chapters.game import figures, play_text, rules_text, tables
 from reports.chapters.game.play_text import Advice
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
 from reports.typesetting import terminal
+from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, signed
 
-Labelled = tuple[str, str, Value]  # a value's key, its label, and the value
-_COUNTS = ("expected_draws", "bust_chance")
+S = TypeVar("S", bound=Solved)
+Scored = Score[Fraction | Certified]
+
+_COUNTS = ("expected_draws", "bust_chance", "expected_turns")  # of the play, and not of its result
+_NOT_IN_A_HEADLINE = (*_COUNTS, "advantage", "head_start_value")
 _MOST_PLACES = 12  # in a table
+_RULES_TRIED = 30
 
 
-class OwnGame(Chapter):
+class Labelled(NamedTuple):
+    name: str
+    label: str
+    value: Value
+
+
+class GameChapter(Chapter, Generic[S]):
+    template = "chapters/game.j2"
+    details: str  # the template of what differs for this kind of game
     words = rules_text
-    minor: tuple[str, ...] = _COUNTS  # the keys that a headline leaves out
+    play_caption = "The best play."
+    rule_label = "Value of the rule"
+    loss_unit = ""  # these two follow the loss of the rule in a sentence
+    loss_against = ""
+    minor: tuple[str, ...] = _NOT_IN_A_HEADLINE
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
@@ -37,25 +56,32 @@ class OwnGame(Chapter):
         self.spec = self.game.spec if isinstance(self.game, FileGame) else None
         self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
         self.table_places = min(self.digits, _MOST_PLACES)
-        self._withheld: dict[str, tuple[str, str]] = {}  # by key: the label, and the reason
+        # A game that was handed to ``reports.build`` cannot be named in a command.
+        self.whole_strategy = "report solve --strategy" if source.argument else "Solution.table"
+
+    @cached_property
+    def solved(self) -> S:
+        return cast(S, games.solved_game(self.game, self.digits, no_limits=self.request.no_limits))
 
     @property
-    @abstractmethod
-    def analysis(self) -> Analysis: ...
+    def work(self) -> int:
+        return self.solved.work
 
-    @property
-    @abstractmethod
+    @cached_property
     def play(self) -> Advice:
         """The strategy that the report shows."""
+        if self.solved.decisions is None:
+            return play_text.whole(self.solved.strategy, self.table_places).first_rows()
+        return play_text.in_brief(self.solved.decisions, self._way_to_score)
 
     @property
-    def best(self) -> Solution[Fraction | Certified]:
-        return self.analysis.solution
+    def is_play_whole(self) -> bool:
+        return self.play.is_whole
 
     @property
     def draws_for_ever(self) -> bool:
         """Whether the best play has a chance of never ceasing to draw."""
-        return False
+        return any(isinstance(found, float) for _, found in self._found)
 
     @property
     def busts_at_once(self) -> bool:
@@ -63,17 +89,25 @@ class OwnGame(Chapter):
         return isinstance(self.game, FileGame) and busts_at_once(self.game.program)
 
     @property
+    def seat_measure(self) -> str:
+        return "chance of winning" if self.spec else "expected result"
+
+    @property
+    def worth_measure(self) -> str:
+        return "chance of winning" if self.spec and self.game.players > 1 else "worth"
+
+    @property
     def withheld(self) -> dict[str, str]:
-        return {f"{self.name}.{key}": reason for key, (_, reason) in self._left_out.items()}
+        return {f"{self.name}.{quantity.name}": reason for quantity, reason in self._left_out}
 
     @property
     def withheld_sentences(self) -> list[str]:
-        return [f"{label}: not given, as {reason}" for label, reason in self._left_out.values()]
+        return [f"{quantity.label}: not given, as {reason}" for quantity, reason in self._left_out]
 
     @property
     def rule(self) -> Scored | None:
         """The value and the loss of the file's rule."""
-        return self._scoring if isinstance(self._scoring, Scored) else None
+        return self._scoring if isinstance(self._scoring, Score) else None
 
     @property
     def rule_problem(self) -> str | None:
@@ -106,57 +140,40 @@ class OwnGame(Chapter):
         return self._main_values(self.rule)
 
     def main_values_under(self, variant: Source) -> dict[str, Value]:
-        assert variant.game
-        return self._main_values(self.analysis.score_rule(variant.game))
+        assert isinstance(variant.game, FileGame)
+        return self._main_values(self._score_of(variant.game.spec))
+
+    def strategy_table(self, *, by_state: bool = True) -> Sequence[Sequence[str]]:
+        """Thresholds, if they are too many for the summary. Otherwise every decision."""
+        if not by_state and self.solved.decisions and self.play.rows_left_out:
+            advice = play_text.whole(self.solved.strategy, is_abridged=False)
+            return [advice.columns, *advice.rows]
+        return self._every_decision()
 
     @abstractmethod
-    def _play_lines(self, places: int, headline: bool) -> Iterator[str]: ...
+    def _every_decision(self) -> Sequence[Sequence[str]]: ...
 
-    def _worths(self) -> Iterator[Labelled]:
-        if self.game.players == 1:
-            yield "value", "Value of the best play", self.best.value
-            return
-        key, measure = ("win", "chance of winning") if self.spec else ("value", "expected result")
-        for seat, value in enumerate(self.best.seat_values, start=1):
-            yield f"{key}.{seat}", f"Seat {seat}'s {measure}", value
-
-    def _rule_label(self) -> str:
-        return "Value of the rule"
-
-    def _counts(self) -> Iterator[Labelled]:
-        several = self.game.players > 1
-        if not self.draws_for_ever:
-            label = "Expected draws in all" if several else "Expected draws"
-            yield from self._if_proved("expected_draws", label, lambda: self.best.expected_draws)
-        label = "Chance that all go bust" if several and self.spec else "Chance of bust"
-        yield from self._if_proved("bust_chance", label, lambda: self.best.bust_chance)
-
-    def _if_proved(self, key: str, label: str, find: Callable[[], Value]) -> Iterator[Labelled]:
-        """The game's value stands even where this one is too costly, or hangs on a close call."""
-        try:
-            yield key, label, find()
-        except LimitError as error:
-            self._withheld[key] = label, error.problem
+    def _seats_figure(self) -> tuple[str, Drawing]:
+        return "seats", partial(figures.seats, self.solved.seat_values, self.seat_measure)
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.game.players > 1:
-            yield "value", self.best.value
-        yield from ((key, value) for key, _, value in self._labelled)
-        yield from self.analysis.thresholds.items()
+            yield "value", self.solved.value
+        yield from ((name, value) for name, _, value in self._labelled(self.rule))
+        yield from self.solved.thresholds.items()
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:
-        labelled = *self._worths(), *self._of_rule(rule)
-        worths = {key: value for key, _, value in labelled}
-        counts = {key: value for key, _, value in self._counted}
-        return {"value": self.best.value, **worths, **self.analysis.thresholds, **counts}
+        found = {name: value for name, _, value in self._labelled(rule)}
+        counts = {name: found.pop(name) for name in _COUNTS if name in found}
+        return {"value": self.solved.value, **found, **self.solved.thresholds, **counts}
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield self.title
         yield from self._play_lines(places, headline)
         rule = rules_text.rule_as_typed(self.spec)
-        for key, label, value in self._shown:
-            if not (headline and key in self.minor):
-                label += rule if key == "rule_value" else ""
+        for name, label, value in self._shown:
+            if not (headline and name in self.minor):
+                label += rule if name == "rule_value" else ""
                 yield f"{label}: {terminal.amount(value, places)}"
         if self.spec and self.busts_at_once:
             yield self.spec.why_it_busts
@@ -166,43 +183,78 @@ class OwnGame(Chapter):
             yield f"The rule{rule} could not be scored: {self.rule_problem}"
         if self.draws_for_ever and not headline:
             yield "Expected draws: infinite, as the best play may draw for ever."
-        if not (self.analysis.is_exact or (self.spec and self.spec.law)):
+        if not (self.solved.is_exact or (self.spec and self.spec.law)):
             yield "The exact fractions would be too long."
 
-    def _of_rule(self, rule: Scored | None) -> Iterator[Labelled]:
+    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
+        return self._advice_lines(self.play)
+
+    def _advice_lines(self, advice: Advice) -> Iterator[str]:
+        yield advice.text
+        if advice.rows:
+            yield from terminal.table([advice.columns, *advice.rows])
+        if advice.rows_left_out:
+            yield f"and {advice.rows_left_out:,} more rows"
+        if not advice.is_whole:
+            yield f"{self.whole_strategy} gives the whole of the best play."
+
+    def _way_to_score(self, thresholds: range) -> str | None:
+        """How to find the best rule of thumb, where the game can score one."""
+        if self.game.players > 1 and not (self.spec and self.spec.target):
+            return None
+        if not (self.spec and thresholds):
+            return "in Python, games.score finds what a rule of thumb loses"
+        step = math.ceil((thresholds[-1] - thresholds[0]) / _RULES_TRIED)
+        span = f"{thresholds[0]}..{thresholds[-1]}" + (f":{step}" if step > 1 else "")
+        for name in self.spec.rule_only:
+            if self.spec.rule and self.spec.rule.text == f"score >= {name}":
+                return f"to find the best rule of thumb, solve with --set {name}={span}"
+        name = rules_text.free_letter(self.spec, "TUVW")
+        return (
+            f'to find the best rule of thumb, write rule = "score >= {name}", with {name} = '
+            f"{thresholds[0]} under [parameters], and solve with --set {name}={span}"
+        )
+
+    def _labelled(self, rule: Scored | None) -> list[Labelled]:
+        """The results, then those of the rule, and then the counts."""
+        rows = [
+            Labelled(quantity.name, quantity.label, found)
+            for quantity, found in self._found
+            if not isinstance(found, str | float)
+        ]
         if rule:
-            yield "rule_value", self._rule_label(), rule.value
-            yield "rule_loss", "Loss from the rule", rule.loss
+            rows.append(Labelled("rule_value", self.rule_label, rule.value))
+            rows.append(Labelled("rule_loss", "Loss from the rule", rule.loss))
+        return sorted(rows, key=lambda row: row.name in _COUNTS)
 
     @cached_property
-    def _labelled(self) -> list[Labelled]:
-        return [*self._worths(), *self._of_rule(self.rule), *self._counted]
+    def _found(self) -> list[tuple[Quantity, Value | float | str]]:
+        """The game's value stands even where another is too costly, or hangs on a close call."""
+        found: list[tuple[Quantity, Value | float | str]] = []
+        for quantity in self.solved.quantities():
+            try:
+                found.append((quantity, quantity.find()))
+            except LimitError as error:
+                found.append((quantity, error.problem))
+        return found
 
     @property
-    def _left_out(self) -> dict[str, tuple[str, str]]:
-        found = {key for key, _, _ in self._labelled}
-        return {key: why for key, why in self._withheld.items() if key not in found}
-
-    @cached_property
-    def _counted(self) -> list[Labelled]:
-        return list(self._counts())
+    def _left_out(self) -> list[tuple[Quantity, str]]:
+        return [(quantity, found) for quantity, found in self._found if isinstance(found, str)]
 
     @property
     def _shown(self) -> list[Labelled]:
         """A count of what never happens is still a named value, but is not worth a line."""
-        return [row for row in self._labelled if row[0] not in _COUNTS or any(bounds(row[2]))]
+        rows = self._labelled(self.rule)
+        return [row for row in rows if row.name not in _COUNTS or any(bounds(row.value))]
 
     @cached_property
     def _scoring(self) -> Scored | str | None:
-        analysis = self.analysis  # a fault of the game is not to be blamed on its rule
+        _ = self.solved  # a fault of the game is not to be blamed on its rule
         try:
-            return analysis.score_rule(self.game) if self.spec and self.spec.rule else None
+            return self._score_of(self.spec) if self.spec else None
         except InputError as error:
             return error.problem
 
-
-def table_lines(advice: Advice) -> Iterator[str]:
-    if advice.rows:
-        yield from terminal.table([advice.columns, *advice.rows])
-    if advice.rows_left_out:
-        yield f"and {advice.rows_left_out:,} more rows"
+    def _score_of(self, spec: Spec) -> Scored | None:
+        return compare(self.solved, self.solved.under(spec.rule)) if spec.rule else None

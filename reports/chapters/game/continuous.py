@@ -1,72 +1,63 @@
-"""The answers and tables of a game with continuous draws."""
+"""What is particular to the chapter on a game with continuous draws."""
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from derive.certified import Certified
-from derive.games.continuous import ContinuousAnalysis, Line
-from derive.games.language import Spec
+from derive.errors import LimitError
+from derive.games import continuous
+from derive.games.language import STOP, Spec
+from derive.games.strategy import Line
 from derive.inputs import listing
-from reports.chapters.checks import Check
-from reports.chapters.continuous import drawings, phrases
-from reports.chapters.continuous.evidence import Evidence
-from reports.chapters.game.chapter import OwnGame, table_lines
-from reports.chapters.game.figures import seats
-from reports.chapters.game.play_text import Advice
+from numeric.continuous import Flags, Floats, Played, play
+from numeric.continuous_grid import Grid
+from reports.chapters import evidence
+from reports.chapters.evidence import Found, Route
+from reports.chapters.game import figures, play_text
+from reports.chapters.game.chapter import GameChapter
 from reports.typesetting import typeset
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Math
 
 _LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
+_RESOLUTION = 10**8  # scores may be this many times the width of the law
+_ROUNDING = 1e-12  # of the largest payoff on the grid
+_COARSEST = 0.1  # of the largest amount; a check that allows more says nothing
 
 
-class ContinuousGame(OwnGame):
-    template = "chapters/continuous.j2"
+class ContinuousChapter(GameChapter[continuous.Solver]):
+    details = "chapters/continuous.j2"
+    play_caption = "The best play. Its thresholds are exact or correctly rounded."
     spec: Spec
-
-    @cached_property
-    def analysis(self) -> ContinuousAnalysis:
-        return ContinuousAnalysis(self.game, self.digits, no_limits=self.request.no_limits)
-
-    @property
-    def draws_for_ever(self) -> bool:
-        return self.analysis.is_endless
 
     @property
     def busts_at_once(self) -> bool:
-        return self.analysis.busts_at_once
-
-    @cached_property
-    def play(self) -> Advice:
-        return phrases.advise(self.analysis.strategy, self.table_places)
-
-    def strategy_table(self) -> list[list[str]]:
-        """Every range of scores. An end that is left empty is infinite."""
-
-        def written(entry: Any) -> str:
-            if isinstance(entry, Certified | Fraction):
-                return str(entry)
-            return listing(entry, "or") if isinstance(entry, tuple) else str(entry or "")
-
-        columns = ["seat", "draws", "low", "high", "action", "best_actions"]
-        return [columns, *([written(row[key]) for key in columns] for row in self.best.table())]
+        return self.solved.busts_at_once
 
     @property
     def has_close_call(self) -> bool:
-        return not all(
-            span.is_proved for line in self.analysis.strategy.lines for span in line.spans
-        )
+        return not all(line.is_proved for line in self.solved.strategy.lines)
 
     @cached_property
     def plotted(self) -> Line | None:
         """The first seat's first line in which the best action changes, or else its first."""
-        lines = [line for line in self.analysis.strategy.lines if line.seat == 1]
+        lines = [line for line in self.solved.strategy.lines if line.seat == 1]
         return max(lines, key=lambda line: len(line.spans) > 1, default=None)
 
     def threshold_name(self, line: Line) -> str:
-        return phrases.threshold_name(line, self.spec.players, self.analysis.counts_draws)
+        """That of the line's highest threshold."""
+        name = f"seat {line.seat}'s" if self.spec.players > 1 else "the"
+        name += " highest threshold" if line.spans[2:] else " threshold"
+        if not self.solved.counts_draws:
+            return name
+        draws = f"{line.draws[0]} or later" if line.is_open else line.draws[-1]
+        return f"{name} after draw {draws}"
 
     @staticmethod
     def formula(*sides: Any) -> Math | None:
@@ -75,34 +66,104 @@ class ContinuousGame(OwnGame):
         shown = text.replace(r"\left", "").replace(r"\right", "").replace(" ", "")
         return Math(text) if len(shown) <= _LONGEST_FORMULA else None
 
-    @cached_property
-    def _evidence(self) -> Evidence:
-        return Evidence(self.spec, self.analysis, self.request.seed)
+    def _every_decision(self) -> list[list[str]]:
+        """Every range of scores. An end that is left empty is infinite."""
+
+        def written(entry: Any) -> str:
+            if isinstance(entry, Certified | Fraction):
+                return str(entry)
+            return listing(entry, "or") if isinstance(entry, tuple) else str(entry or "")
+
+        columns = ["seat", "draws", "low", "high", "action", "best_actions"]
+        return [columns, *([written(row[key]) for key in columns] for row in self.solved.table())]
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
-        play = phrases.advise(self.analysis.strategy, places)
-        yield play.sentence
-        if not headline:
-            yield from table_lines(play)
+        advice = play_text.whole(self.solved.strategy, places).first_rows()
+        yield from [advice.text] if headline else self._advice_lines(advice)
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield from super()._summary(places, headline)
         if not headline:
-            yield from equation_text.lines(self.analysis, self.spec)
+            from reports.chapters.game import equation_text  # it imports SymPy
 
-    def _checks(self) -> Iterator[Check]:
-        return self._evidence.checks()
+            yield from equation_text.lines(self.solved, self.spec, self.threshold_name)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
-        if not self._evidence.fits_floats:
-            return
-        several = self.spec.players > 1
-        if (line := self.plotted) and (curves := self.analysis.curves(line)):
-            ends = list(map(float, line.changes))
-            measure = "chance of winning" if several else "worth"
-            yield "actions", partial(drawings.actions, curves, ends, measure)
-        if several:
-            yield "seats", partial(seats, self.best.seat_values, "chance of winning")
-        elif played := self._evidence.played:
-            shown = played.results[:, 0], float(self.best.value)
-            yield "distribution", partial(drawings.distribution, *shown)
+        with suppress(LimitError):
+            self._require_floats()
+            if (line := self.plotted) and (curves := self.solved.curves(line)):
+                ends = list(map(float, line.changes))
+                yield "actions", partial(figures.worth_curves, curves, ends, self.worth_measure)
+            if self.spec.players > 1:
+                yield self._seats_figure()
+            else:
+                shown = self._played.results[:, 0], float(self.solved.value)
+                yield "distribution", partial(figures.density, *shown)
+
+    def _routes(self) -> Iterator[Route]:
+        yield Route("Grid", self._on_a_grid, self.solved.seat_values)
+        yield Route("Simulation", self._simulated, self.solved.seat_values)
+        with suppress(LimitError):  # what is not given needs no check
+            counts = {"draws": ("expected_draws", self._played.draws)}
+            if self.spec.bust:
+                counts["busts"] = "bust_chance", self._played.busts.astype(float)
+            for word, (name, counted) in counts.items():
+                if (truth := self.values.get(f"{self.name}.{name}")) is not None:
+                    find = partial(evidence.sampled, [counted], 1, self.request.seed)
+                    yield Route(f"Simulation, {word}", find, [truth])
+
+    def _require_floats(self) -> None:
+        assert self.spec.law
+        evidence.require_floats(self.solved.largest_amount or 1, self.solved.scale)
+        numbers = self.spec.start or 0, *self.spec.law.arguments[:-1]
+        if max(map(abs, map(Fraction, numbers))) >= _RESOLUTION * self.solved.scale:
+            evidence.skip("floats cannot tell the scores apart")
+
+    def _on_a_grid(self) -> list[Found]:
+        """Each draw may be put on the wrong side of a jump."""
+        self._require_floats()
+        largest = float(self.solved.largest_amount)
+        share = self._grid.width / float(self.solved.scale)
+        if self.spec.players == 1:
+            lasting = 1 / (1 - self.spec.discount) if self.spec.discount < 1 else math.inf
+            share *= 1 + float(min(self._draws, lasting))
+        allowed = share * largest + _ROUNDING * self._grid.largest
+        if allowed > _COARSEST * largest:
+            evidence.skip("its cells would be too coarse for this game")
+        return [Found(value, allowed) for value in self._grid.values()]
+
+    def _simulated(self) -> list[Found]:
+        results = self._played.results
+        largest = max(float(self.solved.largest_amount), self._grid.largest)
+        return evidence.sampled(results.T, largest, self.request.seed)
+
+    @cached_property
+    def _played(self) -> Played:
+        self._require_floats()
+        trials = evidence.affordable_trials(2 * math.ceil(self._draws))
+        return play(self.spec, self._stops, trials, self.request.seed)
+
+    @property
+    def _draws(self) -> int | Fraction:
+        """Those of a game on average, or very many."""
+        draws = self.solved.draws_as_played
+        return draws if draws is not None and draws < evidence.FLOAT_RANGE else evidence.FLOAT_RANGE
+
+    @cached_property
+    def _grid(self) -> Grid:
+        top = self.solved.top
+        if top is not None and self.solved.horizon is not None:
+            top += top - (self.spec.start or 0)
+        return Grid(self.spec, None if top is None else float(top))
+
+    def _stops(self, seat: int, draws: int, scores: Floats) -> Flags:
+        found = np.zeros(scores.shape, bool)
+        if not draws:
+            is_last_of_several = seat == self.spec.players > 1
+            return ~found if STOP in self.solved.strategy.opening or is_last_of_several else found
+        if line := self.solved.line(seat, draws):
+            for low, high in line.stops:
+                least = -np.inf if low is None else float(low)
+                found |= (least <= scores) & (scores <= (np.inf if high is None else float(high)))
+        horizon = self.solved.horizon
+        return found if horizon is None else found | (scores >= float(horizon))

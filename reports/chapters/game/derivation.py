@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, cast
 
 from derive import digits
 from derive.games import Position
-from derive.games.finite import FiniteAnalysis
+from derive.games.finite import Solver
 from derive.games.language import DRAW, STOP, Name, Spec, play_of, program_of
-from derive.games.solution import Value
+from derive.games.solved import Value
 from reports.chapters.base import spaced
 
 if TYPE_CHECKING:
@@ -23,8 +23,9 @@ _NEW_SCORES = {"sum": "s + x", "latest": "x", "max": r"\max(s, x)"}
 class Derivation:
     """For a game file with one player."""
 
-    def __init__(self, spec: Spec, analysis: FiniteAnalysis) -> None:
-        self.spec, self.analysis, self.best = spec, analysis, analysis.solution
+    def __init__(self, spec: Spec, solved: Solver) -> None:
+        self.spec = spec
+        self.solved = solved
         self.memory = play_of(program_of(spec)).memory
         self.counts_draws = self.memory.draws_cap > 1
         self.is_fresh = spec.is_latest and not (spec.is_deck or self.memory.seen_cap)
@@ -33,7 +34,7 @@ class Derivation:
     def look_ahead(self) -> "LookAhead | None":
         from derive.games import closed_forms
 
-        horizon = self.analysis.horizon
+        horizon = self.solved.horizon
         if horizon is None:
             return None
         # Those that decide which states exist keep their values.
@@ -47,11 +48,13 @@ class Derivation:
         if not self.is_fresh or self.spec.max_draws or self.spec.draws_cap() > 1:
             return None
         awaited = next((p for p in self._positions if p.score is None), None)
-        if awaited is None or not self.analysis.is_exact:
+        if awaited is None or not self.solved.is_exact:
             return None
         drawn = {p.score: p for p in self._positions if p.score is not None and p.draws != 0}
-        value = cast(Fraction, self.best.action_values(awaited)[DRAW])
-        return closed_forms.balance(self.spec, lambda x: self.best.action(drawn[x]) == STOP, value)
+        value = cast(Fraction, self.solved.worths(awaited)[DRAW])
+        return closed_forms.balance(
+            self.spec, lambda x: self.solved.action(drawn[x]) == STOP, value
+        )
 
     @cached_property
     def fresh_values(self) -> list[Value]:
@@ -60,7 +63,7 @@ class Derivation:
             return []
         awaited = {p.draws: p for p in self._positions if p.score is None}
         counts = [self.spec.max_draws - left for left in range(1, _FIRST_VALUES + 1)]
-        return [self.best.action_values(awaited[n])[DRAW] for n in counts if n in awaited]
+        return [self.solved.worths(awaited[n])[DRAW] for n in counts if n in awaited]
 
     @cached_property
     def last_decisions(self) -> list[tuple[Position, Value, Value]]:
@@ -71,7 +74,7 @@ class Derivation:
         for count in sorted({p.draws or 0 for p in scored}, reverse=True)[:2]:
             by_score = {p.score or 0: p for p in scored if p.draws == count}
             shown = [by_score[score] for score in spaced(sorted(by_score), _FIRST_VALUES)]
-            worths = [(p, self.best.action_values(p)) for p in shown]
+            worths = [(p, self.solved.worths(p)) for p in shown]
             if found := [(p, w[STOP], w[DRAW]) for p, w in worths if DRAW in w]:
                 return found
         return []
@@ -100,4 +103,4 @@ class Derivation:
 
     @cached_property
     def _positions(self) -> tuple[Position, ...]:
-        return self.best.states if self.analysis.states <= _MOST_STATES else ()
+        return self.solved.states() if self.solved.state_count <= _MOST_STATES else ()

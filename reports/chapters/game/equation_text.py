@@ -1,23 +1,23 @@
 """The closed forms and the recurrence of a continuous game, in plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from derive.games.closed_forms import Chain, Equation, Recurrence
-from derive.games.continuous import ContinuousAnalysis
+from derive.games.continuous import Solver
 from derive.games.language import Spec
+from derive.games.strategy import Line
 from derive.inputs import listing
-from reports.chapters.continuous.phrases import threshold_name
 from reports.chapters.game.rules_text import free_letter
 from reports.typesetting.expressions import plain
 
 _LONGEST = 120  # characters of a formula
 
 
-def lines(analysis: ContinuousAnalysis, spec: Spec) -> Iterator[str]:
-    if found := analysis.recurrence:
+def lines(solved: Solver, spec: Spec, name_of: Callable[[Line], str]) -> Iterator[str]:
+    if found := solved.recurrence:
         yield from _of_recurrence(found, spec)
-    elif (equation := analysis.equation) and (line := analysis.balanced):
-        yield from _of_equation(equation, threshold_name(line, spec.players, analysis.counts_draws))
+    elif (equation := solved.equation) and (line := solved.balanced):
+        yield from _of_equation(equation, name_of(line))
 
 
 def _of_recurrence(found: Recurrence, spec: Spec) -> Iterator[str]:

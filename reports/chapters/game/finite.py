@@ -1,121 +1,138 @@
-"""The answers and tables of a game."""
+"""What is particular to the chapter on a finite game, from a file or from Python."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import cast
 
-from derive import games
 from derive.errors import LimitError
-from derive.games.finite import FiniteAnalysis
-from reports.chapters.checks import Check
-from reports.chapters.finite import drawings, maps
-from reports.chapters.finite.crib import Crib, crib
-from reports.chapters.finite.evidence import Evidence
-from reports.chapters.finite.listing import listed
-from reports.chapters.finite.slices import Slice, slice_of
-from reports.chapters.game import tables
-from reports.chapters.game.chapter import OwnGame, table_lines
+from derive.games import finite
+from derive.games.language import STOP
+from derive.games.rules import ActionName, State
+from derive.inputs import describe
+from numeric import games as floats
+from numeric.tables import MOST_OUTCOMES, Floats
+from reports.chapters import evidence
+from reports.chapters.evidence import Found, Route
+from reports.chapters.game import figures, tables
+from reports.chapters.game.chapter import GameChapter
 from reports.chapters.game.derivation import Derivation
-from reports.chapters.game.figures import seats
-from reports.request import Request
-from reports.request.sources import Source
-from reports.typesetting import terminal
+from reports.chapters.game.play_text import Advice
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell
 
-_MOST_ROWS = 30
+_MOST_RESULTS = 30  # in a table
+_ENDLESS = 10**9  # moves
+_PAST_THE_HORIZON = 30_000  # outcomes, at the least, by which floats look further than the solver
+_DEAD_ENDS = "never take an action that risks a dead end, from which play could not finish"
 
 
-class FiniteGame(OwnGame):
-    template = "chapters/finite.j2"
-
-    def __init__(self, source: Source, request: Request) -> None:
-        super().__init__(source, request)
-        # A game that was handed to ``reports.build`` cannot be named in a command.
-        self.whole_strategy = "report solve --strategy" if source.argument else "Solution.table"
+class FiniteChapter(GameChapter[finite.Solver]):
+    details = "chapters/finite.j2"
 
     @cached_property
-    def analysis(self) -> FiniteAnalysis:
-        return FiniteAnalysis(self.game, self.digits, no_limits=self.request.no_limits)
+    def play(self) -> Advice:
+        advice = super().play
+        if not self.solved.has_dead_ends:
+            return advice
+        clauses = advice.clauses
+        if not self.solved.decisions.size:
+            first = describe(self.solved.action(self.game.start))
+            clauses = (f"that leaves one action in each state: at the start, {first}",)
+        return replace(advice, clauses=(_DEAD_ENDS, *clauses))
 
     @cached_property
     def derivation(self) -> Derivation | None:
         is_alone = self.game.players == 1 and not self.game.minimize
-        return Derivation(self.spec, self.analysis) if self.spec and is_alone else None
-
-    @cached_property
-    def play(self) -> Crib:
-        return crib(self.analysis, self.spec)
+        return Derivation(self.spec, self.solved) if self.spec and is_alone else None
 
     @cached_property
     def distribution(self) -> Mapping[Fraction, Fraction] | None:
+        """The exact one, unless it is too costly."""
         with suppress(LimitError):
-            exact = cast("games.Solution[Fraction]", self.best)
-            return exact.distribution() if self.analysis.is_exact else None
+            if self.solved.is_exact:
+                return cast(Mapping[Fraction, Fraction] | None, self.solved.distribution())
         return None
 
     @property
-    def draws_for_ever(self) -> bool:
-        with suppress(LimitError):
-            return self.analysis.may_never_end and isinstance(self.best.expected_draws, float)
-        return False
-
-    def strategy_table(self) -> list[list[str]]:
-        """Every decision."""
-        return listed(self.best.table(), self.digits, self.spec)
-
-    @property
     def distribution_rows(self) -> list[list[Cell]]:
-        if not self.distribution or len(self.distribution) > _MOST_ROWS:
+        if not self.distribution or len(self.distribution) > _MOST_RESULTS:
             return []
         return tables.distribution(self.distribution, self.table_places)
 
     @cached_property
-    def worths(self) -> drawings.Worths:
-        return drawings.Worths(self.best, self.slice)
+    def worths(self) -> figures.WorthChart:
+        return figures.WorthChart(self.solved, *self.solved.slice(), is_file=self.spec is not None)
 
-    @cached_property
-    def slice(self) -> Slice:
-        return slice_of(self.analysis.section, is_file=self.spec is not None)
-
-    @cached_property
-    def _evidence(self) -> Evidence:
-        return Evidence(self.game, self.analysis, self.request.seed)
-
-    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
-        yield self.play.sentence
-        yield from table_lines(self.play)
-        for label, loss in self.play.losses:
-            yield f"{label}: {terminal.amount(loss, places, whole_in='')}"
-        if not self.play.is_whole:
-            yield f"{self.whole_strategy} gives the whole of the best play."
-
-    def _checks(self) -> Iterator[Check]:
-        return self._evidence.checks()
+    def _every_decision(self) -> list[list[str]]:
+        return tables.decisions(self.solved.table(), self.digits, is_file=self.spec is not None)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
-        if not self._evidence.fits_floats:
+        if not evidence.fits_floats(self._scale):
             return
-        best, is_contest = self.best, self.spec is not None and self.game.players > 1
-        if (plane := self.analysis.map) and (patches := maps.patches(plane)):
-            yield (
-                "map",
-                partial(maps.draw, plane, patches, self.spec is not None, self.analysis.is_exact),
-            )
-        if self.slice.states:
-            measure = "chance of winning" if is_contest else "worth"
-            yield "actions", partial(drawings.actions, self.worths, measure)
+        plane = self.solved.decisions.plane()
+        if plane and (found := figures.PlayMap(*plane)).is_faithful:
+            yield "map", found.draw
+        if self.worths.places:
+            yield "actions", partial(self.worths.draw, self.worth_measure)
         if self.game.players > 1:
-            measure = "chance of winning" if is_contest else "expected result"
-            yield "seats", partial(seats, best.seat_values, measure)
+            yield self._seats_figure()
         elif self.distribution:
-            shown = self.distribution, best.value, "chance"
-            yield "distribution", partial(drawings.distribution, *shown)
-        elif (played := self._evidence.played) is not None:
-            counts = Counter(played[:, 0].tolist())
-            shares = {result: count / len(played) for result, count in counts.items()}
-            measure = "share of simulated games"
-            yield "distribution", partial(drawings.distribution, shares, best.value, measure)
+            exact = self.distribution, self.solved.value, "chance"
+            yield "distribution", partial(figures.distribution, *exact)
+        else:
+            with suppress(LimitError):
+                counts = Counter(self._played[:, 0].tolist())
+                shares = {result: count / len(self._played) for result, count in counts.items()}
+                shown = shares, self.solved.value, "share of simulated games"
+                yield "distribution", partial(figures.distribution, *shown)
+
+    def _routes(self) -> Iterator[Route]:
+        yield Route("Value iteration", self._iterated, self.solved.seat_values)
+        yield Route("Simulation", self._simulated, self.solved.seat_values)
+
+    def _iterated(self) -> list[Found]:
+        evidence.require_floats(self._scale)
+        size = self.solved.outcomes
+        stop_after = None
+        if self.spec and self.solved.horizon is not None:
+            size = 2 * self.solved.state_count * (len(self.spec.faces) + 2) + _PAST_THE_HORIZON
+            stop_after = size
+        if size > MOST_OUTCOMES:
+            evidence.skip(f"it would take over {MOST_OUTCOMES:,} outcomes")
+        allowed = 1e-9 * float(self._scale)
+        return [Found(value, allowed) for value in floats.value_within(self.game, stop_after)]
+
+    def _simulated(self) -> list[Found]:
+        return evidence.sampled(self._played.T, float(self._scale), self.request.seed)
+
+    @cached_property
+    def _played(self) -> Floats:
+        """The results of simulated games."""
+        evidence.require_floats(self._scale)
+        if self.solved.outcomes > 4 * MOST_OUTCOMES:
+            evidence.skip("the game is too large to simulate")
+        try:
+            trials = evidence.affordable_trials(self._moves() * self.game.players)
+            return floats.play(self.game, self._action, trials, self.request.seed)
+        except OverflowError:
+            evidence.skip(evidence.TOO_LARGE)
+
+    @property
+    def _scale(self) -> Fraction:
+        return self.solved.largest_amount or Fraction(1)
+
+    def _moves(self) -> int:
+        """About how long a simulated game is."""
+        discount = float(self.game.discount)
+        fading = math.log(floats.FADED) / math.log(discount) if discount < 1 else math.inf
+        moves = fading if self.solved.may_never_end else self.solved.draws_as_played
+        return math.ceil(min(moves, fading, _ENDLESS))
+
+    def _action(self, state: State) -> ActionName:
+        horizon = self.solved.horizon
+        return STOP if horizon is not None and state.score > horizon else self.solved.action(state)

@@ -1,53 +1,60 @@
-"""The answers and tables of a race."""
+"""What is particular to the chapter on a race to a target."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
 from derive.errors import LimitError
+from derive.games import races
 from derive.games.language import FileGame
-from derive.games.race_rules import rules_of
-from derive.games.races import RaceAnalysis
-from derive.games.solved import Scored
-from derive.games.strategy.spans import CARD_ROWS
-from reports.chapters.checks import Check
-from reports.chapters.game import play_text
-from reports.chapters.game.chapter import Labelled, OwnGame, table_lines
+from derive.games.race_rules import RaceRules, rules_of
+from derive.games.rules import Rule
+from numeric import races as floats
+from numeric.tables import Floats
+from reports.chapters import evidence
+from reports.chapters.evidence import Found, Route
+from reports.chapters.game import figures, play_text
+from reports.chapters.game.chapter import GameChapter, Scored
 from reports.chapters.game.play_text import Advice
-from reports.chapters.races import drawings, evidence, plays
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
 from reports.typesetting.figures import Drawing
 
+_TRIALS = 50_000
 
-class Race(OwnGame):
-    template = "chapters/races.j2"
-    minor = ("win.2", "advantage", "head_start_value", "expected_turns")
+
+class RaceChapter(GameChapter[races.Solver]):
+    details = "chapters/race.j2"
+    play_caption = "The best play while nothing is banked."
+    is_play_whole = False
+    minor = (*GameChapter.minor, "win.2")
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         self.rules = rules_of(self.game)
-        self.is_alone, turn = self.rules.players == 1, self.rules.turn
-        # Only games.race lets a file's turn have a cost, and its play is then worded as Python's.
+        self.is_alone = self.rules.players == 1
+        if self.is_alone:
+            self.rule_label = "Expected turns with the rule"
+            self.loss_unit = " turns"
+        else:
+            self.rule_label = "Seat 1's chance with the rule"
+            self.loss_against = " against the best reply to it"
+        # Only games.race lets a file's turn have a cost, which no race file could state.
+        turn = self.rules.turn
         self.spec = None
         if isinstance(turn, FileGame) and not turn.spec.cost:
             self.spec = replace(turn.spec, target=self.rules.target)
 
     @cached_property
-    def analysis(self) -> RaceAnalysis:
-        return RaceAnalysis(self.game, self.digits, no_limits=self.request.no_limits)
-
-    @cached_property
     def play(self) -> Advice:
-        advice = play_text.advise(self.analysis.opening, self.spec)
-        if len(advice.rows) > CARD_ROWS:
-            advice = Advice(plays.in_brief(self.analysis.opening, self.spec))
-        first, rest = advice.sentence[0], advice.sentence[1:]
-        return replace(advice, sentence=f"While nothing is banked, {first.lower()}{rest}")
+        advice = super().play
+        first, *others = advice.clauses
+        return replace(advice, clauses=(f"while nothing is banked, {first}", *others))
 
     @property
     def expected_turns(self) -> Value | None:
@@ -62,35 +69,22 @@ class Race(OwnGame):
     def hold_range(self) -> tuple[int, int] | None:
         """The least and the most on the map, unless it is empty or past the limits."""
         with suppress(LimitError):
-            if not np.isnan(holds := self.analysis.holds).all():
+            if not np.isnan(holds := self.solved.holds).all():
                 return int(np.nanmin(holds)), int(np.nanmax(holds))
         return None
 
-    def strategy_table(self) -> list[list[str]]:
-        return plays.table(self.analysis.strategies(), self.spec, is_alone=self.is_alone)
+    def strategy_table(self, *, by_state: bool = True) -> list[list[str]]:
+        return self._every_decision()
 
-    def _worths(self) -> Iterator[Labelled]:
-        if self.is_alone:
-            yield "value", "Expected turns with the best play", self.best.value
-            return
-        for seat, value in enumerate(self.best.seat_values, start=1):
-            yield f"win.{seat}", f"Seat {seat}'s chance of winning", value
-        yield "advantage", "Seat 1's advantage", self.analysis.advantage
-        label = "Fairest head start for seat 2"
-        yield from self._if_proved("head_start", label, lambda: self.analysis.head_start.points)
-        if "head_start" not in self._withheld:
-            label = "Seat 1's chance against that head start"
-            yield "head_start_value", label, self.analysis.head_start.chance
-
-    def _rule_label(self) -> str:
-        return "Expected turns with the rule" if self.is_alone else "Seat 1's chance with the rule"
-
-    def _counts(self) -> Iterator[Labelled]:
-        if not self.is_alone:
-            label = "Expected turns of both players"
-            yield from self._if_proved(
-                "expected_turns", label, lambda: self.analysis.expected_turns
-            )
+    def _every_decision(self) -> list[list[str]]:
+        """The play of a turn, for all banked scores. A turn that offers no choice has no row."""
+        rows = [("Banked", "Opponent", "In the turn", "Best play")]
+        for banked, opponent, strategy in self.solved.strategies():
+            if strategy.lines:
+                cases = play_text.cases(strategy, is_abridged=False)
+                rows += ((str(banked), str(opponent), *case) for case in cases)
+        shown = True, not self.is_alone, any(row[2] for row in rows[1:]), True
+        return [list(compress(row, shown)) for row in rows]
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:
         """A sweep plots the first, and leaves out the last if it has no room."""
@@ -100,22 +94,42 @@ class Race(OwnGame):
         return first | found | last
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
-        yield self.play.sentence
-        if not headline:
-            yield from table_lines(self.play)
+        if headline:
+            yield self.play.text
+        else:
+            yield from self._advice_lines(replace(self.play, is_whole=True))
             yield "--strategy gives the best play with any points banked."
-
-    def _checks(self) -> Iterator[Check]:
-        yield evidence.iterated("Value iteration", self.rules, None, self.best.value)
-        if self.rule:
-            _, rules, rule = self.analysis.following
-            yield evidence.iterated("Value iteration, with the rule", rules, rule, self.rule.value)
-        yield from evidence.simulated(self.rules, self.best, self.expected_turns, self.request.seed)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.hold_range:
-            drawing = drawings.holds_alone if self.is_alone else drawings.holds
-            yield "holds", partial(drawing, self.analysis.holds)
+            drawing = figures.holds_alone if self.is_alone else figures.holds
+            yield "holds", partial(drawing, self.solved.holds)
         if self.has_head_start and self.rules.target > 1:
-            fairest = self.analysis.head_start.points
-            yield "head-start", partial(drawings.head_start, self.analysis.chances(), fairest)
+            fairest = self.solved.head_start.points
+            yield "head-start", partial(figures.head_start, self.solved.chances(), fairest)
+
+    def _routes(self) -> Iterator[Route]:
+        value, seed = self.solved.value, self.request.seed
+        yield Route("Value iteration", partial(_iterated, self.rules, None, value), [value])
+        if self.rule and self.spec and self.spec.rule:
+            _, rules, rule = self.solved.following(self.spec.rule)
+            find = partial(_iterated, rules, rule, self.rule.value)
+            yield Route("Value iteration, with the rule", find, [self.rule.value])
+        yield Route("Simulation", self._simulated, [value])
+        if self.expected_turns is not None:
+            with suppress(LimitError):  # the route above has given the reason
+                find = partial(evidence.sampled, [self._turns], 1, seed)
+                yield Route("Simulation, turns", find, [self.expected_turns])
+
+    def _simulated(self) -> list[Found]:
+        results = self._turns if self.is_alone else self._turns % 2  # seat 1 has the odd turns
+        return evidence.sampled([results], 1, self.request.seed)
+
+    @cached_property
+    def _turns(self) -> Floats:
+        """How many each simulated race takes."""
+        return floats.play(self.rules, self.solved.action, _TRIALS, self.request.seed)
+
+
+def _iterated(rules: RaceRules, rule: Rule | None, truth: Value) -> list[Found]:
+    return [Found(floats.value_iteration(rules, rule), 1e-9 * max(float(truth), 1))]

@@ -5,8 +5,8 @@ import re
 from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree, Typed
 from derive.games.rules import Number
 from derive.inputs import listing
-from reports.chapters.game.play_text import plain
 from reports.typesetting.markup import Cell, Code, signed
+from reports.typesetting.terminal import plain
 
 _MOST_FACES = 30
 _SUBJECTS = {

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 from derive import digits
 from derive.certified import Certified, bounds
-from reports.chapters.game.play_text import plain
+from derive.games.strategy import as_text
+from derive.inputs import listing, one_line
 from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.markup import Cell, Math
+from reports.typesetting.terminal import plain
 
 _FIGURES = 4
 _PLAIN_DENOMINATOR = 10_000
@@ -67,3 +70,26 @@ def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
         lines.append(f"{symbol}_{{{seat}}} {strut}{gap} {sides}")
     # The HTML has no "aligned".
     return r"\begin{array}{ll} " + r", \\ ".join(lines) + r". \end{array}"
+
+
+def decisions(table: list[dict[str, Any]], places: int, *, is_file: bool) -> list[list[str]]:
+    """Headings, and then ``Solution.table``. A state with named fields shows only those."""
+    closing = ["action", "best_actions", "value"]
+    fields = [key for key in (table[0] if table else ()) if key not in ("state", *closing)]
+    is_named = fields and (is_file or all(row[fields[0]] is not None for row in table))
+    shown = fields if is_named else ["state"]
+    rows = [
+        [
+            *(as_text(row[key], _whole) for key in [*shown, "action"]),
+            listing(map(_whole, row["best_actions"]), "or"),
+            terminal.decimal(row["value"], places),
+        ]
+        for row in table
+    ]
+    return [[*shown, *closing], *rows]
+
+
+def _whole(value: Any) -> str:
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        return digits.ratio(value)
+    return "" if value is None else one_line(str(value))

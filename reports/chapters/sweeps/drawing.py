@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive.certified import bounds
 from reports.chapters.base import spaced
+from reports.chapters.evidence import FLOAT_RANGE
 from reports.chapters.sweeps import tables
 from reports.chapters.sweeps.rows import Row
 from reports.store.results import Value
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 _MOST_LINES = 6
 _MOST_MARKED = 50
-_LARGEST = 10**100
 
 
 class Chart:
@@ -57,4 +57,4 @@ class Chart:
 
 
 def _fits_a_float(value: Value) -> bool:
-    return -_LARGEST < bounds(value)[1] < _LARGEST
+    return abs(bounds(value)[1]) < FLOAT_RANGE

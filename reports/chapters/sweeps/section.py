@@ -8,9 +8,9 @@ from statistics import mode
 from derive.errors import InputError
 from derive.inputs import listing
 from reports import progress
-from reports.chapters import checks
+from reports.chapters import evidence
 from reports.chapters.base import ChapterOf, Section, spaced
-from reports.chapters.checks import Check
+from reports.chapters.evidence import Check
 from reports.chapters.sweeps import best_rule, rows, tables
 from reports.chapters.sweeps.best_rule import BestRule
 from reports.chapters.sweeps.drawing import Chart
@@ -148,7 +148,7 @@ class Sweep(Section):
                 found = self.chapter_of(self.source.at(row.setting)).checks
             made = [check for check in found if not check.skipped]
             where = tables.in_words(row.setting).replace(" = ", "\xa0=\xa0")  # on one line
-            for check in [checks.worst(made)] if made else found[:1]:
+            for check in [evidence.worst(made)] if made else found[:1]:
                 yield replace(check, route=f"{check.route}, at {where}")
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:

@@ -8,12 +8,12 @@ from functools import partial
 from derive import digits
 from derive.certified import Certified, bounds
 from derive.games.rules import Number
-from reports.chapters.game.play_text import plain
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
 from reports.store.results import Value
 from reports.typesetting import spreadsheet, terminal, typeset
 from reports.typesetting.markup import Cell, Math
+from reports.typesetting.terminal import plain
 
 REPORT_PLACES = 6
 _MINOR = ("expected_draws", "head_start_value", "tied_threshold")

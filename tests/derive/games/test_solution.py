@@ -6,8 +6,7 @@ import pytest
 
 import numeric
 from derive import InputError, LimitError, games
-from derive.games import Game, Position, end, go, uniform
-from derive.games.finite import FiniteAnalysis
+from derive.games import Game, Position, end, go, solved_game, uniform
 from derive.games.language import from_text
 from tests import oracles
 from tests.limits import lower_limit
@@ -19,7 +18,7 @@ D20 = games.load(EXAMPLES / "d20-puzzle.toml")
 
 def thresholds(game):
     game = from_text(game, "game.toml") if isinstance(game, str) else game
-    return FiniteAnalysis(game, 10).strategy.thresholds
+    return solved_game(game, 10).thresholds
 
 
 def test_the_table_of_a_file():

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from derive.games import Position
-from derive.games.continuous import Strategy
 from numeric import continuous
 from reports import chapters, request
+from tests.cards import fits
 from tests.charts import curves, drawn, prose
 from tests.continuous_games import ALONE, EXPONENTIAL, NORMAL, TABLES, UNIFORM, game, text
 
@@ -42,7 +42,7 @@ def chapter(digits=4, **keys):
         ),
         (
             {"draw": NORMAL, "score": "latest", "cost": 0.1, "payoff": "score**2"},
-            "Stop at -1.8974 or less and at 1.8974 or more.",
+            "Stop at -1.8974 or less and 1.8974 or more.",
         ),
         (
             {"score": "latest", "payoff": "min(score, 0.8)"},
@@ -54,7 +54,7 @@ def chapter(digits=4, **keys):
         ),
         (
             {"score": "latest", "max_draws": 2, "cost": "1/12", "payoff": "(score - 1/2)**2"},
-            "Always stop; at 0.5 it makes no difference.",
+            "Always stop; at exactly 0.5 it makes no difference.",
         ),
         (
             {"score": "latest", "max_draws": 2, "cost": "3/8", "payoff": JUMP},
@@ -73,12 +73,20 @@ def chapter(digits=4, **keys):
     ],
 )
 def test_sentences(keys, sentence):
-    assert chapter(**keys).play.sentence == sentence
+    assert chapter(**keys).play.text == sentence
 
 
 def test_draws_that_lie_wholly_above_the_horizon_keep_their_rows():
     found = chapter(draw="uniform(10, 11)", discount=0.6, max_draws=4)
     assert found.play.rows == [("1", "always draw"), ("2 to 3", "always stop")]
+
+
+def phrase_after(advice, draws):
+    """For one player."""
+    if not advice.rows:
+        return advice.text
+    (phrase,) = [phrase for counts, phrase in advice.rows if fits(counts, draws)]
+    return phrase
 
 
 def says_stop(phrase, score):
@@ -91,7 +99,7 @@ def says_stop(phrase, score):
 
     return (
         plan.startswith("always stop")
-        or any(score >= low for (low,) in read("at # or more"))
+        or any(score >= low for (low,) in read("(?:at|and|,) # or more"))
         or any(score <= high for (high,) in read("at # or less"))
         or any(low <= score <= high for low, high in read("from # to #"))
     )
@@ -101,12 +109,11 @@ def says_stop(phrase, score):
 @given(ALONE)
 def test_the_words_agree_with_the_worth_of_each_action(keys):
     made = chapter(digits=8, **keys)
-    lines = made.analysis.strategy.lines
-    phrases = [row[-1] for row in made.play.rows] or [made.play.sentence] * len(lines)
-    for line, phrase in zip(lines, phrases, strict=True):
-        for curve in made.analysis.curves(line):
+    for line in made.solved.strategy.lines:
+        phrase = phrase_after(made.play, line.draws[-1])
+        for curve in made.solved.curves(line):
             for score, stop, draw in list(zip(*curve, strict=True))[1:-1:17]:
-                worths = made.best.action_values(Position(score, draws=line.draws[-1]))
+                worths = made.solved.worths(Position(score, draws=line.draws[-1]))
                 assert [stop, draw] == pytest.approx(list(map(float, worths.values())), abs=1e-7)
                 if abs(stop - draw) > 1e-6:
                     assert says_stop(phrase, score) == (stop > draw)
@@ -118,12 +125,11 @@ def test_every_choice_that_the_rules_offer_is_spoken_of(least, discount, most, d
     made = chapter(
         digits=8, draw=f"uniform({least}, {least + 1})", discount=discount, max_draws=most
     )
-    strategy, score = made.analysis.strategy, 0
-    phrases = [row[-1] for row in made.play.rows] or [made.play.sentence]
+    score = 0
     for draws in range(1, most):
         score += least + Fraction(data.draw(st.integers(1, 100)), 101)
-        worths = made.best.action_values(Position(score, draws=draws))
-        phrase = phrases[strategy.lines.index(strategy.line(1, draws))]
+        worths = made.solved.worths(Position(score, draws=draws))
+        phrase = phrase_after(made.play, draws)
         assert says_stop(phrase, score) == (float(worths["stop"]) > float(worths["draw"]))
 
 
@@ -135,13 +141,12 @@ def test_random_games_pass_their_checks(keys):
 
 def test_the_checks_catch_a_wrong_value_and_a_wrong_strategy():
     made, other = chapter(bust="score > 1"), chapter(bust="score > 1.02")
-    made.analysis.solution = other.best
+    made.solved.seat_values = other.solved.seat_values
     assert [check.verdict for check in made.checks[:2]] == ["disagrees", "disagrees"]
     made = chapter(bust="score > 1", max_draws=2, players=2)
-    first, last = made.analysis.strategy.lines
-    timid = Strategy([last._replace(seat=1), last], 2, ())
-    made.analysis._answer.strategy = timid
-    assert first.threshold != last.threshold
+    first, last = made.solved.strategy.lines
+    assert first.threshold() != last.threshold()
+    first.spans[:] = last.spans
     assert "disagrees" in [check.verdict for check in made.checks]
 
 

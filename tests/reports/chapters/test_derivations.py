@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from derive import d20
 from derive.errors import ProofError
+from derive.games import solved_game
 from derive.games.closed_forms import steps
-from derive.games.finite import FiniteAnalysis
 from derive.games.language import from_text
 from tests.brute_force import best_of_file
 
@@ -61,7 +61,7 @@ def test_the_look_ahead_is_one_draw_of_the_plain_rules(payoff, cost, discount, a
     game = from_text(
         PIG + f'payoff = "{payoff}"', "game.toml", {"cost": cost, "discount": discount}
     )
-    horizon = FiniteAnalysis(game, 5).horizon
+    horizon = solved_game(game, 5).horizon
     found, score = steps.look_ahead(game.program, horizon), int(horizon) + above
     (symbol,) = found.stopping.free_symbols
 
@@ -87,6 +87,6 @@ def test_the_horizon_in_the_parameters_holds_for_others():
     text += "[parameters]\np = 0.2\nw = 0\nc = 0.1"
     game, other = from_text(text, "g.toml"), {"p": "1/7", "w": "2", "c": "1/3"}
     formula = steps.look_ahead(
-        game.program, FiniteAnalysis(game, 5).horizon, game.spec.parameters
+        game.program, solved_game(game, 5).horizon, game.spec.parameters
     ).formula
-    assert formula.subs(other) == FiniteAnalysis(from_text(text, "g.toml", other), 5).horizon
+    assert formula.subs(other) == solved_game(from_text(text, "g.toml", other), 5).horizon

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from derive import InputError
+from derive import InputError, games
 from reports import chapters, request
 from tests.continuous_games import analysis, game, text
 
@@ -64,7 +64,9 @@ def test_a_threshold(keys, parameters):
             if evaluated(condition, names | {"t": round(stop_at, 9)}):
                 held.append(names)
                 assert evaluated(threshold, names) == pytest.approx(stop_at, abs=1e-9)
-                assert truth.solution.value == pytest.approx(evaluated(value, names), abs=1e-9)
+                assert games.Solution(truth).value == pytest.approx(
+                    evaluated(value, names), abs=1e-9
+                )
 
     holds()
     assert held
@@ -80,6 +82,7 @@ def test_a_recurrence(keys, parameters):
     held = []
 
     @settings(max_examples=100)
+    @example(parameters)
     @given(others)
     def holds(other):
         names = {name: other[name] for name in parameters}
@@ -88,7 +91,7 @@ def test_a_recurrence(keys, parameters):
         if evaluated(condition, found):
             held.append(names)
             truth = analysis(score="latest", parameters=names, digits=12, max_draws=2, **keys)
-            assert truth.solution.value == pytest.approx(evaluated(step, found), abs=1e-9)
+            assert games.Solution(truth).value == pytest.approx(evaluated(step, found), abs=1e-9)
 
     holds()
     assert held

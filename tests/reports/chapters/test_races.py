@@ -13,9 +13,10 @@ from matplotlib.figure import Figure
 import reports
 from derive import LimitError, games
 from derive.games.language import from_text
-from derive.games.races import RaceAnalysis
+from derive.games.races import Solver
 from numeric import races as floats
 from reports import chapters, request
+from reports.chapters.game import play_text
 from tests import races
 from tests.charts import prose
 from tests.limits import lower_limit
@@ -41,11 +42,11 @@ def write(*arguments, **options):
 
 
 def is_among(score, ranges):
-    """Read ranges such as "3 or less, 5-7 and 9 or more"."""
+    """Read ranges such as "at 3 or less, from 5 to 7 and at 9 or more"."""
     return any(
         (way == " or less" or int(low) <= score)
         and (way == " or more" or score <= int(high or low))
-        for low, high, way in re.findall(r"(\d+)(?:-(\d+))?( or more| or less)?", ranges)
+        for low, high, way in re.findall(r"(\d+)(?: to (\d+))?( or more| or less)?", ranges)
     )
 
 
@@ -137,7 +138,7 @@ def test_a_threshold_is_named_only_if_the_opening_is_one(turn, target):
     best, scores = games.certify(race), range(2, min(target, 11 if turn == TO_TEN else target))
     stops = [best.action((0, 0, score)) == "stop" for score in scores]
     expected = scores[stops.index(True)] if stops[-1] and stops == sorted(stops) else None
-    assert chapter_of(race).analysis.thresholds.get("stop_at") == expected
+    assert chapter_of(race).solved.thresholds.get("stop_at") == expected
 
 
 def test_a_report(report):
@@ -201,15 +202,17 @@ def test_the_checks_can_fail(monkeypatch):
 BAG = 'deck = [1, 1, 1, 2, 2, 3, 5, 0, 0]\nscore = "sum"\nbust = "draw == 0 and draw in seen"'
 
 
-def test_an_opening_that_is_too_long_for_a_card_says_what_always_holds():
+def test_an_opening_that_fits_no_table_says_what_always_holds(monkeypatch):
+    monkeypatch.setattr(play_text, "_MOST_FIELDS", 0)
+    monkeypatch.setattr(play_text, "card_of", lambda decisions: None)
     made = chapter_of(file(BAG, 30))
     low, high = map(
-        int, re.search(r"draw below (\d+) and stop above (\d+)\.", made.play.sentence).groups()
+        int, re.search(r"draw below (\d+) and stop above (\d+)\.", made.play.text).groups()
     )
     choices = {
-        (state.score, made.best.action((0, 0, state)))
+        (state.score, made.solved.action((0, 0, state)))
         for state in games.solve(from_text(BAG, "bag.toml")).states
-        if len(made.best.action_values((0, 0, state))) > 1
+        if len(made.solved.worths((0, 0, state))) > 1
     }
     assert not made.play.rows
     assert min(score for score, action in choices if action == "stop") == low
@@ -225,8 +228,8 @@ def test_a_sweep_gives_what_a_designer_balances(report):
 
 
 def test_a_sweep_of_the_rule_solves_the_race_once(report, monkeypatch):
-    solves, start = [], RaceAnalysis.__init__
-    monkeypatch.setattr(RaceAnalysis, "__init__", lambda *a, **k: solves.append(start(*a, **k)))
+    solves, start = [], Solver.__init__
+    monkeypatch.setattr(Solver, "__init__", lambda *a, **k: solves.append(start(*a, **k)))
     name = write(PIG, 12, 'rule = "score >= T"', "[parameters]", "T = 9")
     assert report("solve", name, "--set", "T=4,8").status == 0
     assert len(solves) == 1

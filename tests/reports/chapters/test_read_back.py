@@ -6,7 +6,6 @@ text: those far above a horizon too, and those that no best play visits.
 
 import math
 import re
-from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from hypothesis import event, example, given, note, settings
 from hypothesis import strategies as st
 
 from tests.brute_force import NeverEnds, Play, Unbounded, best_of_file
-from tests.cards import Card, in_file, is_card
+from tests.cards import ABOVE, Card, fits, in_file, is_card
 from tests.random_games import GAME_FILES, GameFile
 
 STOP, DRAW, EITHER = ("stop",), ("draw",), ("stop", "draw")
@@ -28,20 +27,18 @@ def matched(pattern, text):
     return match
 
 
-def read_range(text):
-    """The lowest and the highest number of "3", "3-5", "-2 to 5", "3 or more" or "3 or less"."""
-    first, last, side = matched(
-        rf"({NUMBER})(?:(?:-| to )({NUMBER})| or (more|less))?", text
-    ).groups()
-    low = -math.inf if side == "less" else Fraction(first)
-    high = math.inf if side == "more" else Fraction(last or first)
-    assert low <= high
-    return low, high
-
-
 def read_scores(text):
-    """A test of whether a spot's score is in a list of ranges."""
-    ranges = list(map(read_range, re.split(", | and ", text)))
+    """A test of whether a spot's score is in "at 3, from 5 to 8 and at 12 or more"."""
+    assert text.startswith(("at ", "from "))
+    ranges = []
+    for part in re.split(", | and ", text):
+        one, side, first, last = matched(
+            rf"(?:at )?({NUMBER})(?: or (more|less))?|from ({NUMBER}) to ({NUMBER})", part
+        ).groups()
+        low = -math.inf if side == "less" else Fraction(one or first)
+        high = math.inf if side == "more" else Fraction(one or last)
+        assert low <= high
+        ranges.append((low, high))
     return lambda spot: any(low <= spot.score <= high for low, high in ranges)
 
 
@@ -54,7 +51,7 @@ def read_plan(text):
         "stop when ahead": lambda spot: spot.score > spot.best,
         "stop when level or ahead": lambda spot: spot.score >= spot.best,
     }
-    return fixed.get(text) or read_scores(matched("stop at (.+)", text)[1])
+    return fixed.get(text) or read_scores(matched("stop (.+)", text)[1])
 
 
 def read_ties(text, stops):
@@ -65,8 +62,7 @@ def read_ties(text, stops):
         return lambda spot: spot.score == spot.best
     if match := re.fullmatch(rf"from there up to ({NUMBER})", text):
         return lambda spot: stops(spot) and spot.score <= Fraction(match[1])
-    exactly, several = matched(rf"at (?:exactly ({NUMBER})|(.+))", text).groups()
-    return read_scores(exactly or several)
+    return read_scores(text.replace("at exactly ", "at "))
 
 
 def read_phrase(text):
@@ -79,69 +75,48 @@ def read_phrase(text):
     return lambda spot: EITHER if is_tie(spot) else STOP if stops(spot) else DRAW
 
 
-def read_label(column, text, cards, tells_repeats):
-    """A test of whether a cell of the table speaks of a spot."""
-    if column == "Faces seen":
-        named = Counter()
-        for part in [] if text == "none" else text.split(", "):
-            face, again = matched(rf"({NUMBER})( \(again\))?", part).groups()
-            named[Fraction(face)] = 2 if again else 1
-        return lambda spot: Counter(spot.shown if tells_repeats else set(spot.shown)) == named
-    if column == "Cards left":
-        named = Counter()
-        for part in text.split(", "):
-            card, count = matched(rf"({NUMBER})(?: \(x(\d+)\))?", part).groups()
-            named[Fraction(card)] += int(count or 1)
-        return lambda spot: Counter(dict(zip(cards, spot.deck, strict=True))) == named
-    seen = {
-        "Seat": lambda spot: spot.seat,
-        "Leaders": lambda spot: len(spot.leaders),
-        "Score to beat": lambda spot: spot.best,
-        "Draws made": lambda spot: spot.draws,
-        "Latest draw": lambda spot: spot.draw,
-    }[column]
-    if text == "none":
-        return lambda spot: seen(spot) is None
-    low, high = read_range(text)
-    return lambda spot: seen(spot) is not None and low <= seen(spot) <= high
-
-
-def read_table(lines, cards):
+def read_table(lines, game):
     """The advice at a spot."""
-    header, *body = (re.split(" {2,}", line) for line in lines)
-    assert header[-1] == "Best play"
-    tells_repeats = any("(again)" in line for line in lines)
-    rows = [
-        (
-            [
-                read_label(*cell, cards, tells_repeats)
-                for cell in zip(header[:-1], labels, strict=True)
-            ],
-            read_phrase(phrase),
-        )
-        for *labels, phrase in body
-    ]
+    (*headings, last), *body = (re.split(" {2,}", line.strip()) for line in lines)
+    assert last == "Best play"
+    rows = [(labels, read_phrase(phrase)) for *labels, phrase in body]
 
     def advice(spot):
-        found = [says(spot) for labels, says in rows if all(fits(spot) for fits in labels)]
+        seen = [in_file(game, spot, heading) for heading in headings]
+        found = [says(spot) for labels, says in rows if all(map(fits, labels, seen))]
         assert len(found) == 1, f"{len(found)} rows speak of {spot}"
         return found[0]
 
     return advice
 
 
-def read_strategy(printed, cards):
+def read_sure_scores(sentence):
+    """Where no table is given, the advice at a spot, or None if the text leaves it open."""
+    low = re.search(rf"draw below ({NUMBER})", sentence)
+    high = re.search(rf"stop above ({NUMBER})", sentence)
+
+    def advice(spot):
+        if low and spot.score < Fraction(low[1]):
+            return DRAW
+        return STOP if high and spot.score > Fraction(high[1]) else None
+
+    return advice
+
+
+def read_strategy(report, printed, game):
     _title, *lines = map(str.strip, printed.splitlines())
     results = next(at for at, line in enumerate(lines) if re.match("Value of|Seat 1's", line))
     sentence, *table = lines[:results]
+    if "no short table" in sentence:
+        event("nothing short")
+        return read_sure_scores(sentence)
+    if any(line.endswith("more rows") for line in table):
+        event("thresholds")
+        table = report("solve", "game.toml", "--strategy").out.splitlines()
     event("a table", bool(table))
     if table:
-        horizon = matched(
-            r"The best play depends on more than the score\."
-            rf"(?: Above a score of ({NUMBER}), always stop\.)?",
-            sentence,
-        )[1]
-        highest, in_table = Fraction(horizon) if horizon else math.inf, read_table(table, cards)
+        horizon = matched(rf"The best play depends on more than the score\.{ABOVE}", sentence)[1]
+        highest, in_table = Fraction(horizon) if horizon else math.inf, read_table(table, game)
         return lambda spot: STOP if spot.score > highest else in_table(spot)
     if sentence == "There is never a choice to make.":
         return lambda spot: ()
@@ -177,8 +152,9 @@ def assert_printed_strategy_is_true(report, file):
         event("a card")
         Card(finished.out, best, in_file).assert_is_true()
         return
-    says = read_strategy(finished.out, best.game.faces)
+    says = read_strategy(report, finished.out, best.game)
     advice = {spot: says(spot) for spot in best.states if len(best.game.actions(spot)) > 1}
+    advice = {spot: names for spot, names in advice.items() if names is not None}
     event("a choice", bool(advice))
     event("a tie is claimed", EITHER in advice.values())
     for spot, names in advice.items():

@@ -15,7 +15,7 @@ import reports
 from derive import blackjack, d20, games
 from derive.certified import certify
 from derive.exact import to_fmpq
-from derive.games.finite import FiniteAnalysis
+from derive.games import finite
 from reports import chapters, progress, request
 from reports.chapters.d20 import D20
 from reports.chapters.sweeps import best_rule, workers
@@ -92,8 +92,8 @@ def test_blackjack_has_a_row_for_each_table(report):
 
 
 def test_the_best_rule_takes_one_solve_for_each_game(report, pig, monkeypatch):
-    solves, start = [], FiniteAnalysis.__init__
-    monkeypatch.setattr(FiniteAnalysis, "__init__", lambda *a, **k: solves.append(start(*a, **k)))
+    solves, start = [], finite.Solver.__init__
+    monkeypatch.setattr(finite.Solver, "__init__", lambda *a, **k: solves.append(start(*a, **k)))
     out = report("solve", pig, "--set", "t=14,19..21", "--set", "cost=0..1").out
     assert len(solves) == 2
     assert out.splitlines()[-2:] == [

@@ -101,7 +101,7 @@ def test_unknown_games_and_examples(report):
         (["new21", "--n", "1", "--k", "1", "--max-points", "3e40"], "3.33e-41"),
         (["blackjack", "--players", "40", "--digits", "1"], "e-2"),
         (["pig"], "Stop at 20 or more; at exactly 20 it makes no difference."),
-        (["avoid-the-squares"], "Stop at 30-31, 43-45, 58-62, "),
+        (["avoid-the-squares"], "Stop from 30 to 31, from 43 to 45, from 58 to 62, "),
         (["dice-21"], "15 to 20       stop when ahead"),
     ],
 )

@@ -14,7 +14,7 @@ from derive.games import Game, check, end, go, horizon, uniform
 from derive.games.budget import Budget
 from derive.games.finite import endings, engine, from_python
 from derive.games.finite.induction import Induction
-from derive.games.finite.model import prepare
+from derive.games.finite.model import model_of
 from derive.games.graph import Ratios
 from derive.games.language import from_text, position
 
@@ -28,7 +28,7 @@ GAMES = [
 
 
 def prepared(text):
-    ready = prepare(from_text(text, "game.toml"), no_limits=False)
+    ready = model_of(from_text(text, "game.toml"), no_limits=False)
     return ready.graph, ready.budget
 
 
@@ -83,7 +83,10 @@ class TestValues:
 
     def test_a_tie_must_go_to_the_action_listed_first(self):
         game = Game(0, lambda _: {"a": end((1, 0)), "b": end((1, 5))}, players=2, turn=lambda _: 1)
-        graph, values = prepare(game, no_limits=False).graph, Ratios.of([(1, 5), (0, 0), (0, 0)], 2)
+        graph, values = (
+            model_of(game, no_limits=False).graph,
+            Ratios.of([(1, 5), (0, 0), (0, 0)], 2),
+        )
         with pytest.raises(ProofError):
             check.confirm_values(graph, values, values)
 

@@ -8,7 +8,6 @@ import pytest
 from derive import games
 from derive.errors import ProofError
 from derive.games.check import race as checker
-from derive.games.races import solving
 from derive.games.races.model import Bounds, Values
 from derive.games.races.values import Region
 from tests import races
@@ -16,7 +15,7 @@ from tests.races import PIG, TO_TEN, file
 
 
 def solved(race):
-    return solving.answer(race.actions, 30, no_limits=False)
+    return games.solved_game(race, 30)._results
 
 
 def forced(answer, shortlist, choose):

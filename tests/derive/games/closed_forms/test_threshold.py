@@ -53,7 +53,7 @@ def test_parameters_stay_symbols_and_the_formula_holds_for_others(keys, paramete
     }
     numbers = {sympy.Symbol(name): Rational(n) for name, n in moved.items()}
     other = analysis(digits=15, parameters={k: str(n) for k, n in moved.items()}, **keys)
-    truth = pytest.approx(float(other.strategy.thresholds["stop_at"]), abs=1e-12)
+    truth = pytest.approx(float(other.thresholds["stop_at"]), abs=1e-12)
     assert float(formula.doit().subs(numbers)) == truth
     assert float(root.subs(numbers)) == truth
 
@@ -82,12 +82,12 @@ def test_an_equation_without_a_closed_form_is_still_given():
 
 def test_a_threshold_at_a_jump_has_no_equation():
     found = analysis(UNIFORM, "latest", cost=0.1, payoff="score > 0.7")
-    assert (found.strategy.thresholds, found.equation) == ({"stop_at": Fraction(7, 10)}, None)
+    assert (found.thresholds, found.equation) == ({"stop_at": Fraction(7, 10)}, None)
 
 
 def test_a_doctored_threshold_is_rejected():
     keys = {"bust": "score > 1"}
-    end, shift = analysis(**keys).strategy.thresholds["stop_at"], Fraction(1, 10**35)
+    end, shift = analysis(**keys).thresholds["stop_at"], Fraction(1, 10**35)
     for ends in (end.lower + shift, end.upper + shift), (Fraction(2, 5), Fraction(2, 5)):
         with pytest.raises(ProofError):
             threshold.derive(game(**keys).spec, 1, ends, repeats=True)

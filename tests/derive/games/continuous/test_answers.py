@@ -13,7 +13,7 @@ from derive.algebra import piecewise
 from derive.exact import to_fraction
 from derive.games.continuous import results
 from derive.games.continuous.kernels import Sum
-from derive.games.continuous.verdicts import Choices
+from derive.games.continuous.verdicts import Verdicts
 from derive.games.language import DRAW, STOP
 from numeric.continuous_grid import Grid
 from tests.continuous_games import (
@@ -25,6 +25,7 @@ from tests.continuous_games import (
     analysis,
     game,
     holds,
+    scored,
 )
 
 
@@ -34,7 +35,7 @@ def exactly(formula):
 
 
 def numbers(found):
-    best = found.solution
+    best = games.Solution(found)
     named = {f"win.{seat}": value for seat, value in enumerate(best.seat_values)}
     return named | {"draws": best.expected_draws, "busts": best.bust_chance}
 
@@ -82,7 +83,7 @@ def test_the_grid_in_the_benchmark_has_just_six_digits():
 )
 def test_formulas_lie_in_the_balls(keys, name, formula):
     found = analysis(**keys)
-    number = (numbers(found) | found.strategy.thresholds)[name]
+    number = (numbers(found) | found.thresholds)[name]
     assert holds(number, exactly(formula))
     assert number.upper - number.lower < Fraction(1, 10**33)
 
@@ -91,10 +92,10 @@ def test_formulas_lie_in_the_balls(keys, name, formula):
 def test_the_blackjack_file_equals_the_blackjack_solver(players):
     found = analysis(bust="score > 1", players=players)
     chances = blackjack.win_probabilities(players=players)
-    assert list(map(str, found.solution.seat_values)) == list(map(str, chances))
+    assert list(map(str, games.Solution(found).seat_values)) == list(map(str, chances))
     for seat in range(1, players):
         threshold = blackjack.threshold(players=players - seat + 1)
-        assert str(found.strategy.thresholds[f"stop_at.seat.{seat}"]) == str(threshold)
+        assert str(found.thresholds[f"stop_at.seat.{seat}"]) == str(threshold)
 
 
 @settings(max_examples=15)
@@ -106,15 +107,15 @@ def test_random_games_are_narrow_and_agree_with_more_digits_and_with_a_grid(keys
         assert number.lower <= better.upper
         assert better.lower <= number.upper
         assert better.upper - better.lower < Fraction(1, 10**26)
-    assert rough.strategy.thresholds.keys() == fine.strategy.thresholds.keys()
+    assert rough.thresholds.keys() == fine.thresholds.keys()
     grid = Grid(game(**keys).spec, None if fine.top is None else float(fine.top))
-    truths = list(map(float, fine.solution.seat_values))
+    truths = list(map(float, games.Solution(fine).seat_values))
     assert grid.values() == pytest.approx(truths, abs=5e-3)
 
 
 def holds_when_coarse(keys, fine):
     """With so few bits the errors are real, so a forgotten one would show."""
-    coarse = results.results_at(game(**keys).spec, 44, fine._answer.budget)
+    coarse = results.attempt_at(game(**keys).spec, 44, fine._results.budget)
     balls = [*coarse.values, coarse.draws, coarse.busts]
     found = [[to_fraction(n) for n in (ball.polys[0][0], ball.error)] for ball in balls]
     return all(
@@ -132,8 +133,8 @@ def test_the_bounds_hold_where_the_rounding_is_coarse(keys):
 @pytest.mark.parametrize(
     ("owner", "name", "mutant", "keys"),
     [
-        (Choices, "doubt", fmpq(0), {"bust": "score > 1", "max_draws": 2}),
-        (Choices, "doubt", fmpq(0), {"bust": "score > 1", "max_draws": 2, "players": 2}),
+        (Verdicts, "doubt", fmpq(0), {"bust": "score > 1", "max_draws": 2}),
+        (Verdicts, "doubt", fmpq(0), {"bust": "score > 1", "max_draws": 2, "players": 2}),
         (Sum, "most_draws", fmpq(0), {"must_stop": "score > 1"}),
         (
             piecewise,
@@ -166,7 +167,7 @@ def test_scaling_the_draw_and_the_limits_scales_the_answer(draw, keys, factor):
     one, other = (
         analysis(draw=draw, digits=15, parameters={"k": str(k)}, **keys) for k in (1, factor)
     )
-    small, large = (numbers(found) | found.strategy.thresholds for found in (one, other))
+    small, large = (numbers(found) | found.thresholds for found in (one, other))
     assert small.keys() == large.keys()
     assert any(name.startswith("stop_at") for name in small)
     for name in small:
@@ -180,13 +181,13 @@ def test_an_answer_on_a_rounding_boundary_is_exact_or_gets_one_more_place():
     for keys in {"cost": "1/8"}, {"max_draws": 2}:
         exact = games.certify(game(UNIFORM, "latest", **keys), 2).value
         assert (str(exact), exact.lower, exact.upper) == ("0.62", Fraction(5, 8), Fraction(5, 8))
-    thresholds = analysis(UNIFORM, "latest", max_draws=3).strategy.thresholds
+    thresholds = analysis(UNIFORM, "latest", max_draws=3).thresholds
     assert thresholds == {"stop_at.draw.1": Fraction(5, 8), "stop_at.draw.2": Fraction(1, 2)}
 
 
 def test_two_stopping_ranges_are_found():
     found = analysis(bust="score > 2", payoff="2 if 0.5 <= score < 0.7 else score")
-    named = found.strategy.thresholds
+    named = found.thresholds
     assert holds(named.pop("stop_from.2"), exactly(lambda m: m.sqrt(5) - 1))
     assert named == {"stop_from.1": Fraction(1, 2), "stop_to.1": Fraction(7, 10), "stop_to.2": 2}
 
@@ -219,11 +220,11 @@ def test_an_exact_tangency_is_a_tie_at_one_score():
 
 def test_a_tangency_that_rounding_hides_is_too_close_to_call():
     found = analysis(UNIFORM, "latest", cost="1/12", payoff="(score - 1/2)**2")
-    assert holds(found.solution.value, Fraction(1, 12))
-    assert holds(found.solution.expected_draws, 1)
+    assert holds(games.Solution(found).value, Fraction(1, 12))
+    assert holds(games.Solution(found).expected_draws, 1)
     irrational = analysis(UNIFORM, "latest", max_draws=2, cost="7/60", payoff="(score**2 - 1/2)**2")
     assert shape(irrational)[1] == (0.707106781, 0.707106781, (STOP, DRAW), False)
-    assert irrational.strategy.thresholds == {}
+    assert irrational.thresholds == {}
 
 
 def test_a_contact_of_high_order_ends_with_the_value_and_a_close_call():
@@ -232,22 +233,21 @@ def test_a_contact_of_high_order_ends_with_the_value_and_a_close_call():
         Fraction(int(mpmath.binomial(12, k)), (2 * k + 1) * (-2) ** (12 - k)) for k in range(13)
     )
     found = analysis(UNIFORM, "latest", max_draws=2, cost=str(cost), payoff=payoff, digits=60)
-    assert float(found.solution.value) == pytest.approx(float(mean))
+    assert float(games.Solution(found).value) == pytest.approx(float(mean))
     assert shape(found)[1] == (0.707106, 0.707107, (STOP, DRAW), False)
     with pytest.raises(ValueError, match="expected draws cannot be proved"):
-        _ = found.solution.expected_draws
+        _ = games.Solution(found).expected_draws
 
 
 def test_free_waiting_stops_on_a_highest_payoff():
     found = analysis(EXPONENTIAL, "latest", payoff="min(score, 2)")
-    assert (found.solution.value.lower, found.strategy.thresholds) == (2, {"stop_at": 2})
-    assert holds(found.solution.expected_draws, exactly(lambda m: m.exp(2)))
+    assert (games.Solution(found).value.lower, found.thresholds) == (2, {"stop_at": 2})
+    assert holds(games.Solution(found).expected_draws, exactly(lambda m: m.exp(2)))
 
 
 def test_a_rule_is_scored():
     keys = {"bust": "score > 1", "rule": "score >= 1/2"}
-    found = analysis(**keys)
-    value, loss = found.score_rule(game(**keys))
+    value, loss = scored(**keys)
     truth = exactly(lambda m: 3 * m.exp(m.mpf(1) / 2) / 8)
     assert holds(value, truth)
     assert holds(loss, exactly(lambda m: (m.sqrt(2) - 1) * m.exp(m.sqrt(2) - 1)) - truth)

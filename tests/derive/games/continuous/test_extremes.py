@@ -7,11 +7,7 @@ import pytest
 
 from derive import InputError, LimitError, games
 from derive.games import Position
-from tests.continuous_games import EXPONENTIAL, NORMAL, UNIFORM, analysis, game, holds
-
-
-def scored(*law_and_score, **keys):
-    return analysis(*law_and_score, digits=12, **keys).score_rule(game(**keys))
+from tests.continuous_games import EXPONENTIAL, NORMAL, UNIFORM, analysis, game, holds, scored
 
 
 @pytest.mark.parametrize(("law", "income"), [(NORMAL, 1), (EXPONENTIAL, 10)])
@@ -29,7 +25,7 @@ def test_rare_stops_are_counted_at_a_higher_precision():
 
 
 def test_a_rule_that_seldom_stops_gets_more_precision():
-    value, _ = scored(NORMAL, "latest", cost=0.1, rule="score > 12")
+    value, _ = scored(NORMAL, "latest", cost=0.1, rule="score > 12", digits=12)
     with mpmath.workdps(80):
         chance = mpmath.ncdf(-12)
         truth = Fraction(str((mpmath.npdf(12) - (1 - chance) / 10) / chance))
@@ -38,11 +34,11 @@ def test_a_rule_that_seldom_stops_gets_more_precision():
 
 def test_a_rule_that_all_but_never_stops_is_a_limit_and_no_failed_check():
     with pytest.raises(LimitError, match="too rare"):
-        scored(NORMAL, "latest", cost=0.1, rule="score > 40")
+        scored(NORMAL, "latest", cost=0.1, rule="score > 40", digits=12)
 
 
 def test_a_rule_that_stops_on_the_start_is_worth_the_start():
-    value, loss = scored(UNIFORM, "latest", cost=0.1, start=2, rule="draws == 0")
+    value, loss = scored(UNIFORM, "latest", cost=0.1, start=2, rule="draws == 0", digits=12)
     assert holds(value, 2)
     assert holds(loss, 0)
 
@@ -55,14 +51,14 @@ def test_free_waiting_is_not_said_to_beat_a_high_start():
 @pytest.mark.parametrize("power", [-100, 100])
 def test_a_scale_written_as_a_power_changes_no_choice(power):
     found = analysis(UNIFORM, "latest", payoff=f"score * 10**{power}", max_draws=3, digits=12)
-    assert holds(found.solution.expected_draws, "31/16")
-    assert holds(found.solution.value, Fraction(89, 128) * Fraction(10) ** power)
+    assert holds(games.Solution(found).expected_draws, "31/16")
+    assert holds(games.Solution(found).value, Fraction(89, 128) * Fraction(10) ** power)
 
 
 def test_an_end_that_hides_a_threshold_is_not_exact():
     root = "isqrt(2 * 10**200) / 10**100 - 1"
     found = analysis(bust="score > 1", must_stop=f"score < {root} - 10**-90")
-    end = found.strategy.thresholds["stop_at"]
+    end = found.thresholds["stop_at"]
     assert (end.lower + 1) ** 2 < 2 < (end.upper + 1) ** 2
 
 
@@ -86,7 +82,7 @@ def test_a_row_of_the_table_covers_no_forced_stop():
 
 def test_a_high_power_of_a_normal_draw_is_searched_only_near_its_roots():
     found = analysis(NORMAL, "latest", cost=0.1, payoff="score**24", digits=12)
-    end = found.strategy.thresholds["stop_from.2"]
+    end = found.thresholds["stop_from.2"]
 
     def excess(t):
         tail = 2**12 * mpmath.gammainc(12.5, t * t / 2) / mpmath.sqrt(mpmath.pi)
@@ -98,7 +94,7 @@ def test_a_high_power_of_a_normal_draw_is_searched_only_near_its_roots():
 
 
 def test_a_rule_that_covers_only_the_scores_that_can_occur():
-    value, _ = scored(UNIFORM, "latest", cost=0.1, rule="draws == 2 and score >= 0")
+    value, _ = scored(UNIFORM, "latest", cost=0.1, rule="draws == 2 and score >= 0", digits=12)
     assert holds(value, "2/5")
 
 

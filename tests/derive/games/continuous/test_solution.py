@@ -11,7 +11,7 @@ import pytest
 from derive import InputError, LimitError, games
 from derive.games import Position
 from numeric.games import value_iteration
-from tests.continuous_games import EXPONENTIAL, NORMAL, UNIFORM, analysis, game, holds
+from tests.continuous_games import EXPONENTIAL, NORMAL, UNIFORM, game, holds, scored
 
 
 def test_the_worth_of_each_action_follows_the_rules():
@@ -147,7 +147,7 @@ def test_limits_can_be_lifted():
 )
 def test_a_rule_that_may_not_end_is_not_scored(keys, words):
     with pytest.raises(InputError, match=words):
-        analysis(digits=5, **keys).score_rule(game(**keys))
+        scored(digits=5, **keys)
 
 
 @pytest.mark.parametrize("finite", [games.solve, value_iteration])

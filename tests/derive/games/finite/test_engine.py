@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive import InputError, LimitError, d20, games, new21
-from derive.games import Game, bust, chance, end, go, uniform
+from derive.games import Game, bust, chance, end, go, solved_game, uniform
 from derive.games.budget import Budget
-from derive.games.finite import FiniteAnalysis, cycles, float_cycles, linear
+from derive.games.finite import cycles, float_cycles, linear
 from tests import oracles
 from tests.limits import lower_limit
 
@@ -180,7 +180,7 @@ def test_a_loop_whose_numbers_do_not_fit_floats(size):
 
 
 def test_a_large_draw_is_stored_once():
-    assert FiniteAnalysis(re_rolls(2000, 1), 10).outcomes < 5 * 2000
+    assert solved_game(re_rolls(2000, 1), 10).outcomes < 5 * 2000
 
 
 def test_unrelated_denominators_do_not_pile_up(monkeypatch):

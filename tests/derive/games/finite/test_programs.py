@@ -12,7 +12,7 @@ from derive.games import check
 from derive.games.budget import Budget
 from derive.games.finite import from_program, order
 from derive.games.finite.moves import Mover
-from derive.games.finite.results import Answer
+from derive.games.finite.results import Results
 from derive.games.language import (
     ALWAYS,
     NOTHING,
@@ -60,7 +60,7 @@ def by_arrays(program):
     game, budget = plain_rules(program), Budget("test", no_limits=False)
     check.confirm_memory(game.actions)
     graph = from_program.unfold(Mover(game.actions, None, None, budget), lambda *_: None)
-    answer = Answer(order.arranged(graph), budget, None, rules=check.Rules(game))
+    answer = Results(order.arranged(graph), budget, None, rules=check.Rules(game))
     return answer.number(lambda checked: checked.value(answer.graph.start))
 
 

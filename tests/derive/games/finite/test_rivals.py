@@ -13,7 +13,7 @@ from derive import InputError, games
 from derive.errors import ProofError
 from derive.games import Game, check, end, go, uniform
 from derive.games.finite import constant_sum
-from derive.games.finite.model import prepare
+from derive.games.finite.model import model_of
 from derive.games.graph import Ratios
 from derive.games.language import from_text
 
@@ -99,4 +99,4 @@ def test_the_checker_does_not_take_it_on_trust_that_play_ends(monkeypatch):
     )
     values = Ratios.of([(0, 0)] * 4, 2)
     with pytest.raises(ProofError, match="for ever"):
-        check.confirm_values(prepare(game, no_limits=False).graph, values, values)
+        check.confirm_values(model_of(game, no_limits=False).graph, values, values)

@@ -6,8 +6,7 @@ from fractions import Fraction
 import pytest
 
 from derive import InputError, LimitError, games
-from derive.games import Position
-from derive.games.finite import FiniteAnalysis
+from derive.games import Position, solved_game
 from derive.games.language import from_text, with_parameters
 from tests.limits import lower_limit
 
@@ -77,8 +76,8 @@ def test_an_income_can_make_it_best_never_to_stop():
 
 def test_the_look_ahead_takes_the_discount_into_account():
     # 0.9 (s + 7/2) <= s from 31.5 on, although no bust ever ends the turn.
-    best = FiniteAnalysis(load('draw = "d6"\nscore = "sum"\ndiscount = 0.9'), 5)
-    assert (best.horizon, best.strategy.thresholds) == (Fraction(63, 2), {"stop_at": 32})
+    best = solved_game(load('draw = "d6"\nscore = "sum"\ndiscount = 0.9'), 5)
+    assert (best.horizon, best.thresholds) == (Fraction(63, 2), {"stop_at": 32})
 
 
 class TestNoBestRule:

@@ -1,5 +1,6 @@
 """Formulas against known answers, and against solving the game at one setting."""
 
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -18,12 +19,24 @@ from tests.limits import lower_limit
 from tests.parametric import COIN_PIG, PIG, PRIZE, PUT, REROLL, ROLLS, WAITING, at, formula
 
 
-def following(piece):
+def following(piece, faces):
     """A piece's strategy as a rule. It has no answer for a position that it does not cover."""
-    lines = dict(piece.strategy.lines)
+
+    def seen(position, heading):
+        if face := re.fullmatch(r"(.+)s (left|seen)", heading):
+            return position.deck[sorted(faces).index(Fraction(face[1]))]
+        if heading == "Total drawn":
+            return sum(
+                x * (faces[x] - n) for x, n in zip(sorted(faces), position.deck, strict=True)
+            )
+        return {"Draws made": position.draws, "Latest draw": position.draw}[heading]
+
+    def fits(position, context):
+        shown = {name: seen(position, name) for name in context}
+        return all((cases.numbers or [None])[0] == shown[name] for name, cases in context.items())
 
     def rule(position):
-        spans = lines[tuple(getattr(position, field) for field in piece.strategy.fields)]
+        (spans,) = [spans for context, spans in piece.strategy.lines if fits(position, context)]
         (span,) = [span for span in spans if span.low <= position.score <= span.high]
         return span.actions[0]
 
@@ -55,7 +68,8 @@ def test_the_play_of_each_piece_attains_it(keys):
         inside = Fraction(str(sum(piece.inner_ends()) / 2))
         points = [low] * piece.includes_low + [high] * piece.includes_high
         for point in {*points, *[inside] * (piece.ends[0] is not piece.ends[1])} - {None}:
-            assert games.score(at(keys, "x", point), following(piece)).value == found(point)
+            game = at(keys, "x", point)
+            assert games.score(game, following(piece, game.spec.faces)).value == found(point)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from derive import games
 from derive.errors import ProofError
+from derive.games import solved_game
 from derive.games.check import race as checker
 from derive.games.race_rules import leading
-from derive.games.races import RaceAnalysis, length
+from derive.games.races import length
 from derive.games.rules import Ending, Outcome
 from tests import races
 from tests.races import PIG, TO_TEN, file
@@ -28,9 +29,9 @@ def counted(race, best):
 
 
 def assert_encloses(race):
-    analysis = RaceAnalysis(race, 20)
-    turns = analysis.expected_turns
-    assert turns.lower < counted(race, analysis.solution) < turns.upper
+    analysis = solved_game(race, 20)
+    turns = next(q for q in analysis.quantities() if q.name == "expected_turns").find()
+    assert turns.lower < counted(race, games.Solution(analysis)) < turns.upper
 
 
 @pytest.mark.parametrize("turn", [PIG, TO_TEN])
@@ -47,11 +48,11 @@ def test_random_turns_with_ties(turn, target):
 class TestChecker:
     @pytest.fixture
     def claim(self):
-        decisions = RaceAnalysis(file(PIG, 45), 10)._decisions
+        decisions = solved_game(file(PIG, 45), 10)._best
         policies = length._played(decisions)
         moves = {start: policy.moves for start, policy in policies.items()}
         turns = length._solve(decisions.race, policies, 2**80)
-        return decisions.race, decisions.answer.shortlist, moves, turns
+        return decisions.race, decisions.results.shortlist, moves, turns
 
     def test_a_wrong_guess_gives_wide_ends_that_still_hold(self, claim):
         *given, turns = claim

@@ -214,5 +214,5 @@ class TestWhereFloatsFail:
         monkeypatch.setattr(float_bounds, "_NEWTON_ROUNDS", 1)
         for turn in PIG, TO_TEN:
             best = games.certify(file(turn, 30), 9)
-            assert best._solved.bounds is not None
+            assert best._solved.has_bounds
             assert str(best.value) == digits.decimal(games.solve(file(turn, 30)).value, 9)

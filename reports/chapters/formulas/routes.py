@@ -2,33 +2,32 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 from derive.digits import brief
-from derive.errors import LimitError
 from derive.exact import to_fraction
 from derive.games.parametric import Piece, Piecewise
+from reports.chapters import evidence
 from reports.chapters.base import ChapterOf, spaced
-from reports.chapters.checks import Check, approximate
+from reports.chapters.evidence import Found, Route
 from reports.request.sources import Source
 
 _MOST_CHECKS = 7
 
 
-def checks(formula: Piecewise, source: Source, chapter_of: ChapterOf) -> Iterator[Check]:
+def routes(formula: Piecewise, source: Source, chapter_of: ChapterOf) -> Iterator[Route]:
     intervals = [piece for piece in formula.pieces if piece.ends[0] is not piece.ends[1]]
+
+    def iterated(point: Fraction) -> list[Found]:
+        check = chapter_of(source.at({formula.name: point})).first_check()
+        if check.skipped:
+            evidence.skip(check.skipped)
+        return [Found(check.found, check.allowed)]
+
     for point in map(inside, spaced(intervals, _MOST_CHECKS)):
-        route = (
-            f"Value iteration, {formula.name}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{brief(point)}"
-        )
-        try:
-            iterated = chapter_of(source.at({formula.name: point})).first_check()
-        except LimitError as error:
-            iterated = Check(route, skipped=error.problem.rstrip("."))
-        if iterated.skipped:
-            yield Check(route, skipped=iterated.skipped)
-        else:
-            yield approximate(route, iterated.found, formula(point), iterated.allowed)
+        setting = f"{formula.name} = {brief(point)}".replace(" ", "\N{NO-BREAK SPACE}")
+        yield Route(f"Value iteration, {setting}", partial(iterated, point), [formula(point)])
 
 
 def inside(piece: Piece) -> Fraction:

@@ -15,20 +15,19 @@ from matplotlib.figure import Figure
 
 import reports
 from derive import games
-from derive.games import check
 from derive.games.rules import Draw, Ending
 from derive.games.strategy import boxes, card
 from reports import chapters, request
-from reports.chapters.finite import crib
+from reports.chapters.game import play_text
 from tests import brute_force
 from tests.brute_force import Best, Unbounded, best_of_file
 from tests.cards import Card, in_file, in_python, is_card
-from tests.limits import lower_limit
 from tests.python_games import flip_seven, zombie_dice
 from tests.random_games import GAME_FILES, PYTHON_GAMES
 from tests.random_games import in_python as written_in_python
 
 pytestmark = pytest.mark.usefixtures("report")
+WHOLE = play_text._whole_if_readable
 
 
 def latest_of_deck(highest, max_draws):
@@ -78,19 +77,18 @@ def true_card(game):
 
 def allow_rows(monkeypatch, rows):
     """Make a card even of a small game, and make it this short."""
-    monkeypatch.setattr(crib, "_whole", lambda strategy, spec: None)
+    monkeypatch.setattr(play_text, "_whole_if_readable", lambda d: None if d.size else WHOLE(d))
     monkeypatch.setattr(boxes, "CARD_ROWS", rows)
 
 
 def test_four_cards_need_four_rows():
     card = true_card(latest_of_deck(13, 4))
-    assert (card.headings, len(card.rows), card.losses) == (["Draws made", "Total drawn"], 4, [])
+    assert (card.headings, len(card.rows)) == (["Draws made", "Total drawn"], 4)
 
 
 def test_red_and_black_does_not_zigzag():
     card = true_card(red_and_black(26))
     assert [plan for _, plan in card.rows] == [f"stop at {n} or more" for n in range(6, 0, -1)]
-    assert not card.losses
 
 
 def test_the_wheel_keeps_its_whole_table_with_the_ties(report):
@@ -99,18 +97,16 @@ def test_the_wheel_keeps_its_whole_table_with_the_ties(report):
     assert "when level it makes no difference" in printed
 
 
-def test_zombie_dice_starts_at_the_opening_and_uses_its_own_names():
-    card = true_card(game := zombie_dice(cup=(3, 2, 2)))
-    assert card.says["opening"] == "roll"
-    assert card.rows[0][-1] == "always roll"
-    assert "shots" in card.headings
-    assert Fraction(re.search(r"[\d./]+", card.losses[0])[0]) < games.solve(game).value / 100
+def test_what_decides_a_python_game_is_named_as_its_states_name_it():
+    printed = chapter_of(zombie_dice(cup=(2, 2, 2))).summary(headline=False)
+    assert "depends on shots, brains, cup.green, cup.yellow, feet.green and feet.yellow" in printed
 
 
 def test_a_set_is_told_by_its_size_its_total_and_its_members():
-    card = true_card(flip_seven(highest=8))
+    card = true_card(flip_seven(highest=7))
     words = " ".join([*card.headings, *(row[-1] for row in card.rows)])
-    assert all(part in words for part in ("size of state", "total of state", "8 in state"))
+    assert all(part in words for part in ("size of state", "total of state", "2 in state"))
+    assert card.says["opening"] == "hit"
 
 
 @dataclass(frozen=True)
@@ -161,12 +157,12 @@ def test_cards_of_files_are_true(monkeypatch, family, data, rows):
     except Unbounded:
         assume(False)
     chapter = chapter_of("\n".join(x for x in file.text.split("\n") if not x.startswith("rule")))
-    if chapter.analysis.card:
-        note(printed := chapter.summary(headline=False))
-        event("a short rule", "Short rule" in printed)
+    note(printed := chapter.summary(headline=False))
+    event("a card", is_card(printed))
+    if is_card(printed):
         Card(printed, best, in_file).assert_is_true()
     else:
-        assert len(chapter.analysis.strategy.lines) <= 1
+        assert rows < 20 or not chapter.solved.decisions.size or len(best.states) > 20
 
 
 @pytest.mark.parametrize("family", ["small", "free_cycles", "several_players", "discounted"])
@@ -180,28 +176,13 @@ def test_cards_of_python_games_are_true(monkeypatch, family, data, rows):
     except Unbounded:
         assume(False)
     chapter = chapter_of(written_in_python(game))
-    assume(chapter.analysis.card)
     note(printed := chapter.summary(headline=False))
-    event("a short rule", "Short rule" in printed)
+    assume(is_card(printed))
     Card(printed, best, in_python).assert_is_true()
 
 
-def test_each_seat_has_its_own_loss(monkeypatch):
-    allow_rows(monkeypatch, 1)
-    card = true_card('draw = "d4"\nscore = "sum"\nbust = "score > 6"\nplayers = 3')
-    assert len(set(card.losses)) == 3
-
-
-def test_a_certified_game_has_a_certified_loss(monkeypatch):
-    allow_rows(monkeypatch, 2)
-    lower_limit(monkeypatch, "VALUE_DIGITS", 600_000)
-    faces = '{1 = 1, 2 = 1, 3 = 1, 4 = 1, 5 = 1, 9 = "1/10 + 1/7**100"}'
-    card = true_card(f'draw = {faces}\nscore = "latest"\nmax_draws = 70')
-    assert card.losses[0].endswith("(certified)")
-
-
 def test_a_card_fitted_to_some_positions_is_compared_with_all(monkeypatch):
-    monkeypatch.setattr(card, "_MOST_PRICED", 12)
+    monkeypatch.setattr(card, "_MOST_PRICED", 60)
     true_card(red_and_black(16))
 
 
@@ -216,12 +197,10 @@ def corridor(ways_on):
     return games.Game(((0,), "hall"), actions)
 
 
-def test_a_rule_under_which_play_never_ends_is_no_rule(monkeypatch):
-    assert not true_card(corridor("abab")).losses
-    allow_rows(monkeypatch, 1)
-    printed = chapter_of(corridor("abab")).summary(headline=False)
-    assert "no short rule was found" in printed
-    assert "Short rule" not in printed
+def test_a_card_never_breaks_a_tie_so_that_play_cannot_end(monkeypatch):
+    true_card(corridor("abab"))
+    monkeypatch.setattr(boxes, "CARD_ROWS", 1)
+    assert not is_card(chapter_of(corridor("abab")).summary(headline=False))
 
 
 def test_a_card_says_when_it_leaves_out_dead_ends():
@@ -236,22 +215,61 @@ def test_a_card_says_when_it_leaves_out_dead_ends():
     assert card.says["dead_ends"]
 
 
-def test_the_loss_goes_through_the_checker(monkeypatch):
-    allow_rows(monkeypatch, 1)
-    chapter, checked, honest = chapter_of(red_and_black(6)), [], check.confirm_values
-    assert chapter.analysis.is_exact
-    monkeypatch.setattr(check, "confirm_values", lambda *a: checked.append(a) or honest(*a))
-    ((_, loss),), ((graph, values, _),) = chapter.play.losses, checked
-    assert str(values.at(graph.start)) == str(chapter.best.value - loss)
-
-
-def test_build_prints_the_card_that_solve_does(report, monkeypatch):
-    allow_rows(monkeypatch, 2)
-    solved = report("solve", write(red_and_black(9))).out
+def test_build_prints_the_card_that_solve_does(report):
+    solved = report("solve", write(red_and_black(26))).out
     assert is_card(solved)
     card = solved[: solved.index("Value of the best play")]
     assert report("build", "game.toml", "--format", "md").out.startswith(card)
-    assert "It is not the best play." in Path("out/report.md").read_text()
+    assert "1 is the crib sheet." in Path("out/report.md").read_text()
+
+
+SHARE_OF_HEADS = """
+draw = "coin"
+score = "sum"
+payoff = "max(score/draws, 1/2) if draws == 200 else score/draws"
+max_draws = 200
+"""
+
+
+def test_thresholds_that_fit_no_card_are_given_as_they_are(report):
+    """The truth comes from a plain induction over the tosses."""
+    values = [max(Fraction(heads, 200), Fraction(1, 2)) for heads in range(201)]
+    truth = {}
+    for tosses in range(199, 0, -1):
+        onward = [(values[heads] + values[heads + 1]) / 2 for heads in range(tosses + 1)]
+        truth[tosses] = next(h for h, worth in enumerate(onward) if Fraction(h, tosses) >= worth)
+        values = [max(Fraction(heads, tosses), worth) for heads, worth in enumerate(onward)]
+    whole = report("solve", write(SHARE_OF_HEADS), "--strategy").out.splitlines()
+    said = {}
+    for line in whole[1:]:
+        first, last, score = re.match(r"(\d+)(?: to (\d+))? +stop at (\d+) or more", line).groups()
+        said |= dict.fromkeys(range(int(first), int(last or first) + 1), int(score))
+    assert said == truth
+    assert said[66] == 36
+    summary = report("solve", "game.toml").out.splitlines()
+    assert [line.split() for line in summary[2:23]] == [line.split() for line in whole[:21]]
+    assert summary[23] == f"  and {len(whole) - 21} more rows"
+    assert report("solve", "game.toml", "--strategy", "--csv").out.count("\n") > 20_000
+    assert "game-map" in chapter_of(SHARE_OF_HEADS).figures
+
+
+def test_where_nothing_is_short_the_advice_is_true_and_can_be_followed(report):
+    deck = ", ".join(f"{card} = {card}" for card in range(1, 13))
+    text = f'deck = {{{deck}}}\nscore = "sum"\nbust = "draw in seen"\n'
+    advice = report("solve", write(text)).out.splitlines()[1]
+    assert "depends on the score" in advice
+    assert "the cards left, and no short table" in advice
+    low, high = map(int, re.search(r"draw below (\d+) and stop above (\d+)", advice).groups())
+    best = games.solve(games.load("game.toml"))
+    for action, bound, extreme in ("draw", low, min), ("stop", high, max):
+        others = [row["score"] for row in best.table() if action not in row["best_actions"]]
+        assert extreme(others) == bound
+    rule, first, setting = re.search(
+        r"write (.+), with (.+) under .+ --set (\S+)\.$", advice
+    ).groups()
+    write(f"{text}{rule}\n[parameters]\n{first}")
+    assert "The best rule of the" in report("solve", "game.toml", "--set", setting).out
+    assert f"rule of thumb, solve with --set {setting}." in report("solve", "game.toml").out
 
 
 def test_a_card_is_the_same_on_every_run_and_needs_no_heavy_library():
@@ -308,7 +326,7 @@ def test_the_map_of_a_python_game():
 
 @pytest.mark.parametrize("text", ['draw = "d6"\nscore = "latest"\ncost = 1', latest_of_deck(13, 4)])
 def test_there_is_no_map_where_one_number_decides_or_three_do(text):
-    assert chapter_of(text).analysis.map is None
+    assert chapter_of(text).solved.decisions.plane() is None
 
 
 def test_a_card_may_name_the_count_that_the_others_only_imply(report):

@@ -1,48 +1,26 @@
-"""The solution of a game with continuous draws."""
+"""What each action is worth in a ``Position``. It has any score, and ``draws`` if those count."""
 
-import math
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from derive import inputs
 from derive.algebra.piecewise import Piecewise, constant
-from derive.certified import Certified
 from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
 from derive.games.continuous import one_player, reader, seats
 from derive.games.continuous.induction import Worth
-from derive.games.continuous.results import Answer
+from derive.games.continuous.results import Results
 from derive.games.language import DRAW, STOP, Position
-from derive.games.solution import Solution
+from derive.games.rules import ActionName
+from derive.games.solved import Value
 from derive.inputs import quote
 
 
-class ContinuousSolution(Solution[Certified]):
-    """A state is a ``Position`` with any score, and with ``draws`` if the rules count them."""
-
-    _lacking = "continuous draws have endlessly many states and results. See table() for the play."
-
-    def __init__(self, answer: Answer) -> None:
-        self._answer, self._spec, self._title = answer, answer.spec, answer.spec.title
+class Lookup:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._spec = results.spec
         self._facing: dict[tuple[int, Fraction], Worth] = {}
-
-    @cached_property
-    def seat_values(self) -> tuple[Certified, ...]:
-        return tuple(self._answer.number(value.enclosure) for value in self._answer.results.values)
-
-    @property
-    def expected_draws(self) -> Certified:
-        self._answer.require_no_close_call()
-        if self._answer.results.is_endless:
-            return cast(Certified, math.inf)
-        return self._answer.measure(self._answer.results.draws, "the expected draws")
-
-    @property
-    def bust_chance(self) -> Certified:
-        if self._spec.bust:
-            self._answer.require_no_close_call()
-        return self._answer.measure(self._answer.results.busts, "the chance of bust")
 
     def action(self, state: Position) -> str:
         """The first of the best actions, except that a player who is behind draws if allowed."""
@@ -53,23 +31,13 @@ class ContinuousSolution(Solution[Certified]):
     def best_actions(self, state: Position) -> tuple[str, ...]:
         return one_player.best_of(self._options(state))
 
-    def action_values(self, state: Position) -> dict[str, Certified]:
+    def worths(self, state: Position) -> dict[ActionName, Value]:
         options = self._options(state).items()
         spec, is_start = self._spec, state.score is not None and not self._draws(state)
         if is_start and state.seat < spec.players and spec.ties != "earlier":
             problem = "a later seat could tie on it, and ties of continuous sums are not solved."
             raise InputError("state", f"standing on the start is never best, but {problem}")
-        return {name: self._answer.measure(worth, "this worth") for name, worth in options}
-
-    def table(self) -> list[dict[str, Any]]:
-        """A row for each range of scores, ready for ``pandas.DataFrame``. A seat in it is ahead."""
-        return [
-            {"seat": line.seat, "draws": draws, "low": span.low, "high": span.high}
-            | {"action": span.actions[0], "best_actions": span.actions}
-            for line in self._answer.strategy.lines
-            for draws in line.draws
-            for span in line.spans
-        ]
+        return {name: self._results.measure(worth, "this worth") for name, worth in options}
 
     def _options(self, state: Position) -> dict[str, Piecewise]:
         if not isinstance(state, Position):
@@ -89,7 +57,7 @@ class ContinuousSolution(Solution[Certified]):
         else:
             options = {STOP: seats.standing(worth, to_fmpq(score))}
         if draws != spec.max_draws and not reader.holds(spec.must_stop, score, draws):
-            model = self._answer.model
+            model = self._results.model
             is_above = model.last_choice is not None and to_fmpq(score) > model.last_choice
             if is_above or (draws >= len(model.rules) and not model.repeats):
                 raise _impossible(state, "a lone score with a choice has no chance")
@@ -100,7 +68,7 @@ class ContinuousSolution(Solution[Certified]):
         seat = inputs.integer("seat", state.seat, least=1)
         if seat > self._spec.players or (seat == 1 and state.best is not None):
             raise _impossible(state, "there is no such seat, or nobody before it")
-        worth = self._answer.results.worths[seat - 1]
+        worth = self._results.found.worths[seat - 1]
         if state.best is None:
             return worth
         key = seat, _exact(state.best)
@@ -118,7 +86,7 @@ class ContinuousSolution(Solution[Certified]):
         return 0 if is_start else 1
 
     def _can_occur(self, score: Fraction, draws: int) -> bool:
-        model, place = self._answer.model, to_fmpq(score)
+        model, place = self._results.model, to_fmpq(score)
         if not draws:
             return score == self._spec.start
         if draws > len(model.rules) and not model.repeats:

@@ -1,1 +1,0 @@
-"""The chapter on a game file whose draws are continuous."""

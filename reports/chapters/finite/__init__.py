@@ -1,1 +1,0 @@
-"""The chapter on a finite game, from a file or from Python."""

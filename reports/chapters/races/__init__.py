@@ -1,1 +1,0 @@
-"""The chapter on a race to a target."""
