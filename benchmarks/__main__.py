@@ -20,7 +20,8 @@ def best(job: Job) -> Measurement:
 
 def main(words: list[str]) -> int:
     print(table.HEADER)
-    disagreements, refusals = 0, {}
+    disagreements = 0
+    refusals = {}
     for row in (*rows(), *continuous.rows()):
         if not all(word in f"{row.work} {row.against}" for word in words):
             continue

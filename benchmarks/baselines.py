@@ -158,5 +158,6 @@ def quantecon_job_search(wages):
     steps = np.zeros((2 * wages + 1, wages + 1))
     steps[:wages, wages] = steps[-1, wages] = 1
     steps[wages:-1, :wages] = 1 / wages
-    states, actions = np.r_[offers, offers, wages], np.r_[[0] * wages, [1] * wages, 0]
+    states = np.r_[offers, offers, wages]
+    actions = np.r_[[0] * wages, [1] * wages, 0]
     return DiscreteDP(rewards, steps, 0.99, states, actions).solve().v[0]

@@ -11,8 +11,10 @@ from benchmarks.rows import Row
 from derive import blackjack, games
 from derive.games.language import from_text
 
-_UNIFORM, _EXPONENTIAL = 'draw = "uniform(0, 1)"', 'draw = "exponential(1)"'
-_LATEST, _SUM = 'score = "latest"', 'score = "sum"'
+_UNIFORM = 'draw = "uniform(0, 1)"'
+_EXPONENTIAL = 'draw = "exponential(1)"'
+_LATEST = 'score = "latest"'
+_SUM = 'score = "sum"'
 _TO_1, _TO_2, _TO_3 = (f'bust = "score > {limit}"' for limit in (1, 2, 3))
 WHEEL = (_UNIFORM, _SUM, _TO_1, "max_draws = 2", "players = 3")
 WHEEL_CELLS = 2**15  # the fewest, by powers of two, that get six digits right
@@ -65,7 +67,8 @@ def wheel_on_a_grid(players, cells):
 
     wins = np.ones((1, cells))  # of the leader and of each later seat, by the score to beat
     for _ in range(players):
-        leading, losing = np.insert(wins, 0, 0, axis=0), np.insert(wins, 1, 0, axis=0)
+        leading = np.insert(wins, 0, 0, axis=0)
+        losing = np.insert(wins, 1, 0, axis=0)
         spun = above(leading)
         spins = spun[1] > leading[1]
         behind = scores * (spun + scores * losing)
@@ -100,10 +103,8 @@ def rows():
         yield Row(work, job((alone, digits)), agree=partial(_starts_with, known))
     for players in (3, 6, 10):
         work = f"Continuous: blackjack, {players} players, 30 digits"
-        ours, special = (
-            job(((*alone, f"players = {players}"),)),
-            Job("continuous.blackjack_seats", (players,)),
-        )
+        ours = job(((*alone, f"players = {players}"),))
+        special = Job("continuous.blackjack_seats", (players,))
         yield Row(work, ours, "derive.blackjack", special, None, operator.eq)
 
 

@@ -61,7 +61,8 @@ def solve_command(text):
     """The decimals of ``report solve``, which chooses between exact and certified for itself."""
     from reports.command import cli  # here, so that other jobs are not charged its memory
 
-    out, err = io.StringIO(), io.StringIO()
+    out = io.StringIO()
+    err = io.StringIO()
     with _saved(text) as path, redirect_stdout(out), redirect_stderr(err):
         status = cli.run(["solve", str(path), "--json"])
     if status == 2:

@@ -26,7 +26,8 @@ def iterated_pig(target, tolerance=1e-14):
     wins = np.ones((target + 6, target, target))  # by turn total, own bank and the opponent's
     wins[0] = 0.5
     while True:
-        holds, before = np.ascontiguousarray(1 - wins[0].T), wins[0].copy()
+        holds = np.ascontiguousarray(1 - wins[0].T)
+        before = wins[0].copy()
         for total in [*range(target - 1, 1, -1), 0]:
             short = target - total  # with more banked, this total has won
             rolls = wins[total + 2 : total + 7, :short].sum(axis=0, out=wins[total, :short])

@@ -38,7 +38,8 @@ def latest_roll(sides, draws):
 
 def card_table(cards, target, players):
     """Each seat's chance when all draw positive cards towards ``target``, and ties are split."""
-    deck, seats = Counter(cards), range(1, players + 1)
+    deck = Counter(cards)
+    seats = range(1, players + 1)
 
     @cache
     def turn(seat, best, leaders):
@@ -61,7 +62,8 @@ def card_table(cards, target, players):
         def holding(hand):
             if sum(hand) > target:
                 return turn(seat + 1, best, leaders)
-            stopped, drawn = stand(sum(hand)), draw(hand)
+            stopped = stand(sum(hand))
+            drawn = draw(hand)
             return drawn if drawn[seat - 1] > stopped[seat - 1] + _ROUNDING else stopped
 
         return draw(())

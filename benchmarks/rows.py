@@ -14,7 +14,8 @@ from benchmarks.measure import Job
 from numeric import blackjack as floats
 
 # Solvers load on first use. Like a baseline's library, they are loaded before the clock starts.
-_FINITE, _RACES = ("derive.games.finite",), ("derive.games.races",)
+_FINITE = ("derive.games.finite",)
+_RACES = ("derive.games.races",)
 _COMMAND = ("reports.command.cli", "reports.chapters.game.finite")
 
 
@@ -62,14 +63,10 @@ def _blackjack():
     no_pari = None if shutil.which("gp") else "PARI/GP"
     for digits in (100_000, 1_000_000):
         for players in (2, 6):
-            work, ours = (
-                f"Threshold, {players} players, {digits:,} digits",
-                _threshold(players, digits),
-            )
-            exp, pari = (
-                Job("baselines.arb_exp", (digits,)),
-                Job("baselines.pari", (players, digits)),
-            )
+            work = f"Threshold, {players} players, {digits:,} digits"
+            ours = _threshold(players, digits)
+            exp = Job("baselines.arb_exp", (digits,))
+            pari = Job("baselines.pari", (players, digits))
             yield Row(work, ours, "one Arb exp", exp, 3, _matches_floats(players))
             yield Row(work, ours, "PARI/GP", pari, 1 / 1.5, operator.eq, no_pari)
     for label, players, digits, most in (
@@ -77,10 +74,8 @@ def _blackjack():
         ("10^6", 10**6, 50, 1),
         ("10^100", 10**100, 150, 1),
     ):
-        work, quad = (
-            f"Threshold, {label} players, {digits:,} digits",
-            Job("baselines.mpmath_quad", (digits,)),
-        )
+        work = f"Threshold, {label} players, {digits:,} digits"
+        quad = Job("baselines.mpmath_quad", (digits,))
         agree = operator.eq if players == 2 else _matches_floats(players)
         yield Row(work, _threshold(players, digits), "mpmath quad, 2 players", quad, most, agree)
     yield Row(
@@ -98,10 +93,8 @@ def _blackjack():
 def _new21():
     for points in (2, 10, 20, 30, 50, 100, 1_000, 10_000):
         game = (10_000 + points // 2 - 1, 10_000, points)
-        work, ours = (
-            f"Exact New 21, k = 10,000, W = {points:,}",
-            Job("ours.exact_new21", game, warm=True),
-        )
+        work = f"Exact New 21, k = 10,000, W = {points:,}"
+        ours = Job("ours.exact_new21", game, warm=True)
         window = Job("baselines.integer_window", game, warm=True)
         yield Row(work, ours, "integer window", window, 1 / 10, operator.eq)
         if points in (2, 30, 10_000):
@@ -115,10 +108,8 @@ def _new21():
             )
     for points in (10, 100_000):
         game = (10**6 + points // 2, 10**6, points)
-        work, window = (
-            f"Exact New 21, k = 10^6, W = {points:,}",
-            Job("baselines.float_window", game, warm=True),
-        )
+        work = f"Exact New 21, k = 10^6, W = {points:,}"
+        window = Job("baselines.float_window", game, warm=True)
         yield Row(work, Job("ours.exact_new21", game), "float window", window, 20, close)
     for points in (10, 10_000):
         far, near = (Job("ours.certified_new21", (k, points), warm=True) for k in (10**18, 10**6))

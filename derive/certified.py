@@ -48,7 +48,8 @@ def _arithmetic(
     def forward(left: Any, right: Any) -> Any:
         if not (_is_real(left) and _is_real(right)):
             return NotImplemented
-        one, other = _ends(left), _ends(right)
+        one = _ends(left)
+        other = _ends(right)
         if one is None or other is None:
             return on_floats(float(left), float(right))
         operands = [each for each in (left, right) if isinstance(each, Certified)]
@@ -388,7 +389,8 @@ def enclosure(ball: arb) -> Enclosure:
     """Ends for an Arb ball. Doubling the radius puts the value strictly inside."""
     if not ball.is_finite():
         raise Unbounded(f"the ball {ball} has no finite ends")
-    middle, reach = ball.mid().fmpq(), 2 * ball.rad().fmpq()
+    middle = ball.mid().fmpq()
+    reach = 2 * ball.rad().fmpq()
     return middle - reach, middle + reach
 
 
@@ -434,7 +436,8 @@ def _refine(
 ) -> Iterator[Sequence[Enclosure] | None]:
     """The enclosures at higher and higher precisions, and None where one had no bounds."""
     needed = bits_for(digits)
-    bits, extra = needed, _GUARD_BITS
+    bits = needed
+    extra = _GUARD_BITS
     while True:
         try:
             enclosures = enclose(bits)
@@ -446,7 +449,8 @@ def _refine(
             # Large values and cancellation cost the same number of bits at every precision.
             widest = max(upper - lower for lower, upper in enclosures)
             lost = max(widest.p.bit_length() - widest.q.bit_length() + needed, 0)
-        bits, extra = bits + lost + extra, 3 * extra
+        bits = bits + lost + extra
+        extra = 3 * extra
 
 
 def _round_all(enclosures: Sequence[Enclosure], *places: int) -> tuple[Certified, ...] | None:
@@ -462,7 +466,8 @@ def _round(ends: Enclosure, *places: int) -> Certified | None:
         if lower == upper:
             return Certified(digits, formatter.decimal(lower, digits), ends)
         # The value is above `lower` and below `upper`, so either end may touch a rounding boundary.
-        up, down = fmpz(10) ** max(digits, 0), fmpz(10) ** max(-digits, 0)
+        up = fmpz(10) ** max(digits, 0)
+        down = fmpz(10) ** max(-digits, 0)
         units = (2 * lower.p * up + lower.q * down) // (2 * lower.q * down)
         if 2 * upper.p * up <= (2 * units + 1) * upper.q * down:
             return Certified(digits, formatter.point(units, digits), ends)

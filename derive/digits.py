@@ -16,7 +16,8 @@ _FORMAT = re.compile(r"(?s)(.?[<>^])?([-+ ]?)(0?)(\d*)([,_]?)(?:\.(\d+))?([eEfFg
 
 def rounded_units(value: Rational, digits: int) -> fmpz:
     """``value`` in units of the last decimal place. Exact halves round to even."""
-    top, bottom = fmpz(value.numerator), fmpz(value.denominator)
+    top = fmpz(value.numerator)
+    bottom = fmpz(value.denominator)
     if digits >= 0:
         top *= fmpz(10) ** digits
     else:
@@ -60,7 +61,8 @@ def scientific(value: Rational, figures: int = 3) -> str:
         exponent -= 1
     units = rounded_units(value, figures - 1 - exponent)
     if abs(units) == 10**figures:
-        units, exponent = units // 10, exponent + 1
+        units = units // 10
+        exponent = exponent + 1
     return f"{point(units, figures - 1)}e{exponent}"
 
 
@@ -155,7 +157,8 @@ class Layout(NamedTuple):
         if kind == "e":
             return mantissa, suffix
         if -4 <= int(exponent) < figures:
-            mantissa, suffix = decimal(value, figures - 1 - int(exponent)), ""
+            mantissa = decimal(value, figures - 1 - int(exponent))
+            suffix = ""
         return mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa, suffix
 
 

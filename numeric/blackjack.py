@@ -68,14 +68,17 @@ def simulate(
     if not all(0 <= threshold <= 1 for threshold in thresholds):
         raise InputError("thresholds", "each must lie between 0 and 1.")
     random = generator(trials, seed)
-    best, winner = np.zeros(trials), np.full(trials, -1)
+    best = np.zeros(trials)
+    winner = np.full(trials, -1)
     for seat, threshold in enumerate(thresholds):
         target = np.maximum(best, threshold)
-        totals, playing = np.zeros(trials), np.arange(trials)
+        totals = np.zeros(trials)
+        playing = np.arange(trials)
         while (playing := playing[totals[playing] <= target[playing]]).size:
             totals[playing] += random.random(playing.size)
         stands = totals <= 1
-        best[stands], winner[stands] = totals[stands], seat
+        best[stands] = totals[stands]
+        winner[stands] = seat
     return tuple(estimate(winner == seat, seed) for seat in range(len(thresholds)))
 
 

@@ -69,13 +69,18 @@ class Played(NamedTuple):
 def play(spec: Spec, stops: Stops, trials: int, seed: int) -> Played:
     """Players who are behind draw on. With a start, ``stops`` is also asked before any draw."""
     assert spec.law
-    random, arguments = generator(trials, seed), list(map(float, spec.law.arguments))
+    random = generator(trials, seed)
+    arguments = list(map(float, spec.law.arguments))
     if spec.law.name == "exponential":
         arguments = [1 / arguments[0]]
-    results, made = np.zeros((trials, spec.players)), np.zeros(trials)
-    best, leader = np.full(trials, -np.inf), np.full(trials, -1)
+    results = np.zeros((trials, spec.players))
+    made = np.zeros(trials)
+    best = np.full(trials, -np.inf)
+    leader = np.full(trials, -1)
     for seat in range(spec.players):
-        games, draws, weight = np.arange(trials), 0, 1.0
+        games = np.arange(trials)
+        draws = 0
+        weight = 1.0
         draw = score = np.full(trials, float(spec.start or 0))
         while games.size:
             if draws or spec.start is not None:
@@ -87,14 +92,18 @@ def play(spec: Spec, stops: Stops, trials: int, seed: int) -> Played:
                 )
                 best[games[ends & is_ahead]] = score[ends & is_ahead]
                 leader[games[ends & is_ahead]] = seat
-                games, score = games[~ends], score[~ends]
+                games = games[~ends]
+                score = score[~ends]
                 results[games, seat] -= weight * float(spec.cost)
                 weight *= float(spec.discount)
-            draw, draws = getattr(random, spec.law.name)(*arguments, games.size), draws + 1
+            draw = getattr(random, spec.law.name)(*arguments, games.size)
+            draws = draws + 1
             score = score + draw if spec.is_sum else draw
             made[games] += 1
             lives = evaluate(spec.bust, draw, score, draws) == 0
-            games, draw, score = games[lives], draw[lives], score[lives]
+            games = games[lives]
+            draw = draw[lives]
+            score = score[lives]
     if spec.players > 1:
         results = 1.0 * (leader[:, None] == np.arange(spec.players))
     return Played(results, made, leader < 0)

@@ -22,11 +22,15 @@ class Grid:
 
     def __init__(self, spec: Spec, top: float | None) -> None:
         assert spec.law
-        self.spec, self.law, self.work = spec, spec.law, 0
+        self.spec = spec
+        self.law = spec.law
+        self.work = 0
         low, high = self._range()
         count = _CELLS_ALONE if spec.players == 1 else _CELLS_AT_A_TABLE
         if top is not None:
-            self.top, low, reach = top, float(spec.start or 0), high
+            self.top = top
+            low = float(spec.start or 0)
+            reach = high
             high = top + reach if spec.players == 1 else top
         else:
             self.top = math.inf
@@ -51,14 +55,16 @@ class Grid:
 
     def values(self) -> tuple[float, ...]:
         """The value to each seat."""
-        spec, scores = self.spec, self.scores
+        spec = self.spec
+        scores = self.scores
         if spec.players > 1:
             return self._seats()
         mean = self._turn(lambda draws: evaluate(spec.payoff, scores, scores, draws)[None], 0.0)
         if spec.start is None:
             return (float(mean[0]),)
         start = float(spec.start)
-        stop, draw = evaluate(spec.payoff, start, start, 0), self._net(mean[0])
+        stop = evaluate(spec.payoff, start, start, 0)
+        draw = self._net(mean[0])
         return (float(stop if evaluate(spec.must_stop, start, start, 0) else max(stop, draw)),)
 
     def _seats(self) -> tuple[float, ...]:
@@ -83,20 +89,23 @@ class Grid:
         self, stop: Callable[[int], Floats], bust: Floats | float, behind: Flags | bool = False
     ) -> Floats:
         """The mean results after the first draw. The player chooses by the first of them."""
-        spec, scores = self.spec, self.scores
+        spec = self.spec
+        scores = self.scores
         last = int(spec.max_draws or spec.draws_cap())
         # One seat's ties decide the others' chances, so rounding must not break them.
         slack = 1e-14 if spec.players > 1 else 0
 
         def choose(draws: int, following: Floats) -> Floats:
-            draw, stopping = self._net(self._mean(following, bust, draws + 1)), stop(draws)
+            draw = self._net(self._mean(following, bust, draws + 1))
+            stopping = stop(draws)
             is_free = (evaluate(spec.must_stop, scores, scores, draws) == 0) & (scores < self.top)
             return np.where(is_free & (behind | (draw[0] > stopping[0] + slack)), draw, stopping)
 
         value = stop(last)
         noise = 1e-15 * np.abs(value).max()
         while not spec.max_draws:
-            before, value = value, choose(last, value)
+            before = value
+            value = choose(last, value)
             if np.abs(value - before).max() <= 1e-11 * np.abs(value).max() + noise:
                 break
         for draws in reversed(range(1, last)):
@@ -132,7 +141,8 @@ class Grid:
         return float(self.spec.discount) * mean - float(self.spec.cost)
 
     def _range(self) -> tuple[float, float]:
-        first, second = float(self.law.arguments[0]), float(self.law.arguments[-1])
+        first = float(self.law.arguments[0])
+        second = float(self.law.arguments[-1])
         if self.law.name == "uniform":
             return first, second
         reach = _TAIL[self.law.name]
@@ -142,7 +152,8 @@ class Grid:
 
     def _chances(self, middles: Floats) -> Floats:
         edges = np.append(middles - self.width / 2, middles[-1] + self.width / 2)
-        first, second = float(self.law.arguments[0]), float(self.law.arguments[-1])
+        first = float(self.law.arguments[0])
+        second = float(self.law.arguments[-1])
         if self.law.name == "uniform":
             return np.diff(((edges - first) / (second - first)).clip(0, 1))
         if self.law.name == "exponential":

@@ -18,12 +18,14 @@ def value_iteration(*, sides: int = 20, cost: Amount = 1) -> float:
     >>> round(value_iteration(), 6)
     15.166667
     """
-    sides, price = drawable("sides", sides, least=1), float(inputs.cost(cost))
+    sides = drawable("sides", sides, least=1)
+    price = float(inputs.cost(cost))
     if sides * sides**0.5 <= _MOST_STEPS:
         faces = np.arange(1.0, sides + 1)
         value = float(faces.mean())
         for _ in range(_MOST_STEPS // (sides + 5000)):
-            previous, value = value, float(np.maximum(faces, value - price).mean())
+            previous = value
+            value = float(np.maximum(faces, value - price).mean())
             if value - previous <= 1e-15 * value:
                 return value
     raise LimitError("sides", f"value iteration does not settle within {_MOST_STEPS:,} steps.")
@@ -33,11 +35,13 @@ def simulate(
     *, threshold: int, sides: int = 20, cost: Amount = 1, trials: int = TRIALS, seed: int = 0
 ) -> Estimate:
     """The mean winnings from banking the first roll above ``threshold``."""
-    sides, price = drawable("sides", sides, least=1), float(inputs.cost(cost))
+    sides = drawable("sides", sides, least=1)
+    price = float(inputs.cost(cost))
     if inputs.integer("threshold", threshold, least=0) >= sides:
         raise InputError("threshold", "no face is above it, so play would never end.")
     random = generator(trials, seed)
-    winnings, playing = np.zeros(trials), np.arange(trials)
+    winnings = np.zeros(trials)
+    playing = np.arange(trials)
     while playing.size:
         faces = random.integers(1, sides, playing.size, endpoint=True)
         banks = faces > threshold

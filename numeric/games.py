@@ -52,13 +52,15 @@ def _iterate(game: Game, table: Table) -> Floats:
     """The start's value to each seat, and last the chance of meeting a state that was cut short."""
     from scipy import sparse
 
-    size, actions = len(table.seats), len(table.owners)
+    size = len(table.seats)
+    actions = len(table.owners)
     action = np.repeat(np.arange(actions), np.diff(table.starts))
     step = sparse.csr_array((table.chances, (action, table.targets)), (actions, size + 1))
     means = np.add.reduceat(table.chances[:, None] * table.rewards, table.starts[:-1])
     rewards = np.column_stack([-means if game.minimize else means, table.owners >= table.explored])
     first = np.searchsorted(table.owners, np.arange(size))
-    rows, seats = np.arange(actions), table.seats[table.owners]
+    rows = np.arange(actions)
+    seats = table.seats[table.owners]
     scale = float(np.abs(table.rewards).max()) or 1.0
     is_safe = np.ones(actions, bool) if game.discount != 1 else _safe_actions(step, table)
     step = sparse.csr_array(sparse.diags_array(is_safe * table.discounts) @ step)
@@ -90,7 +92,8 @@ def _safe_actions(step: "csr_array", table: Table) -> NDArray[np.bool_]:
 
     end = len(table.seats)
     actions = np.repeat(np.arange(len(table.owners)), np.diff(table.starts))
-    is_safe, count = np.ones(len(table.owners), bool), -1
+    is_safe = np.ones(len(table.owners), bool)
+    count = -1
     while count != (count := int(np.count_nonzero(is_safe))):
         used = is_safe[actions]
         links = np.ones(np.count_nonzero(used)), (table.targets[used], table.owners[actions[used]])
@@ -114,7 +117,8 @@ def simulate(
 
 def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
     """The result of each game, with a column for each seat."""
-    random, table = generator(trials, seed), tables.following(game, rule)
+    random = generator(trials, seed)
+    table = tables.following(game, rule)
     ended = len(table.seats)
     # Each state has one action, so state s owns the stretch from s to s + 1.
     bounds = np.concatenate(
@@ -123,8 +127,10 @@ def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
             for s, shares in enumerate(np.split(table.chances, table.starts[1:-1]))
         ]
     )
-    totals, playing = np.zeros((trials, game.players)), np.arange(trials)
-    states, moves = np.zeros(trials, dtype=np.intp), 0
+    totals = np.zeros((trials, game.players))
+    playing = np.arange(trials)
+    states = np.zeros(trials, dtype=np.intp)
+    moves = 0
     factors = np.ones(trials)
     while playing.size:
         if (moves := moves + playing.size + _ROUND) > _MOST_PLAYED:
@@ -132,7 +138,10 @@ def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
         drawn = np.searchsorted(bounds, states + random.random(playing.size), side="right")
         drawn = drawn.clip(table.starts[states], table.starts[states + 1] - 1)
         totals[playing] += factors[:, None] * table.rewards[drawn]
-        factors, states = factors * table.discounts[states], table.targets[drawn]
+        factors = factors * table.discounts[states]
+        states = table.targets[drawn]
         goes_on = (states != ended) & (factors > FADED)
-        playing, states, factors = playing[goes_on], states[goes_on], factors[goes_on]
+        playing = playing[goes_on]
+        states = states[goes_on]
+        factors = factors[goes_on]
     return totals

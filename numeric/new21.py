@@ -20,7 +20,9 @@ class Counted(NamedTuple):
 def recursion_tree(*, n: int = 21, k: int = 17, max_points: int = 10) -> Counted:
     """Follow every sequence of draws. The work grows exponentially with k."""
     n, k, max_points = _game(n, k, max_points)
-    total, work, paths = 0.0, 0, [(0, 1.0)]
+    total = 0.0
+    work = 0
+    paths = [(0, 1.0)]
     while paths:
         score, chance = paths.pop()
         work += 1
@@ -35,7 +37,8 @@ def memoised_search(*, n: int = 21, k: int = 17, max_points: int = 10) -> Counte
     """Search depth first, and expand each score only once. The work is about k * max_points."""
     n, k, max_points = _game(n, k, max_points)
     known: dict[int, float] = {}
-    work, path = 1, [(0, iter(range(1, max_points + 1)))]
+    work = 1
+    path = [(0, iter(range(1, max_points + 1)))]
     while path:
         score, draws = path[-1]
         if score >= k:
@@ -71,12 +74,14 @@ def simulate(
     """The share of games whose final score is at most ``n``."""
     n, k, max_points = _game(n, k, max_points)
     random = generator(trials, seed)
-    scores, playing = np.zeros(trials, dtype=np.int64), np.arange(trials)
+    scores = np.zeros(trials, dtype=np.int64)
+    playing = np.arange(trials)
     while (playing := playing[scores[playing] < k]).size:
         scores[playing] += random.integers(1, max_points, playing.size, endpoint=True)
     return estimate(scores <= n, seed)
 
 
 def _game(n: int, k: int, max_points: int) -> tuple[int, int, int]:
-    k, max_points = drawable("k", k, least=0), drawable("max_points", max_points, least=1)
+    k = drawable("k", k, least=0)
+    max_points = drawable("max_points", max_points, least=1)
     return min(inputs.integer("n", n, least=0), k + max_points), k, max_points

@@ -31,7 +31,8 @@ class _Turn:
     """Every stage that a player with nothing banked can meet, each before all that it leads to."""
 
     def __init__(self, rules: RaceRules) -> None:
-        self.rules, self.shape = rules, (rules.target, rules.target if rules.players == 2 else 1)
+        self.rules = rules
+        self.shape = (rules.target, rules.target if rules.players == 2 else 1)
         self.actions: dict[_Stage, dict[ActionName, list[tuple[float, _Stage]]]] = {}
         self.in_hand: dict[_Stage, Number] = {}  # what ending the turn at once can bank
         waiting = [start := _Stage(rules.turn.start, 0)]
@@ -93,7 +94,8 @@ def value_iteration(rules: RaceRules, rule: Rule | None = None) -> float:
 
 def _tabulated(turn: _Turn, rule: Rule) -> dict[_Stage, Any]:
     """By stage and both banks, the place of the rule's action wherever the rule can lead."""
-    places, reached = {}, {stage: np.zeros(turn.shape, bool) for stage in turn.stages}
+    places = {}
+    reached = {stage: np.zeros(turn.shape, bool) for stage in turn.stages}
     reached[turn.start][:] = True
     for stage in turn.stages:
         asked = reached[stage][: max(int(turn.rules.target - turn.in_hand[stage]), 0)]
@@ -108,7 +110,8 @@ def _tabulated(turn: _Turn, rule: Rule) -> dict[_Stage, Any]:
 
 def _sweep(turn: _Turn, banking: Floats, won: float, places: dict[_Stage, Any] | None) -> Floats:
     """One more turn, from what it is worth to end a turn with each total banked."""
-    target, worths = turn.rules.target, dict[_Stage, Floats]()
+    target = turn.rules.target
+    worths = dict[_Stage, Floats]()
     banking = np.concatenate([banking, np.full(turn.shape, won)])
     for stage in reversed(turn.stages):
         points = min(int(turn.in_hand[stage]), target)
@@ -130,8 +133,10 @@ def _sweep(turn: _Turn, banking: Floats, won: float, places: dict[_Stage, Any] |
 
 def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
     """The turns that each game lasts, when ``rule`` names every action of both seats."""
-    random, turn = generator(trials, seed), _Turn(rules)
-    stages, numbers = turn.stages, {stage: n for n, stage in enumerate(turn.stages)}
+    random = generator(trials, seed)
+    turn = _Turn(rules)
+    stages = turn.stages
+    numbers = {stage: n for n, stage in enumerate(turn.stages)}
     actions = [outcomes for stage in stages for outcomes in turn.actions[stage].values()]
     first = np.cumsum([0] + [len(turn.actions[stage]) for stage in stages])
     in_hand = np.array([int(min(turn.in_hand[stage], rules.target)) for stage in stages])
@@ -140,7 +145,8 @@ def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
     last = np.cumsum(list(map(len, actions))) - 1
     targets = np.array([numbers[to] for outcomes in actions for _, to in outcomes])
     places = np.full((len(stages), *turn.shape, rules.players), -1, np.int32)
-    results, moves = np.zeros(trials), 0
+    results = np.zeros(trials)
+    moves = 0
     games = np.zeros((5, trials), int)  # number, stage, banked, opponent, turns played
     games[0] = np.arange(trials)
     while games.size:
@@ -163,7 +169,8 @@ def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
         has_won = total >= rules.target
         results[games[0, has_won]] = turns[has_won] + 1
         ended = first[stage] == first[stage + 1]
-        stage[ended], banked[ended] = 0, total[ended]
+        stage[ended] = 0
+        banked[ended] = total[ended]
         turns += ended
         if rules.players == 2:
             banked[ended], opponent[ended] = opponent[ended], banked[ended]

@@ -41,11 +41,15 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
         raise InputError(game.spec.place, problem)
     states: list[Any] = [game.start]
     index: dict[Any, int] = {Ending.END: -1, Ending.BUST: -1, game.start: 0}
-    seats, owners, starts = [], [], [0]
+    seats = []
+    owners = []
+    starts = [0]
     targets: list[int] = []
     chances: list[float] = []
     rewards: list[float] = []
-    discounts, discount, explored = [], float(game.discount), 0
+    discounts = []
+    discount = float(game.discount)
+    explored = 0
     for number, state in enumerate(states):
         actions, seat = _offered(game, state, rule)
         if stop_after and len(targets) > stop_after:

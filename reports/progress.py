@@ -41,7 +41,8 @@ def shown() -> Iterator[None]:
     )
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         console.show_cursor()  # Ctrl-C may leave no chance to bring it back
-        task, drawn = bar.add_task(""), -1.0
+        task = bar.add_task("")
+        drawn = -1.0
 
         def show(step: str) -> None:
             # FLINT keeps Rich's thread waiting, so draw before a long call, but not too often.

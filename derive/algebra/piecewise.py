@@ -86,7 +86,8 @@ class Piecewise:
         """The function of x that is this one's value at x + step."""
         if not step:
             return self
-        cuts, moved = tuple(cut - step for cut in self.cuts), X + step
+        cuts = tuple(cut - step for cut in self.cuts)
+        moved = X + step
         return Piecewise(cuts, tuple(poly(moved) for poly in self.polys), self.error)
 
     def mirrored(self) -> "Piecewise":
@@ -104,7 +105,8 @@ class Piecewise:
 
     def between(self, low: fmpq, high: fmpq) -> "Piecewise":
         """``on`` for one interval, which needs only a slice."""
-        first, last = bisect_right(self.cuts, low), bisect_left(self.cuts, high)
+        first = bisect_right(self.cuts, low)
+        last = bisect_left(self.cuts, high)
         ends = low, *self.cuts[first:last], high, None
         polys = ZERO.polys + self.polys[first : last + 1] + ZERO.polys
         return assembled(zip(ends, polys, strict=True), self.error)
@@ -122,7 +124,8 @@ class Piecewise:
             area = poly.integral()
             if start is not None:
                 level, change = shorten((parts[-1][1] - area)(start), bits)
-                area, error = area + level, error + change
+                area = area + level
+                error = error + change
             parts.append((end, area))
         return assembled(parts, error)
 
@@ -134,7 +137,9 @@ def constant(value: fmpq | int, error: fmpq | int = 0) -> Piecewise:
     return Piecewise((), (fmpq_poly([value]),), fmpq(error))
 
 
-ZERO, ONE, IDENTITY = constant(0), constant(1), Piecewise((), (X,))
+ZERO = constant(0)
+ONE = constant(1)
+IDENTITY = Piecewise((), (X,))
 
 
 def interval(low: Limit, high: Limit) -> Piecewise:
@@ -154,11 +159,13 @@ def aligned(*functions: Piecewise) -> Iterator[tuple[Any, ...]]:
     events = [(cut, index) for index, f in enumerate(functions) for cut in f.cuts]
     events.sort(key=itemgetter(0))
     remaining = [iter(f.polys) for f in functions]
-    polys, low = [next(each) for each in remaining], None
+    polys = [next(each) for each in remaining]
+    low = None
     for cut, index in events:
         if low is None or low < cut:
             yield low, cut, *polys
-        polys[index], low = next(remaining[index]), cut
+        polys[index] = next(remaining[index])
+        low = cut
     yield low, None, *polys
 
 
@@ -180,7 +187,8 @@ def maximum(one: Piecewise, other: Piecewise, bits: int) -> Piecewise:
 
     Where their order is in doubt either may be taken, and the gap between them joins the error.
     """
-    parts, loss = [], fmpq(0)
+    parts = []
+    loss = fmpq(0)
     for low, high, p, q in aligned(one, other):
         stretches = signs(p - q, low, high, fmpq(0), bits)
         order = next((stretch.sign for stretch in stretches if stretch.sign), 1)

@@ -25,7 +25,8 @@ def unit(bits: int) -> fmpq:
 def frame(low: fmpq, high: fmpq) -> tuple[fmpq, fmpq]:
     """The centre and radius of a slightly wider interval. Its short ends keep the numbers short."""
     step = unit(_FRAME_BITS - magnitude(high - low))
-    left, right = (low / step).floor() * step, (high / step).ceil() * step
+    left = (low / step).floor() * step
+    right = (high / step).ceil() * step
     return (left + right) / 2, (right - left) / 2
 
 

@@ -25,8 +25,10 @@ class Ratio:
     def __init__(self, top: fmpq_poly, bottom: fmpq_poly = _ONE) -> None:
         if not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
-            top, bottom = top // common, bottom // common
-        self.top, self.bottom = top, bottom
+            top = top // common
+            bottom = bottom // common
+        self.top = top
+        self.bottom = bottom
 
     @staticmethod
     def of(number: int | Fraction | fmpq) -> "Ratio":
@@ -78,4 +80,6 @@ class Ratio:
         return isinstance(other, Ratio) and (self.top, self.bottom) == (other.top, other.bottom)
 
 
-ZERO, ONE, PARAMETER = Ratio.of(0), Ratio.of(1), Ratio(fmpq_poly([0, 1]))
+ZERO = Ratio.of(0)
+ONE = Ratio.of(1)
+PARAMETER = Ratio(fmpq_poly([0, 1]))

@@ -34,7 +34,8 @@ class Root:
     """The ends are equal if the number is rational. Otherwise they close in as need arises."""
 
     def __init__(self, polynomial: fmpz_poly, low: fmpq, high: fmpq) -> None:
-        self.polynomial, self.ends = polynomial, (low, high)
+        self.polynomial = polynomial
+        self.ends = (low, high)
 
     @staticmethod
     def of(number: fmpq) -> "Root":
@@ -76,15 +77,21 @@ class Root:
 
     def within(self, bits: int) -> Enclosure:
         """Ends at most 2^-bits apart. The secant picks one of ever more parts of the interval."""
-        (low, high), value, parts = self.ends, fmpq_poly(self.polynomial), fmpz(4)
+        low, high = self.ends
+        value = fmpq_poly(self.polynomial)
+        parts = fmpz(4)
         while (high - low) * 2**bits > 1:
             parts = min(parts, fmpz(2) ** ((high - low) * 2**bits).floor().bit_length())
-            step, at_low = (high - low) / parts, value(low)
+            step = (high - low) / parts
+            at_low = value(low)
             guess = low + step * (parts * at_low / (at_low - value(high))).floor()
             if value(guess) * value(guess + step) < 0:
-                low, high, parts = guess, guess + step, parts**2
+                low = guess
+                high = guess + step
+                parts = parts**2
             else:
-                middle, parts = (low + high) / 2, fmpz(4)
+                middle = (low + high) / 2
+                parts = fmpz(4)
                 low, high = (low, middle) if at_low * value(middle) < 0 else (middle, high)
         self.ends = low, high
         return self.ends
@@ -127,7 +134,8 @@ class Root:
 
 def first_root(polynomial: fmpq_poly, after: Root, limit: Root, *, crossing: bool) -> Root:
     """The least root above ``after``, or else ``limit``. Only one of odd order is a crossing."""
-    low, high = after.ends[0], limit.ends[1]
+    low = after.ends[0]
+    high = limit.ends[1]
     if _variations(polynomial, low, high):
         for factor, order in polynomial.numer().factor()[1]:
             for root in () if crossing and order % 2 == 0 else _isolate(factor, low, high):

@@ -72,7 +72,8 @@ def _sign(value: fmpq, error: fmpq | int = 0) -> int:
 
 
 def _around_rational_roots(poly: fmpq_poly, low: fmpq, high: fmpq, step: fmpq) -> Iterator[Stretch]:
-    roots, factor = [], fmpq_poly([1])
+    roots = []
+    factor = fmpq_poly([1])
     for root, order in poly.roots():
         factor *= (X - root) ** order
         roots.append(root)
@@ -106,11 +107,13 @@ def _halving(poly: fmpq_poly, low: fmpq, high: fmpq, error: fmpq, step: fmpq) ->
 
 def _crossing(poly: fmpq_poly, low: fmpq, high: fmpq, step: fmpq) -> tuple[fmpq, fmpq]:
     """Two close points: a rising ``poly`` is negative before the first, positive after the last."""
-    below, above = poly(low), poly(high)
+    below = poly(low)
+    above = poly(high)
     if below >= 0 or above <= 0:
         return (low, low) if below >= 0 else (high, high)
     slope = poly.derivative()
-    guess, move = low - below * (high - low) / (above - below), high - low
+    guess = low - below * (high - low) / (above - below)
+    move = high - low
     while (first := (low / step).floor() + 1) <= (last := (high / step).ceil() - 1):
         point = min(max((guess / step).floor(), first), last) * step
         value = poly(point)

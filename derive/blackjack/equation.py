@@ -41,7 +41,8 @@ def closed(n: int, point: Point, e: Number, bits: int) -> tuple[Number, Number]:
         partial_sum = powers[j - 1]
         for i in range(j, 1, -1):  # Horner's rule on the coefficients keeps the multipliers small
             partial_sum = partial_sum * j / i + powers[i - 2]
-        factor, divisor = (-1) ** j * math.perm(n, j), j ** (j + 1)
+        factor = (-1) ** j * math.perm(n, j)
+        divisor = j ** (j + 1)
         at_one = (at_one + (0 * x + factor) / divisor) * e
         at_a = (at_a + (1 + j * partial_sum) * factor / divisor) * exp_a
     return x + at_one - at_a, 0 * x
@@ -59,8 +60,11 @@ def series(n: int, point: Point, e: Number, bits: int) -> tuple[Number, Number]:
     if not (0 <= x < 1 and w < 1):  # past x = 1, the inversion would follow the wrong branch
         raise ProofError("the series for the integral holds only for a threshold in (0, 1]")
     edge = all_bust * (1 - w)
-    beta, scale, total = (1 - edge) / (n + 1), 0 * x + 1, 0 * x
-    inverse_e, count = 1 / e, _terms(n, bits)
+    beta = (1 - edge) / (n + 1)
+    scale = 0 * x + 1
+    total = 0 * x
+    inverse_e = 1 / e
+    count = _terms(n, bits)
     for k in range(1, count + 1):
         scale = scale * inverse_e / k
         total += k**k * scale * beta

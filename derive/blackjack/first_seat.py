@@ -23,7 +23,9 @@ def enclose(n: int, threshold: fmpq, bits: int) -> arb:
         a = arb(threshold)
         if n == 0:
             return (1 - a) * a.exp()
-        total, high, constant = arb(0), arb(1), arb(1)
+        total = arb(0)
+        high = arb(1)
+        constant = arb(1)
         for j in range(n, 0, -1):
             low = root.enclose(j - 1, working)
             if not low < high:
@@ -32,7 +34,8 @@ def enclose(n: int, threshold: fmpq, bits: int) -> arb:
             total += constant * piece
             if low < a:
                 break
-            high, constant = low, constant * (1 - (1 - low) * low.exp())
+            high = low
+            constant = constant * (1 - (1 - low) * low.exp())
         return a.exp() * total
 
 

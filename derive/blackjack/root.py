@@ -28,7 +28,8 @@ def enclose(n: int, bits: int) -> arb:
     scale = n.bit_length() + 2  # g^n changes over distances of about 1 / (e n)
     ladder = [rung + scale for rung in doubling(_SEED_BITS, max(bits - scale, _SEED_BITS) + 8)]
     final = ladder[-1] + equation.choose(n, ladder[-1])[1]
-    x, accuracy = _seed(n), _SEED_BITS + scale
+    x = _seed(n)
+    accuracy = _SEED_BITS + scale
     anchor = None
     for rung in ladder:
         form, spare, _ = equation.choose(n, rung)
@@ -50,7 +51,8 @@ def enclose(n: int, bits: int) -> arb:
         if not near.contains_interior(step):
             raise ProofError("Newton's method left the interval that proves it")
         with precision(rung + 8):
-            x, accuracy = x + step, rung
+            x = x + step
+            accuracy = rung
     with precision(final):
         return 1 - x
 

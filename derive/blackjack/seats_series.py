@@ -20,7 +20,8 @@ class _Piece:
     """One piece, with the density on it of the best total so far."""
 
     def __init__(self, low: arb, high: arb, opponents: int, bits: int) -> None:
-        middle, self.radius = (low + high) / 2, (high - low) / 2
+        middle = (low + high) / 2
+        self.radius = (high - low) / 2
         self.length = _length(float(self.radius) * (3 * opponents + 3), bits)
         terms = [middle.exp()]
         for k in range(1, self.length + 1):
@@ -52,20 +53,23 @@ def chances(thresholds: Sequence[arb], bits: int) -> list[arb]:
     wins = []
     with precision(bits):
         pieces: list[_Piece] = []
-        high, nobody_stands = arb(1), arb(1)
+        high = arb(1)
+        nobody_stands = arb(1)
         for opponents in reversed(range(len(thresholds))):
             low = thresholds[opponents]
             pieces.insert(0, _Piece(low, high, opponents, bits))
             # The density with which this seat takes the lead at t: it is the first to stand,
             # or it passes a best total s < t, landing at t with density e^s.
-            lead, win = nobody_stands * low.exp(), arb(0)
+            lead = nobody_stands * low.exp()
+            win = arb(0)
             for piece in pieces:
                 leads = piece.integral(piece.times(piece.density, piece.exp)) + lead
                 win += piece.integral(leads * piece.all_bust.pop())(1)
                 piece.density = piece.times(piece.density, piece.bust) + leads
                 lead = leads(1)
             wins.append(win)
-            high, nobody_stands = low, nobody_stands * (1 - (1 - low) * low.exp())
+            high = low
+            nobody_stands = nobody_stands * (1 - (1 - low) * low.exp())
     return wins
 
 
@@ -77,7 +81,8 @@ def seconds(players: int, bits: int) -> float:
 
 def _length(growth: float, bits: int) -> int:
     """How many terms to keep. A poor guess only widens the balls."""
-    length, size = 1, arb(1)
+    length = 1
+    size = arb(1)
     while size > fmpq(1, 2**bits):
         size *= min(growth + length**0.5, growth * (1 + length / 4)) / length
         length += 1

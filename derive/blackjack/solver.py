@@ -48,7 +48,8 @@ def win_chance(*, players: int = 2, threshold: Amount | Certified, digits: int =
     """
     players, digits = _table(players, digits)
     if isinstance(threshold, Certified):
-        low, high = to_fmpq(threshold.lower), to_fmpq(threshold.upper)
+        low = to_fmpq(threshold.lower)
+        high = to_fmpq(threshold.upper)
     else:
         low = high = inputs.amount("threshold", threshold)
     if high < 0 or low > 1:
@@ -73,7 +74,8 @@ def win_chance(*, players: int = 2, threshold: Amount | Certified, digits: int =
 
 def chance_against_chasers(players: int, threshold: Amount, digits: int) -> Certified:
     """``win_chance`` at a small table whose later seats stand as soon as they are ahead."""
-    n, total = players - 1, inputs.amount("threshold", threshold)
+    n = players - 1
+    total = inputs.amount("threshold", threshold)
     return certify(
         lambda bits: [enclosure(first_seat.enclose_against_chasers(n, total, bits))], digits
     )[0]

@@ -114,7 +114,9 @@ def closed_form(*, players: int = 2) -> "sympy.Expr":
     players = inputs.integer("players", players, least=1)
     limits.CLOSED_FORM_PLAYERS.check("players", players)
     steps = derivation()
-    a, (s,), n = steps.a, steps.bust.lhs.args, players - 1
+    a = steps.a
+    (s,) = steps.bust.lhs.args
+    n = players - 1
     exp = sympy.Dummy()
     power = sympy.Poly(steps.bust.rhs.subs(sympy.exp(s), exp) ** n, exp)
     antiderivative = sympy.S.Zero

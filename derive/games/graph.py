@@ -19,7 +19,9 @@ from derive.games.budget import Budget
 from derive.games.rules import Number, State
 from derive.inputs import quote
 
-END, BUST = -2, -1  # while a graph is being built; modulo size + 2 they are the endings
+# While a graph is being built. Modulo size + 2, these are the endings.
+END = -2
+BUST = -1
 UNPAID = -1  # in place of a row of the amounts
 NO_STATE = -1  # the origin of a node that only holds a large draw, for states to share
 
@@ -148,7 +150,8 @@ class Graph:
     def reordered(self, nodes: Indices) -> "Graph":
         """These nodes, in this order. They must lead to no others."""
         places = np.empty(self.size + 2, np.intp)
-        places[nodes], places[-2:] = np.arange(len(nodes)), (len(nodes), len(nodes) + 1)
+        places[nodes] = np.arange(len(nodes))
+        places[-2:] = (len(nodes), len(nodes) + 1)
         graph = self._with_actions(*members(self.first_action, nodes))
         return replace(
             graph,

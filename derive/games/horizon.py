@@ -62,7 +62,8 @@ def steps(program: Program, domain: Ordered, score: Any) -> Iterator[Step]:
 
     Raises ``Unsettled`` if a draw may lead lower, or a formula has no one value in the domain.
     """
-    draw, last = program.action(DRAW), int(counts(program))
+    draw = program.action(DRAW)
+    last = int(counts(program))
     assert draw.faces
     read = _Reader(domain)
     weights = {face: read(tree, {}) for face, tree in draw.faces.weight_trees.items()}
@@ -70,7 +71,9 @@ def steps(program: Program, domain: Ordered, score: Any) -> Iterator[Step]:
     total = sum(weights.values(), domain.lift(0))
     factor = domain.divide(read(program.discount.tree, {}), total)
     for draws in range(1 if program.opening else 0, last + 1):
-        paid, is_exact, is_steady = domain.lift(0), True, True
+        paid = domain.lift(0)
+        is_exact = True
+        is_steady = True
         for face, weight in weights.items():
             after = _after(program, read, score, face, min(draws + 1, last))
             busts = read.verdict(draw.bust, after)
@@ -115,7 +118,8 @@ def find(program: Program) -> Number | None:
 
 def ends_at_large_scores(program: Program) -> bool:
     """Whether the rules themselves end every turn whose score keeps growing."""
-    draw, domain = program.action(DRAW), _LargeScores()
+    draw = program.action(DRAW)
+    domain = _LargeScores()
     last = max(formula.draws_cap for formula in program.formulas())
     if last == math.inf or not _is_affordable(program):
         return False

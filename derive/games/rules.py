@@ -47,7 +47,8 @@ class Draw:
 
 Effect = Outcome | Draw
 
-_END, _BUST = Ending.END, Ending.BUST
+_END = Ending.END
+_BUST = Ending.BUST
 _SHORT = 2**64  # a fraction of such numbers needs no check of its length
 _new = tuple.__new__  # twice as quick as calling Outcome
 
@@ -148,7 +149,8 @@ def chosen_by(rule: Rule, state: State, offered: Iterable[ActionName]) -> Action
 def _apart(
     first: str, pairs: Iterable[tuple[Amount, Outcome]]
 ) -> tuple[list[Amount], list[Outcome]]:
-    amounts, outcomes = [], []
+    amounts = []
+    outcomes = []
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[1], Outcome):
             raise InputError(first, f"takes ({first}, outcome) pairs, not {quote(pair)}.")

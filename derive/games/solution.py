@@ -31,7 +31,8 @@ class Score(Generic[N]):
     loss: N
 
     def _repr_latex_(self) -> str:
-        value, loss = _tex(self.value), _tex(self.loss)
+        value = _tex(self.value)
+        loss = _tex(self.loss)
         return rf"$\text{{Value }} {value}, \text{{ loss }} {loss}$"
 
 

@@ -59,9 +59,11 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
                 place, f"the dash in {quote(text)} could join a mixed number or subtract. {way_out}"
             )
     elif match := _POWER.fullmatch(body):
-        base, exponent = fmpz(match[1]), int(match[2])
+        base = fmpz(match[1])
+        exponent = int(match[2])
         limits.FRACTION_DIGITS.check(place, exponent * base.bit_length() // 4)
-        value, places = fmpq(base**exponent), 0
+        value = fmpq(base**exponent)
+        places = 0
     elif match := _DECIMAL.fullmatch(_with_point(body, text, place, whole)):
         decimals = match[2] or ""
         places = len(decimals) - int(match[3] or 0)
@@ -71,7 +73,8 @@ def read_number(text: str, place: str, *, whole: bool = False) -> Written:
         example = "a whole number such as 20" if whole else "a number such as 2, 0.5 or 1/3"
         raise InputError(place, f"cannot read {quote(text)}. Write {example}.")
     if percent:
-        value, places = value / 100, None if places is None else places + 2
+        value = value / 100
+        places = None if places is None else places + 2
     return Written(to_fraction(-value if sign == "-" else value), places, percent)
 
 

@@ -34,10 +34,12 @@ def terms(k: int, points: int, good: int) -> Iterator[Term]:
     highs = _binomials(k - step + good - 1, points)
     lows = _binomials(k - step - 1, points)
     for j, binomial in enumerate(_binomials(k - 1, points)):
-        sign, top = (-1) ** j, k - 1 - j * step
+        sign = (-1) ** j
+        top = k - 1 - j * step
         yield Term(sign * good * binomial, top, top + j + 1)
         # Next, minus this j's share of C(f - W - 1) / W, summed over the good scores f.
-        high, low = top - step + good, top - step
+        high = top - step + good
+        low = top - step
         if high < 0:
             continue
         at_high = next(highs)
@@ -71,7 +73,8 @@ def exact_sum(summands: Iterator[Term], k: int, points: int) -> fmpz:
     power = cache(lambda base, exponent: fmpz(base) ** exponent)
 
     def add(one: Term, other: Term) -> Term:
-        up, down = min(one.up, other.up), max(one.down, other.down)
+        up = min(one.up, other.up)
+        down = max(one.down, other.down)
         left, right = (
             term.factor * power(points + 1, term.up - up) * power(points, down - term.down)
             for term in (one, other)
@@ -96,7 +99,8 @@ def exact_sum(summands: Iterator[Term], k: int, points: int) -> fmpz:
 def enclose(k: int, points: int, good: int, bits: int) -> Enclosure:
     """The same sum in balls, for when the fraction would be too long."""
     with precision(_working_bits(k, points, bits)):
-        above, below = arb(points + 1), arb(points)
+        above = arb(points + 1)
+        below = arb(points)
         balls = (factor * above**up / below**down for factor, up, down in terms(k, points, good))
         return enclosure(sum(balls, arb(0)))
 
@@ -106,7 +110,8 @@ def seconds(k: int, points: int, bits: int) -> float:
     rounds = k // points + 1
     if rounds > 10**6:
         return math.inf
-    inner, words = min(rounds, points), 1 + k.bit_length() / 64
+    inner = min(rounds, points)
+    words = 1 + k.bit_length() / 64
     summing = rounds * inner * (3e-7 + 5e-10 * inner * words**2)
     product = limits.product_seconds(_working_bits(k, points, bits))
     return summing + 8 * rounds * min(k.bit_length(), 200) * product

@@ -37,8 +37,10 @@ def enclose(k: int, points: int, good: int, bits: int) -> Enclosure:
     """Enclose the chance. However close it is to its limit, the side that it lies on is kept."""
     if k < _FEWEST_ROUNDS * points or not 0 < good < points:
         raise ProofError("the sum over the roots needs k >= 2W, and a chance that is not 0 or 1")
-    pairs, working = _pairs(k, points, bits), _working_bits(k, points, bits)
-    centre, tiny = limit(points, good), fmpq(1, fmpz(2) ** bits)
+    pairs = _pairs(k, points, bits)
+    working = _working_bits(k, points, bits)
+    centre = limit(points, good)
+    tiny = fmpq(1, fmpz(2) ** bits)
     with precision(working):
         offset = arb(0)
         for j in range(1, pairs + 1):

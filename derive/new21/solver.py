@@ -41,7 +41,8 @@ def distribution(*, k: int = 17, max_points: int = 10) -> dict[int, Fraction]:
     k, points, _ = _game(0, k, max_points)
     if k == 0 or points == 1:
         return {k: from_coprime(1, 1)}
-    size, way_out = fraction_digits(k, points), "Ask probability for the scores that matter."
+    size = fraction_digits(k, points)
+    way_out = "Ask probability for the scores that matter."
     limits.DISTRIBUTION_SCORES.check("max_points", points, way_out)
     limits.FRACTION_DIGITS.check("k", size, way_out)
     limits.DISTRIBUTION_DIGITS.check("k", size * points, way_out)
@@ -117,7 +118,8 @@ def _routes(k: int, points: int, bits: int) -> Iterator[tuple[float, _Route]]:
 
 
 def _enclose_fraction(k: int, points: int, good: int, bits: int) -> Enclosure:
-    weight, total = _weight(k, points, good), fmpz(points) ** k
+    weight = _weight(k, points, good)
+    total = fmpz(points) ** k
     if total.bit_length() <= 4 * bits:
         return (chance := fmpq(weight, total)), chance
     unit = fmpq(1, fmpz(2) ** bits)
@@ -135,7 +137,9 @@ def _short_game(k: int, points: int) -> list[fmpz]:
 
 def _reduced(weight: fmpz, points: int, total: fmpz) -> Fraction:
     """weight / total, where total is a power of ``points``, without a gcd of two huge numbers."""
-    common, probe = fmpz(1), fmpz(points)
+    common = fmpz(1)
+    probe = fmpz(points)
     while (found := weight.gcd(min(probe, total))) != common:
-        common, probe = found, probe * probe
+        common = found
+        probe = probe * probe
     return from_coprime(weight // common, total // common)

@@ -29,8 +29,10 @@ class Section(ABC):
     template: str
 
     def __init__(self, source: Source, request: Request) -> None:
-        self.source, self.request = source, request
-        self.name, self.digits = source.name, request.digits
+        self.source = source
+        self.request = request
+        self.name = source.name
+        self.digits = request.digits
 
     @cached_property
     def values(self) -> dict[str, Value]:

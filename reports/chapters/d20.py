@@ -104,9 +104,11 @@ class D20(Chapter):
 
     @cached_property
     def reconciliation(self) -> Reconciliation:
-        steps, best = self.steps, self.best
+        steps = self.steps
+        best = self.best
         game = {steps.S: self.sides, steps.c: self.cost}
-        threshold, value = steps.real_threshold.subs(game), steps.real_value.subs(game)
+        threshold = steps.real_threshold.subs(game)
+        value = steps.real_value.subs(game)
         mean_face = Fraction(best.stop_at + self.sides, 2)
         rounded_face = math.ceil(mean_face)
         slipped = best.value - mean_face + rounded_face
@@ -134,7 +136,8 @@ class D20(Chapter):
         }
 
     def strategy_table(self, *, by_state: bool = True) -> list[tuple[str, str]]:
-        low, high = self.best.thresholds[0], self.best.thresholds[-1]
+        low = self.best.thresholds[0]
+        high = self.best.thresholds[-1]
         spans = (1, low, "roll again"), (low + 1, high, "either"), (high + 1, self.sides, "stop")
         rows = [
             (digits.ratio(first) + (f" to {digits.ratio(last)}" if first < last else ""), action)
@@ -212,7 +215,8 @@ class D20(Chapter):
         return top - 1.15 * depth, top + 0.2 * depth
 
     def _draw_value(self, axes: "Axes") -> None:
-        unit, height = self.chart_unit, self._height
+        unit = self.chart_unit
+        height = self._height
         scaled = "" if unit == 1 else " / $S$"
         thresholds = self._thresholds(200)
         axes.plot([t / unit for t in thresholds], list(map(height, thresholds)), label="exact")
@@ -223,7 +227,8 @@ class D20(Chapter):
             axes.errorbar(
                 places, means, errors, fmt="o", color="0.25", markersize=2, label="simulated"
             )
-        best, top = self.best.thresholds, height(self.best.threshold)
+        best = self.best.thresholds
+        top = height(self.best.threshold)
         axes.plot(
             [t / unit for t in best], [top] * len(best), "o", color="C1", label="best", **RING
         )

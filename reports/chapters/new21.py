@@ -65,7 +65,8 @@ class New21(Chapter):
     @cached_property
     def visit_rows(self) -> list[list[Cell]]:
         """The terms of the chance, by the last score below k, if they are few and short."""
-        k, points = self.k, self.points
+        k = self.k
+        points = self.points
         is_short = new21.fraction_digits(k, points) < LONGEST_WHOLE - 1 and points <= _MOST_ROWS
         if not (k <= self.n < self.highest and is_short):
             return []
@@ -116,7 +117,8 @@ class New21(Chapter):
             yield f"The exact fraction is past the limit of {limits.FRACTION_DIGITS:,} digits."
 
     def _routes(self) -> Iterator[Route]:
-        k, points = self.k, self.points
+        k = self.k
+        points = self.points
         for name, algorithm, visits, most in (
             ("Recursion tree", floats.recursion_tree, _tree_size(k, points), _MOST_VISITS),
             ("Memoised search", floats.memoised_search, 1 + k * points, _MOST_SEARCHED),
@@ -168,10 +170,17 @@ class New21(Chapter):
     def _draw_distribution(self, axes: "Axes") -> None:
         good = self.n - self.k + 1
         if self.highest - self.k >= self.most_bars:
-            unit, shift, margin, width, name = self.points, self.k, 0.0, 1.0, "(n - k)/W"
+            unit = self.points
+            shift = self.k
+            margin = 0.0
+            width = 1.0
+            name = "(n - k)/W"
             axes.set(xlabel="(final score $-$ $k$) / $W$", ylabel="density")
         else:
-            unit, shift, margin, width = 1, 0 if self.k < 10**5 else self.k, 0.5, 0.8
+            unit = 1
+            shift = 0 if self.k < 10**5 else self.k
+            margin = 0.5
+            width = 0.8
             name = "n - k" if shift else "n"
             axes.set(xlabel="final score" + (" $-$ $k$" if shift else ""), ylabel="chance")
             axes.locator_params(axis="x", integer=True, min_n_ticks=1, nbins=14)

@@ -57,12 +57,18 @@ def judge(figure: str, truth: Amount | Certified) -> Judgement:
     """
     written = read_figure(figure, "figure")
     if isinstance(truth, Certified):
-        lower, upper = to_fmpq(truth.lower), to_fmpq(truth.upper)
+        lower = to_fmpq(truth.lower)
+        upper = to_fmpq(truth.upper)
     else:
         lower = upper = inputs.exact("truth", truth)
-    value, places, unit = to_fmpq(written.value), written.places, ""
+    value = to_fmpq(written.value)
+    places = written.places
+    unit = ""
     if written.percent:
-        value, lower, upper, unit = 100 * value, 100 * lower, 100 * upper, "%"
+        value = 100 * value
+        lower = 100 * lower
+        upper = 100 * upper
+        unit = "%"
         places = None if places is None else places - 2
     known = _Truth(lower, upper, figure)
     if places is None:
@@ -180,7 +186,8 @@ def _judge_decimal(value: fmpq, places: int, truth: _Truth, unit: str) -> Judgem
     right = truth.rounded(places)
     if truth.is_certainly(given.units, truth.truncations(places)):
         return Judgement("truncated", f"{right}{unit}")
-    shown, place = str(right), _first_difference(given, right)
+    shown = str(right)
+    place = _first_difference(given, right)
     # A figure of the wrong size has a last place that says little or nothing about the truth.
     is_too_coarse = right.units == 0 or (places < 0 and right.figures < given.figures)
     if is_too_coarse and (finer := truth.significant(max(given.figures, _FEWEST_FIGURES))):

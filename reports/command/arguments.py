@@ -78,7 +78,8 @@ def taking(*option_names: str) -> Callable[[Command], Command]:
 
 
 def _flag_for(name: str) -> inspect.Parameter:
-    declared, game = DECLARED[name], f"{GAME_OF[name]}: " if name in GAME_OF else ""
+    declared = DECLARED[name]
+    game = f"{GAME_OF[name]}: " if name in GAME_OF else ""
     text = f"{game}{declared.meaning}  [default: {declared.default}]"
     # Every value arrives as text, so that one reader gives all the errors.
     kind = Annotated[Texts, typer.Option(flag(name), metavar=declared.symbol, help=text)]

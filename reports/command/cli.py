@@ -115,7 +115,8 @@ def check(
     Example: report check d20.value=15.67 blackjack.threshold.2=0.5706
     """
     figures = arg.figures([claim for claim in claims if not arg.is_file(claim)])
-    files, options = list(filter(arg.is_file, claims)), arg.options(given)
+    files = list(filter(arg.is_file, claims))
+    options = arg.options(given)
     with _working():
         names = [name for name, _ in figures]
         truths = Truths(names, files, no_limits=no_limits, parameters=parameters, **options)

@@ -50,7 +50,8 @@ class Request:
         """The request under --set and --formula."""
         grid = {} if parameters is None else settings.read_grid(parameters, self.games)
         interval = None if formula is None else settings.read_interval(formula, self.games)
-        games, built_in = [], dict(self.parameters)
+        games = []
+        built_in = dict(self.parameters)
         for source in self.games:
             own = settings.own(grid, source)
             size = self.digits * math.prod(map(len, own.values()))
@@ -198,7 +199,8 @@ def _distinct(games: Sequence[Source]) -> tuple[Source, ...]:
 def _game_to_json(source: Source) -> dict[str, str]:
     named = {"name": source.name, "argument": str(source.argument)}
     if source.program and source.game:
-        file, fingerprint = source.program.file, source.program.fingerprint
+        file = source.program.file
+        fingerprint = source.program.fingerprint
         return named | {"python": source.game.title, "file": file, "fingerprint": fingerprint}
     if isinstance(source.game, FileGame):
         return named | {"file": source.game.spec.place, "text": source.game.text}

@@ -54,7 +54,8 @@ class Program:
         return found
 
     def game(self, setting: Mapping[str, Number]) -> Game:
-        defaults, made = self.defaults, self.defined
+        defaults = self.defaults
+        made = self.defined
         if not isinstance(made, Game):
             arguments = {name: _like(defaults[name], name, setting[name]) for name in setting}
             with errors_at_their_line():
@@ -98,7 +99,8 @@ def _run(path: Path, source: bytes) -> Program:
     """Run the file as a module, so that its ``__main__`` block stays out."""
     place = one_line(path.name)
     digest = fingerprint(source)
-    name, file = _MODULE + digest[:16], str(path.resolve())
+    name = _MODULE + digest[:16]
+    file = str(path.resolve())
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, file), origin=file))
     module.__file__ = file
     try:
@@ -136,9 +138,11 @@ def errors_at_their_line() -> Iterator[None]:
         if not theirs:
             raise
         last = theirs[-1]
-        kind, problem = InputError, f"{type(error).__name__}: {error}".removesuffix(": ")
+        kind = InputError
+        problem = f"{type(error).__name__}: {error}".removesuffix(": ")
         if isinstance(error, InputError):
-            kind, problem = type(error), str(error)
+            kind = type(error)
+            problem = str(error)
         raise kind(*_at_line(Path(last.filename).name, last.lineno, problem, last.line)) from None
 
 

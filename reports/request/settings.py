@@ -53,7 +53,8 @@ def read_option(
     option: str, typed: Values, games: Sequence[Source]
 ) -> tuple[str, tuple[Number, ...]]:
     """The option of a built-in game, as the name and the values of these games' own parameter."""
-    place, declared = flag(option), DECLARED[option]
+    place = flag(option)
+    declared = DECLARED[option]
     name = _known(place, option, games)
     if isinstance(typed, str) and THOUSANDS.fullmatch(typed.strip()):
         way_out = (

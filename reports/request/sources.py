@@ -70,7 +70,8 @@ class Source:
         """The same game with other values for some parameters, named as in ``settable``."""
         if not values:
             return self
-        setting, game = {**self.setting, **values}, self.game
+        setting = {**self.setting, **values}
+        game = self.game
         if self.program:
             game = self.program.game(setting)
         elif isinstance(game, FileGame):

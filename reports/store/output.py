@@ -35,7 +35,8 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder), _signals_held():
             previous = Previous(folder)
-            edits, stale = previous.edits(files), previous.stale(files)
+            edits = previous.edits(files)
+            stale = previous.stale(files)
             # The copies go in first, so that not even a power cut comes between them and an edit.
             kept = {edit.kept_as: (folder / edit.name).read_bytes() for edit in edits}
             staging = folder / _STAGING

@@ -44,7 +44,8 @@ def amount(value: Value, places: int, whole_in: str = "--json") -> str:
         return f"{decimal(value, places)} (certified)"
     if value.denominator == 1:
         return f"{digits.ratio(value)} (exact)"
-    rounded, is_whole = decimal(value, places), ends(value, places)
+    rounded = decimal(value, places)
+    is_whole = ends(value, places)
     if digits.is_long(value) and not whole_in:
         return f"{rounded} (exact, rounded)"
     if digits.is_long(value):

@@ -12,7 +12,8 @@ from reports.typesetting.markup import Math
 
 LINE_PLACES = 30  # a longer number is set in groups
 BLOCK_PLACES = 10_000  # a longer number is whole only in results.json
-_GROUP, _GROUPS_IN_LINE = 10, 5
+_GROUP = 10
+_GROUPS_IN_LINE = 5
 _LARGE = 10**15
 _LARGE_FIGURES = 12
 _COMMAND_WIDTH = 72

@@ -10,7 +10,8 @@ from derive.games.graph import Graph
 def confirm_ending(graph: Graph, allowed: Flags) -> None:
     """In a finite game, play is sure to end if an ending can be reached from every node."""
     is_usable = np.repeat(allowed, np.diff(graph.first_outcome))
-    sources, targets = graph.sources[is_usable], np.minimum(graph.targets[is_usable], graph.size)
+    sources = graph.sources[is_usable]
+    targets = np.minimum(graph.targets[is_usable], graph.size)
     # Mostly it is enough to follow each node's furthest target, in jumps that double.
     ahead = np.arange(graph.size + 1)
     ahead[sources] = 0
@@ -21,7 +22,8 @@ def confirm_ending(graph: Graph, allowed: Flags) -> None:
         return
     arriving = sources[np.argsort(targets, kind="stable")].tolist()
     first = offsets(np.bincount(targets, minlength=graph.size + 1)).tolist()
-    reached, is_reached = [graph.size], [False] * graph.size
+    reached = [graph.size]
+    is_reached = [False] * graph.size
     for node in reached:
         for source in arriving[first[node] : first[node + 1]]:
             if not is_reached[source]:
@@ -54,7 +56,8 @@ def endless_nodes(graph: Graph) -> Indices:
     targets = np.minimum(graph.targets, graph.size)
     arriving = owners(graph.first_outcome)[np.argsort(targets, kind="stable")].tolist()
     first = offsets(np.bincount(targets, minlength=graph.size + 1)).tolist()
-    node_of, open_actions = graph.action_nodes.tolist(), np.diff(graph.first_action).tolist()
+    node_of = graph.action_nodes.tolist()
+    open_actions = np.diff(graph.first_action).tolist()
     safe = [graph.size]
     settled: set[int] = set()
     for node in safe:

@@ -34,7 +34,8 @@ def confirm(graph: Graph, lower: Ratios, upper: Ratios) -> Flags:
         raise ProofError("the endings are given a value, or a denominator is not positive")
     if graph.weights.min() < 1:
         raise ProofError("an outcome has no chance")
-    attains, may_be_best = np.empty(len(graph.names), bool), np.empty(len(graph.names), bool)
+    attains = np.empty(len(graph.names), bool)
+    may_be_best = np.empty(len(graph.names), bool)
     for low, high in _batches(graph, lower):
         batch = _Batch(graph, low, high)
         if lower is upper:
@@ -70,11 +71,13 @@ class _Batch:
     """Some nodes. Their worths and values are compared times each action's total weight."""
 
     def __init__(self, graph: Graph, low: int, high: int) -> None:
-        self.graph, self.nodes = graph, np.arange(low, high)
+        self.graph = graph
+        self.nodes = np.arange(low, high)
         self.actions = slice(graph.first_action[low], graph.first_action[high])
         first = graph.first_outcome[self.actions.start : self.actions.stop + 1]
         outcomes = slice(first[0], first[-1])
-        self.first, self.weights = first[:-1] - first[0], graph.weights[outcomes, None]
+        self.first = first[:-1] - first[0]
+        self.weights = graph.weights[outcomes, None]
         self.totals = np.add.reduceat(self.weights, self.first)
         self.choosers = graph.action_nodes[self.actions] - low
         self.targets, self.places = ranks(graph.targets[outcomes])
@@ -85,14 +88,17 @@ class _Batch:
         rewards = _times(graph.amounts, rows, self.reward_unit, None) * self.weights[paid]
         payers = np.searchsorted(self.first, paid, side="right") - 1
         starts = np.flatnonzero(changes(payers))
-        self.payers, self.rewards = payers[starts], np.add.reduceat(rewards, starts)
+        self.payers = payers[starts]
+        self.rewards = np.add.reduceat(rewards, starts)
 
     def compare_exactly(self, values: Ratios) -> tuple[Flags, Flags]:
         """The actions that attain their node's values, and those that are best for its player."""
         unit = _unit(values, self.nodes).lcm(self.reward_unit)
-        worths, own = self.worths(values, unit, None), self.own(values, unit, None)
+        worths = self.worths(values, unit, None)
+        own = self.own(values, unit, None)
         is_equal = worths == own
-        seats, actions = self.graph.seats, np.arange(len(own))
+        seats = self.graph.seats
+        actions = np.arange(len(own))
         columns = np.zeros_like(actions) if seats is None else seats[self.nodes][self.choosers]
         is_best = is_equal[actions, columns]
         others = actions[~is_best], columns[~is_best]
@@ -135,7 +141,8 @@ def _unit(ratios: Ratios, rows: Indices) -> fmpz:
 def _times(ratios: Ratios, rows: Indices, unit: fmpz, up: bool | None) -> Objects:
     """The rows times ``unit``: rounded up, rounded down, or for None not rounded at all."""
     order = np.argsort(ratios.over[rows], kind="stable")
-    places, tops = ratios.over[rows][order], ratios.tops[rows]
+    places = ratios.over[rows][order]
+    tops = ratios.tops[rows]
     edges = [*np.flatnonzero(changes(places)).tolist(), len(rows)]
     for start, stop in pairwise(edges):
         if (bottom := ratios.bottoms[places[start]]) != unit:
@@ -145,7 +152,8 @@ def _times(ratios: Ratios, rows: Indices, unit: fmpz, up: bool | None) -> Object
 
 def _rescaled(tops: Objects, bottom: fmpz, unit: fmpz, up: bool | None) -> Objects:
     common = bottom.gcd(unit)
-    products, divisor = tops * int(unit // common), int(bottom // common)
+    products = tops * int(unit // common)
+    divisor = int(bottom // common)
     if divisor == 1:
         return np.asarray(products)
     if up is None and (products % divisor).any():

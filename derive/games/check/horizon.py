@@ -56,7 +56,8 @@ def gains_without_bound(program: Program, bound: Number) -> bool:
     Either each draw gains at least a fixed amount and nothing can take it back, or each multiplies
     a positive payoff by at least a fixed factor above 1.
     """
-    draw, reading = program.action(DRAW), _NO_PARAMETER
+    draw = program.action(DRAW)
+    reading = _NO_PARAMETER
     assert draw.faces
 
     def adds(step: _Step) -> bool:
@@ -87,7 +88,8 @@ def gains_without_bound(program: Program, bound: Number) -> bool:
 
 def _steps(program: Program, bound: Number, reading: Reading) -> Iterator[_Step]:
     """Raises ``Open`` if a draw can lead back down."""
-    draw, score = _the_draw(program), above(bound)
+    draw = _the_draw(program)
+    score = above(bound)
     assert draw.faces
     weights = {face: reading.value(tree, {}) for face, tree in draw.faces.weight_trees.items()}
     weights = {face: weight for face, weight in weights.items() if reading.sign(weight)}
@@ -95,7 +97,8 @@ def _steps(program: Program, bound: Number, reading: Reading) -> Iterator[_Step]
     formulas = [*program.before(draw), *program.after(draw), program.payoff]
     for draws in _counts(program, max(formula.draws_cap for formula in formulas)):
         paid: Value = 0
-        verdicts, can_soar = set(), False
+        verdicts = set()
+        can_soar = False
         for face, weight in weights.items():
             after: dict[str, Value] = {"score": score, "draw": face, "draws": draws + 1}
             after["score"] = reading.value(draw.updates["score"].tree, after)

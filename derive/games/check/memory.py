@@ -24,7 +24,8 @@ from derive.games.language import (
 
 def confirm(play: Play, *watching: Formula) -> None:
     """Raise ``ProofError`` if the rules, or those ``watching``, need what the memory drops."""
-    program, memory = play.program, play.memory
+    program = play.program
+    memory = play.memory
     bars = [bar for action in program.actions for bar in action.bars]
     needed = _names([*bars, *watching])
     for action in program.actions:

@@ -62,7 +62,8 @@ class Shortlist:
 
 def confirm_bounds(race: "Race", bounds: "Bounds | None") -> Shortlist:
     """Without bounds, every move that the rules allow is kept."""
-    turn, (sides, target, opponents) = race.turn, race.shape
+    turn = race.turn
+    sides, target, opponents = race.shape
     if bounds:
         ends = bounds.lower, bounds.upper
         largest = bounds.scale + 1 + max(max(int(end.max()), -int(end.min())) for end in ends)
@@ -101,7 +102,9 @@ def _confirm_block(
     race: "Race", bounds: "Bounds", side: int, columns: slice, kept: NDArray[np.bool_]
 ) -> None:
     """Arrays here are by end (lower, upper), own bank and the opponent's. This thins ``kept``."""
-    turn, target, (lower, upper, one) = race.turn, race.target, bounds
+    turn = race.turn
+    target = race.target
+    lower, upper, one = bounds
     banked = np.full((2, 2 * target, kept.shape[2]), one, np.int64)
     banked[0, :target] -= upper[-1 - side, columns].T
     banked[1, :target] -= lower[-1 - side, columns].T
@@ -111,7 +114,8 @@ def _confirm_block(
     for later, node in readers.items():
         last_read[node].append(later)
     for node, moves in reversed(list(enumerate(turn.offered))):
-        short, worths = target - turn.in_hand[node], []
+        short = target - turn.in_hand[node]
+        worths = []
         for move in moves:
             _, _, outcomes, total = turn.moves[move]
             terms = [
@@ -149,7 +153,8 @@ def _mean(terms: list[tuple[int, NDArray[np.int64]]], total: int) -> NDArray[np.
 
 
 def _reached(turn: "Turn", kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    nodes, moves = np.zeros((len(turn.offered), *kept.shape[1:]), bool), np.empty_like(kept)
+    nodes = np.zeros((len(turn.offered), *kept.shape[1:]), bool)
+    moves = np.empty_like(kept)
     nodes[0] = True
     for move, (node, _, outcomes, _) in enumerate(turn.moves):
         np.logical_and(kept[move], nodes[node], out=moves[move])
@@ -162,7 +167,9 @@ def _reached(turn: "Turn", kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
 def confirm_values(race: "Race", shortlist: Shortlist, values: "Values") -> None:
     if values.scale < 1 or values.radius < 0:
         raise ProofError("the values of the race are out of range")
-    turn, tops, won = race.turn, values.tops, race.offset * values.scale
+    turn = race.turn
+    tops = values.tops
+    won = race.offset * values.scale
     slack = values.radius // (4 * race.target * _longest_odds(turn))
     plays: dict[tuple[bytes, tuple[int, ...]], tuple[list[int], int, dict[int, int]]] = {}
     idle = set()
@@ -200,7 +207,8 @@ def bound_turns(
     Suppose that T is not negative, and that on average it falls by 1 in a turn, give or take d < 1.
     Summing along a game shows that the expected turns lie between T / (1 + d) and T / (1 - d).
     """
-    chances, doubt = cache(partial(_chances, race.turn)), 0
+    chances = cache(partial(_chances, race.turn))
+    doubt = 0
     listed = cache(lambda bits: frozenset(shortlist.moves(bits)))
     try:
         for start, guess in turns.items():
@@ -236,8 +244,10 @@ def _chances(turn: "Turn", policy: tuple[int, ...], listed: Set[int]) -> tuple[i
 
 def _ceiling(race: "Race", values: "Values", start: int, listed: list[int]) -> Any:
     """The worth of the best play among these moves, rounded up."""
-    (partner, needed), won = race.onward[start], race.offset * values.scale
-    moves, worths = race.turn.moves, dict[int, Any]()
+    partner, needed = race.onward[start]
+    won = race.offset * values.scale
+    moves = race.turn.moves
+    worths = dict[int, Any]()
     for move in reversed(listed):
         node, _, outcomes, total = moves[move]
         worth = total - 1

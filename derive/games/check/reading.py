@@ -39,7 +39,8 @@ class Term:
         if self.bottom == other.bottom:
             return Term(self.top + other.top, self.bottom)
         common = self.bottom.gcd(other.bottom)
-        own, theirs = other.bottom / common, self.bottom / common
+        own = other.bottom / common
+        theirs = self.bottom / common
         return Term(self.top * own + other.top * theirs, self.bottom * own)
 
     def __mul__(self, other: "Value") -> "Term":
@@ -55,7 +56,8 @@ class Term:
     def __rsub__(self, other: "Value") -> "Term":
         return -self + other
 
-    __radd__, __rmul__ = __add__, __mul__
+    __radd__ = __add__
+    __rmul__ = __mul__
 
 
 Value = Number | Term
@@ -76,7 +78,8 @@ def degree_in_score(value: Value) -> int:
 
 def in_parameter(value: Value) -> tuple[fmpq_poly, fmpq_poly]:
     """The numerator and the denominator of a value that does not depend on the score."""
-    (top,), (bottom,) = _by_power_of_s(term(value).top), _by_power_of_s(term(value).bottom)
+    (top,) = _by_power_of_s(term(value).top)
+    (bottom,) = _by_power_of_s(term(value).bottom)
     return top, bottom
 
 
@@ -138,7 +141,8 @@ class Reading:
         return False
 
     def _apply(self, operator: str, values: Sequence[Value]) -> Value:
-        first, last = values[0], values[-1]
+        first = values[0]
+        last = values[-1]
         numbers = list(map(as_number, values))
         if None not in numbers:
             try:

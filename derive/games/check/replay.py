@@ -55,7 +55,8 @@ class Witness:
 
     def __init__(self, actions: Callable[[State], Any], every: int = _SAMPLED_EVERY) -> None:
         self.kept: dict[State, Mapping[ActionName, Effect]] = {}
-        self._actions, self._every = actions, every
+        self._actions = actions
+        self._every = every
         self._calls = self._outcomes = 0
 
     def __call__(self, state: State) -> Any:
@@ -98,7 +99,9 @@ def confirm_rows(graph: Graph, rules: Rules) -> None:
 
 class _Replay:
     def __init__(self, graph: Graph, rules: Rules) -> None:
-        self.graph, self.rules, self.game = graph, rules, rules.game
+        self.graph = graph
+        self.rules = rules
+        self.game = rules.game
         assert isinstance(rules.game.actions, Play | Seats | Witness)
         self.plain = rules.game.actions
         self.is_seated = isinstance(self.plain, Seats)
@@ -112,7 +115,8 @@ class _Replay:
             self.stops = evaluator(rules.rule)
 
     def run(self) -> None:
-        graph, nodes = self.graph, self._sample()
+        graph = self.graph
+        nodes = self._sample()
         seeks_most = self.game.players == 1 and self.sign > 0 and self.rules.rule is None
         if self.rules.horizon is not None and not seeks_most:
             raise ProofError("a horizon is used although it holds only for one player's best play")
@@ -145,12 +149,15 @@ class _Replay:
         is_short = lengths <= (self.most_faces or WHOLE)
         outcomes = iter(self._outcomes(members(graph.first_outcome, actions[is_short])[0]))
         listed = [list(islice(outcomes, length)) for length in (lengths * is_short).tolist()]
-        names, is_draw = graph.names[actions].tolist(), graph.is_draw[actions].tolist()
+        names = graph.names[actions].tolist()
+        is_draw = graph.is_draw[actions].tolist()
         return list(map(_Row, actions.tolist(), names, is_draw, listed))
 
     def _outcomes(self, outcomes: Indices) -> list[tuple[int, Reward, int]]:
-        graph, amounts = self.graph, self.graph.amounts
-        targets, rewards = graph.targets[outcomes].tolist(), graph.rewards[outcomes].tolist()
+        graph = self.graph
+        amounts = self.graph.amounts
+        targets = graph.targets[outcomes].tolist()
+        rewards = graph.rewards[outcomes].tolist()
         self._name(targets)
         new = [row for row in set(rewards) if row not in self.paid]
         for row, tops, over in zip(new, amounts.tops[new].tolist(), amounts.over[new], strict=True):
@@ -169,7 +176,8 @@ class _Replay:
             self.states.update(zip(new.tolist(), states, strict=True))
 
     def _replay(self, node: int, rows: list["_Row"]) -> None:
-        state, names = self.states[node], [row.name for row in rows]
+        state = self.states[node]
+        names = [row.name for row in rows]
         offered = self._offered(state)
         if self.rules.has_dead_ends:
             offered = [name for name in offered if name in names]
@@ -184,7 +192,8 @@ class _Replay:
                 differs(state, f"outcomes of {quote(row.name)}")
 
     def _offered(self, state: State) -> list[ActionName]:
-        offered, rule = self.plain.offered(state), self.rules.rule
+        offered = self.plain.offered(state)
+        rule = self.rules.rule
         if rule is None or len(offered) == 1:
             return offered
         if not isinstance(rule, Formula):
@@ -199,7 +208,8 @@ class _Replay:
         if isinstance(effect, Draw) != row.is_draw:
             return False
         ours, our_total = self._plain_outcomes(state, effect)
-        outcomes, total = row.outcomes, sum([weight for _, _, weight in row.outcomes])
+        outcomes = row.outcomes
+        total = sum([weight for _, _, weight in row.outcomes])
         if not outcomes:
             outcomes, total = self._long_row(row.action, [target for target, _, _ in ours])
         theirs = [(self.states.get(node), reward, weight) for node, reward, weight in outcomes]
@@ -241,14 +251,17 @@ class _Replay:
         """With the weight of the whole draw."""
         if isinstance(effect, Outcome):
             outcomes: Outcomes = [(effect.state, effect.reward, 1)]
-            total, is_instant = 1, False
+            total = 1
+            is_instant = False
         else:
             weights = effect.weights or (1,) * len(effect.outcomes)
             outcomes = [
                 (*each, weight) for each, weight in zip(effect.outcomes, weights, strict=True)
             ]
-            total, is_instant = effect.total or len(weights), effect.is_instant
-        horizon, players = self.rules.horizon, self.game.players
+            total = effect.total or len(weights)
+            is_instant = effect.is_instant
+        horizon = self.rules.horizon
+        players = self.game.players
         if horizon is not None and state.score is not None and state.score > horizon:
             outcomes = list(starmap(self._stopped, outcomes))
         if players > 1:

@@ -11,14 +11,22 @@ class Law:
     """A law's range and density, with its arguments as terms."""
 
     def __init__(self, name: str, *arguments: Expr) -> None:
-        self.name, self.arguments = name, arguments
-        first, second = arguments[0], arguments[-1]
+        self.name = name
+        self.arguments = arguments
+        first = arguments[0]
+        second = arguments[-1]
         if name == "uniform":
-            self.low, self.high, self.density = first, second, 1 / (second - first)
+            self.low = first
+            self.high = second
+            self.density = 1 / (second - first)
         elif name == "exponential":
-            self.low, self.high, self.density = sympy.S.Zero, oo, first * sympy.exp(-first * x)
+            self.low = sympy.S.Zero
+            self.high = oo
+            self.density = first * sympy.exp(-first * x)
         else:
-            self.low, self.high, self.density = -oo, oo, density((x - first) / second) / second
+            self.low = -oo
+            self.high = oo
+            self.density = density((x - first) / second) / second
 
     def integral(self, cell: Cell) -> Expr:
         """By parts, and checked by differentiating."""
@@ -29,15 +37,20 @@ class Law:
 
     def _antiderivative(self, term: Expr) -> tuple[Expr, Expr]:
         """One that is 0 at minus infinity, and its limit at infinity, where the law gets there."""
-        first, second, poly = self.arguments[0], self.arguments[-1], sympy.Poly(term, x)
+        first = self.arguments[0]
+        second = self.arguments[-1]
+        poly = sympy.Poly(term, x)
         if self.name == "uniform":
             return poly.integrate().as_expr() * self.density, sympy.nan
         if self.name == "exponential":
             parts = (term.diff(x, k) / first**k for k in range(max(poly.degree(), 0) + 1))
             return -sum(parts) * sympy.exp(-first * x), sympy.S.Zero
-        rest, q = sympy.Poly(term.subs(x, first + second * x), x), sympy.S.Zero
+        rest = sympy.Poly(term.subs(x, first + second * x), x)
+        q = sympy.S.Zero
         while rest.degree() > 0:
             part = rest.LC() * x ** (rest.degree() - 1)
-            rest, q = sympy.Poly(rest.as_expr() - x * part + part.diff(x), x), q + part
-        z, mean = (x - first) / second, rest.as_expr()
+            rest = sympy.Poly(rest.as_expr() - x * part + part.diff(x), x)
+            q = q + part
+        z = (x - first) / second
+        mean = rest.as_expr()
         return mean * cumulative(z) - q.subs(x, z) * density(z), mean

@@ -56,7 +56,8 @@ def derive(spec: Spec, values: Mapping[int, solutions.Ends]) -> Recurrence | Non
             continue
         except Irrational:
             break
-        numbers, steps = found.parameters, [k for k in values if k + 1 in values]
+        numbers = found.parameters
+        steps = [k for k in values if k + 1 in values]
         ends = [rational(end) for k in steps for end in worths[k]]
         spans = ([side.xreplace({**numbers, t: end}) for side in found.span] for end in ends)
         if not all(span == sorted(span) for span in spans):
@@ -74,7 +75,8 @@ def _again(spec: Spec, value: solutions.Ends) -> solutions.Ends:
 
 class _Step(Rules):
     def recurrence(self) -> Recurrence:
-        terms, law = self.terms, self.law
+        terms = self.terms
+        law = self.law
         first = terms.cells(lambda: self._worth(None), law.low, law.high)
         step = terms.cells(lambda: self._worth(t), law.low, law.high)
         span, provisos = self.conditions()

@@ -74,9 +74,11 @@ def factored(term: Expr, numbers: Numbers) -> Expr:
     for factor in sympy.Mul.make_args(rest):
         base, power = factor.as_base_exp()
         if not power.is_Integer:
-            base, power = factor, 1
+            base = factor
+            power = 1
         if base.xreplace(numbers).is_negative:
-            base, number = -base, number * (-1) ** (power % 2)
+            base = -base
+            number = number * (-1) ** (power % 2)
         factors.append(base**power)
     return sympy.Mul(number, *factors)
 
@@ -89,7 +91,8 @@ def _candidates(gap: Expr, numbers: Numbers) -> list[Expr]:
     u = sympy.Dummy()
     if others or not isinstance(growth, sympy.exp) or not gap.subs(growth, u).is_polynomial(t, u):
         return []
-    poly, rate = sympy.Poly(gap.subs(growth, u), t, u), growth.exp / t
+    poly = sympy.Poly(gap.subs(growth, u), t, u)
+    rate = growth.exp / t
     level, slope, height = (poly.coeff_monomial(part) for part in (1, t, u))
     if rate.has(t) or not set(poly.monoms()) <= {(0, 0), (1, 0), (0, 1)}:
         return []

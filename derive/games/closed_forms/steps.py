@@ -72,7 +72,8 @@ def balance(spec: Spec, stops: Callable[[Number], bool], value: Fraction) -> Bal
     """For a game of re-rolls whose best play ``stops`` on some faces and has this ``value``."""
     if len(spec.faces) > _MOST_FACES:
         return None
-    terms, total = Terms(Fraction(0), symbols=()), sum(spec.faces.values())
+    terms = Terms(Fraction(0), symbols=())
+    total = sum(spec.faces.values())
     kept = again = sympy.S.Zero
     for face, weight in spec.faces.items():
         names = {"score": rational(face), "draw": rational(face), "draws": 1}

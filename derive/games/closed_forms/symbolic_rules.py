@@ -15,14 +15,16 @@ class Rules:
 
     def __init__(self, spec: Spec, terms: Terms) -> None:
         assert spec.law
-        self.spec, self.terms = spec, terms
+        self.spec = spec
+        self.terms = terms
         self.law = Law(spec.law.name, *map(terms.read, spec.law.trees))
         self.cost = terms.read(spec.trees["cost"])
         self.discount = terms.read(spec.trees["discount"])
 
     def conditions(self) -> tuple[Chain, list[Chain]]:
         """Those of the terms, short of what every valid file meets."""
-        first, last = self.law.arguments[0], self.law.arguments[-1]
+        first = self.law.arguments[0]
+        last = self.law.arguments[-1]
         spread = last - first if self.law.name == "uniform" else last
         return self.terms.conditions([spread, self.discount])
 

@@ -110,15 +110,18 @@ class Terms(Ordered):
 
     def cells(self, term: Callable[[], Expr], low: Expr, high: Expr) -> list[Cell]:
         """``term`` reads formulas in the draw x. Neighbours that read alike are one cell."""
-        left, right = self.value(low), self.value(high)
+        left = self.value(low)
+        right = self.value(high)
         inside = (
             (0 if right == oo else right - 1) if left == -oo else min(left + 1, (left + right) / 2)
         )
-        self.numbers[x], self._compared = sympy.S.One * inside, []
+        self.numbers[x] = sympy.S.One * inside
+        self._compared = []
         whole = Cell(low, high, sympy.expand(term()))
         for root in [root for gap in self._compared for root in self._roots(gap, left, right)]:
             if left < self.value(root) < right:
-                before, after = self.cells(term, low, root), self.cells(term, root, high)
+                before = self.cells(term, low, root)
+                after = self.cells(term, root, high)
                 if before[-1].term == after[0].term:
                     after[0] = after[0]._replace(low=before.pop().low)
                 return before + after

@@ -76,13 +76,17 @@ class _Balance(Rules):
         self, spec: Spec, draws: int, repeats: bool, prize: Prize | None, terms: Terms
     ) -> None:
         super().__init__(spec, terms)
-        self.draws, self.prize, self.is_search = draws, prize, repeats and not spec.is_sum
+        self.draws = draws
+        self.prize = prize
+        self.is_search = repeats and not spec.is_sum
         self.stopping = sympy.expand(self._payoff(t, draws))
         cells = terms.cells(self._after_a_draw, self.law.low, self.law.high)
         self.cells = [cell for cell in cells if cell.term != 0]
 
     def solved(self, ends: solutions.Ends) -> Equation:
-        law, stopping, numbers = self.law, self.stopping, self.terms.parameters
+        law = self.law
+        stopping = self.stopping
+        numbers = self.terms.parameters
         integrals = (
             sympy.Integral(self.discount * tidy(term, {}) * law.density, (x, low, high))
             for low, high, term in self.cells
@@ -94,13 +98,15 @@ class _Balance(Rules):
                 return discounted, self.cost + (1 - self.discount) * stopping
             return stopping, discounted - self.cost
 
-        balance, (left, right) = sides(sympy.Add(*integrals)), sides(self.discount * mean)
+        balance = sides(sympy.Add(*integrals))
+        left, right = sides(self.discount * mean)
         gap = sympy.expand((left - right).xreplace(numbers))
         if not solutions.has_root(gap, ends):
             raise ProofError("the threshold does not solve the equation that the rules give for it")
         used = {name: value for name, value in numbers.items() if (left - right).has(name)}
         is_plain = [cell[::2] for cell in self.cells] == [(t, x - t)] and self.discount == 1
-        formula, provisos = None, []
+        formula = None
+        provisos = []
         with suppress(NeedsNumbers):
             span, others = self.conditions()
             provisos = [span, *others] if span[1:] else others
@@ -131,7 +137,8 @@ class _Balance(Rules):
 
     def _after_a_draw(self) -> Expr:
         """What the draw x is worth. In a search, that is counted from what t is worth."""
-        spec, score = self.spec, t + x if self.spec.is_sum else x
+        spec = self.spec
+        score = t + x if self.spec.is_sum else x
         baseline = self.stopping if self.is_search else 0
         if self.holds(spec.bust, score, self.draws + 1):
             return sympy.S.Zero - baseline

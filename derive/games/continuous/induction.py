@@ -79,7 +79,8 @@ class Turn:
 
     def _waiting(self, stage: Stage) -> Piecewise:
         """Where waiting is safe and free, a best rule needs a highest payoff that has a chance."""
-        bits, parts = self.model.bits, aligned(stage.payoff, stage.free)
+        bits = self.model.bits
+        parts = aligned(stage.payoff, stage.free)
         levels = [poly[0] for _, _, poly, is_free in parts if is_free and poly.degree() < 1]
         if levels and not self.cost:
             top = constant(max(levels))
@@ -105,13 +106,16 @@ class Worth:
     @property
     def first(self) -> Piecewise:
         """The mean value after the first draw, before any cost."""
-        model, allowed = self.turn.model, self.turn.stages[0].allowed
+        model = self.turn.model
+        allowed = self.turn.stages[0].allowed
         return model.kernel.mean_at(self.values[0], allowed, model.origin)
 
     def drawing(self, score: fmpq, draws: int) -> Piecewise:
         """What drawing again is worth from one score."""
-        model, index = self.turn.model, min(draws, len(self.values) - 1)
-        value, rules = self.values[index], model.rules[index]
+        model = self.turn.model
+        index = min(draws, len(self.values) - 1)
+        value = self.values[index]
+        rules = model.rules[index]
         if model.horizon is not None:  # the stages end one draw past it, but the rules go on
             value = value.on(interval(None, model.horizon), rules.payoff.on(rules.alive))
         return self.turn.net(model.kernel.mean_at(value, rules.allowed, score))

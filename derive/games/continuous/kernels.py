@@ -27,7 +27,8 @@ class Latest:
     """The next score is the draw, so the mean is one number."""
 
     def __init__(self, law: Law, bits: int) -> None:
-        self.law, self.bits = law, bits
+        self.law = law
+        self.bits = bits
 
     def mean(self, function: Piecewise, allowed: Piecewise, region: Piecewise) -> Piecewise:
         return self.law.mean(function, self.bits)
@@ -44,8 +45,10 @@ class Latest:
         def excess(point: fmpq) -> Piecewise:
             return update(constant(point)) - constant(point)
 
-        noise, zero = unit(self.bits - NOISE_BITS), fmpq(0)
-        point, last = guess(zero), None
+        noise = unit(self.bits - NOISE_BITS)
+        zero = fmpq(0)
+        point = guess(zero)
+        last = None
         for _ in range(8 * self.bits):
             gap = excess(point)
             if abs(gap(zero)) <= gap.error + unit(self.bits) or (last and last[1] == gap(zero)):
@@ -72,7 +75,10 @@ class Sum:
     """
 
     def __init__(self, law: Law, low: fmpq, high: fmpq, bits: int, budget: Budget) -> None:
-        self.law, self.low, self.high, self.bits = law, low, high, bits
+        self.law = law
+        self.low = low
+        self.high = high
+        self.bits = bits
         self.budget = budget.advising("Use rounder numbers.")
         self.rate = fmpq(0) if law.high is not None else 1 / law.scale
         self.support = interval(law.low, law.high)
@@ -81,7 +87,8 @@ class Sum:
     @cached_property
     def most_draws(self) -> fmpq:
         """By Wald's identity, a bound on the mean number of draws that pass ``high``."""
-        law, width = self.law, self.high - self.low
+        law = self.law
+        width = self.high - self.low
         if law.low is None or law.high is None:
             return 1 + width / law.scale
         return 2 * (width + law.high) / (law.low + law.high)
@@ -126,7 +133,8 @@ class Sum:
         """
         enough = 4 * self.most_draws + self.bits
         for step in count(1):
-            before, guess = guess.middle, update(guess.middle)
+            before = guess.middle
+            guess = update(guess.middle)
             if step % _STEPS_BETWEEN_TESTS == 0:
                 moved = (guess.middle - before).size
                 if moved <= unit(self.bits - NOISE_BITS) or step > enough:
@@ -156,6 +164,7 @@ def _exponential(rate: fmpq, low: fmpq, high: fmpq, bits: int) -> Piecewise:
     term = bound = fmpq(1)
     while bound > unit(bits) or len(terms) < 2 * reach:
         terms.append(term)
-        term, bound = term * rate / len(terms), bound * reach / len(terms)
+        term = term * rate / len(terms)
+        bound = bound * reach / len(terms)
     series = Piecewise((), (fmpq_poly(terms)(X - low),), 2 * bound)
     return series.on(interval(low, high)).rounded(bits)

@@ -61,10 +61,12 @@ class Normal(Law):
 
     def _tail(self, poly: fmpq_poly, start: Limit, bits: int) -> Piecewise:
         # In standard units poly = mean + z q - q', and the density times z q - q' is -(density q)'.
-        rest, q = poly(self.centre + self.scale * X), fmpq_poly()
+        rest = poly(self.centre + self.scale * X)
+        q = fmpq_poly()
         while rest.degree() > 0:
             term = rest.leading_coefficient() * X ** (rest.degree() - 1)
-            rest, q = rest - X * term + term.derivative(), q + term
+            rest = rest - X * term + term.derivative()
+            q = q + term
         if start is None:
             return constant(rest[0])
         z = (start - self.centre) / self.scale
@@ -87,7 +89,8 @@ def _times(factor: fmpq, chance: Callable[[], arb], bits: int) -> Piecewise:
         return ZERO
     with precision(bits + max(magnitude(factor), 0) + 32):
         units = chance() * arb(factor / unit(bits))
-        low, high = units.lower().floor().unique_fmpz(), units.upper().ceil().unique_fmpz()
+        low = units.lower().floor().unique_fmpz()
+        high = units.upper().ceil().unique_fmpz()
     if low is None or high is None:
         raise Unbounded("a tail of the law could not be bounded")
     return constant(low * unit(bits), (high - low) * unit(bits))

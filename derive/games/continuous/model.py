@@ -30,9 +30,12 @@ class Model:
 
     def __init__(self, spec: Spec, bits: int, budget: Budget, rule: Formula | None = None) -> None:
         assert spec.law
-        self.spec, self.bits, self.budget = spec, bits, budget
+        self.spec = spec
+        self.bits = bits
+        self.budget = budget
         self.law = laws.named(spec.law.name, *map(to_fmpq, spec.law.arguments))
-        self.discount, self.cost = to_fmpq(spec.discount), to_fmpq(spec.cost)
+        self.discount = to_fmpq(spec.discount)
+        self.cost = to_fmpq(spec.cost)
         self.origin = to_fmpq(spec.start or 0)
         self.horizon: Limit = None  # above it stopping is proved best, though drawing is allowed
         self._refuse_misfits()
@@ -59,7 +62,8 @@ class Model:
 
     def reach(self, draws: int, ceiling: Limit) -> tuple[Limit, Limit]:
         """The lowest and the highest score of a stage, if nobody draws above the ceiling."""
-        least, most = self.law.low, self.law.high
+        least = self.law.low
+        most = self.law.high
         if not self.spec.is_sum or least is None:
             return least, most
         highs = []
@@ -74,7 +78,8 @@ class Model:
         return not self.spec.is_sum and draws_on == interval(self.law.low, self.law.high)
 
     def _refuse_misfits(self) -> None:
-        spec, least = self.spec, self.law.low
+        spec = self.spec
+        least = self.law.low
         if spec.is_sum and (least is None or least < 0):
             problem = "a continuous sum cannot have negative draws."
             way_out = "Use exponential, or uniform from 0 or more."
@@ -129,21 +134,24 @@ class Model:
 
     def _steps(self) -> int:
         """Roughly how often a piece is worked on."""
-        kernel, count = self.kernel, len(self.stages)
+        kernel = self.kernel
+        count = len(self.stages)
         if isinstance(kernel, Latest):
             return count
         draws = int(kernel.most_draws.ceil())
         steps = count + (2 * draws + self.bits // 6 if self.repeats else 0)
         # A cut comes back at every distance that is a sum of ends of the allowed draws.
         shifts = {cut for stage in self.stages for cut in (stage.allowed * kernel.support).cuts}
-        moves, width = [shift for shift in shifts if shift], kernel.high - kernel.low
+        moves = [shift for shift in shifts if shift]
+        width = kernel.high - kernel.low
         sums = fmpq(math.comb(steps + len(moves), len(moves)))
         if moves:
             spacing = reduce(fmpq.gcd, moves)
             sums = min(
                 sums, width / spacing, math.prod((1 + width / m for m in moves), start=fmpq(1))
             )
-        pieces, by_stage = int(sums.ceil()), min(count, self.bits) // 4
+        pieces = int(sums.ceil())
+        by_stage = min(count, self.bits) // 4
         if kernel.rate:  # each piece is multiplied by a series that spans all the scores
             return self.spec.players * steps * (pieces + by_stage) * draws * _SERIES_WEIGHT
         return self.spec.players * steps * (max(draws, pieces) + by_stage)

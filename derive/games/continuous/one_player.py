@@ -37,7 +37,8 @@ def solve(model: Model) -> Attempt:
     turn = Turn(model, model.stages, model.discount, model.cost)
     worth = turn.solve()
     best = verdicts.best(worth)
-    value, opening = worth.first, {}
+    value = worth.first
+    opening = {}
     if model.spec.start is not None:
         opening = options_at_start(worth)
         value = maximum(opening[STOP], opening.get(DRAW, opening[STOP]), model.bits)

@@ -33,7 +33,8 @@ class Lookup:
 
     def worths(self, state: Position) -> dict[ActionName, Value]:
         options = self._options(state).items()
-        spec, is_start = self._spec, state.score is not None and not self._draws(state)
+        spec = self._spec
+        is_start = state.score is not None and not self._draws(state)
         if is_start and state.seat < spec.players and spec.ties != "earlier":
             problem = "a later seat could tie on it, and ties of continuous sums are not solved."
             raise InputError("state", f"standing on the start is never best, but {problem}")
@@ -42,12 +43,14 @@ class Lookup:
     def _options(self, state: Position) -> dict[str, Piecewise]:
         if not isinstance(state, Position):
             raise InputError("state", f"must be a games.Position, not {quote(state)}.")
-        spec, worth = self._spec, self._worth(state)
+        spec = self._spec
+        worth = self._worth(state)
         if state.score is None:
             if spec.start is not None or state.draws:
                 raise _impossible(state, "it needs a score")
             return {DRAW: worth.first}
-        score, draws = _exact(state.score), self._draws(state)
+        score = _exact(state.score)
+        draws = self._draws(state)
         if not self._can_occur(score, draws):
             raise _impossible(state, "its score is bust or out of reach")
         if spec.players == 1:
@@ -86,7 +89,8 @@ class Lookup:
         return 0 if is_start else 1
 
     def _can_occur(self, score: Fraction, draws: int) -> bool:
-        model, place = self._results.model, to_fmpq(score)
+        model = self._results.model
+        place = to_fmpq(score)
         if not draws:
             return score == self._spec.start
         if draws > len(model.rules) and not model.repeats:

@@ -70,13 +70,15 @@ def lines(
         reach = interval(*model.reach(draws, None)) * interval(None, model.horizon)
         own = interval(stretches[0].low, stretches[-1].high)
         without = reach * (ONE - own)
-        covered, barred = covered + own, barred + without
+        covered = covered + own
+        barred = barred + without
         is_next = groups and groups[-1][0].stop == draws and not covered * barred
         if is_next and (shared := _shared(groups[-1][1], ranges, 4 * narrow)):
             groups[-1] = range(groups[-1][0].start, draws + 1), shared
         else:
             groups.append((range(draws, draws + 1), ranges))
-            covered, barred = own, without
+            covered = own
+            barred = without
     for counts, ranges in groups:
         spans = [
             Span(end(low), end(high), _ACTIONS.get(Verdict(v), (STOP, DRAW)), v != Verdict.CLOSE)
@@ -127,12 +129,16 @@ def _widened(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[Stretc
             continue
         assert part.low is not None
         assert part.high is not None
-        low, high = (part.low / step).floor() * step, (part.high / step).ceil() * step
-        before, after = parts[index - 1], parts[(index + 1) % len(parts)]
+        low = (part.low / step).floor() * step
+        high = (part.high / step).ceil() * step
+        before = parts[index - 1]
+        after = parts[(index + 1) % len(parts)]
         if before.high == part.low and (before.low is None or before.low < low):
-            parts[index - 1], part = before._replace(high=low), part._replace(low=low)
+            parts[index - 1] = before._replace(high=low)
+            part = part._replace(low=low)
         if after.low == part.high and (after.high is None or high < after.high):
-            parts[index + 1], part = after._replace(low=high), part._replace(high=high)
+            parts[index + 1] = after._replace(low=high)
+            part = part._replace(high=high)
         parts[index] = part._replace(sign=Verdict.CLOSE)
     return parts
 
@@ -146,9 +152,11 @@ def _shared(one: list[_Range], other: list[_Range], narrow: fmpq) -> list[_Range
     if [part.verdict for part in one] != [part.verdict for part in other]:
         return None
     ends = [[end for part in ranges for end in part[:2]] for ranges in (one, other)]
-    (first, *inner, last), hulls = zip(*ends, strict=True), []
+    first, *inner, last = zip(*ends, strict=True)
+    hulls = []
     for a, b in inner:
-        low, high = min(a[0], b[0]), max(a[1], b[1])
+        low = min(a[0], b[0])
+        high = max(a[1], b[1])
         margin = high - low if a[0] == a[1] or b[0] == b[1] else 0  # to keep it strictly inside
         hulls.append((low - margin, high + margin))
         if hulls[-1][1] - hulls[-1][0] > narrow:

@@ -61,7 +61,9 @@ def refusal(formula: Formula, problem: str) -> InputError:
 
 class _Reader:
     def __init__(self, formula: Formula, draws: int, bits: int) -> None:
-        self.formula, self.draws, self.bits = formula, draws, bits
+        self.formula = formula
+        self.draws = draws
+        self.bits = bits
 
     def function(self, tree: Tree) -> Piecewise:
         if (number := self.number(tree)) is not None:
@@ -110,7 +112,8 @@ class _Reader:
         return assembled(((end, fmpq_poly([int(bool(p))])) for _, end, p in values), fmpq(0))
 
     def compared(self, relation: str, sides: tuple[Piecewise, Piecewise]) -> Piecewise:
-        gap, parts = sides[0] - sides[1], []
+        gap = sides[0] - sides[1]
+        parts = []
         for low, high, poly in gap:
             if relation in ("==", "!=") and poly.degree() > 0:
                 raise self.misfit(f"{relation} on")

@@ -32,16 +32,20 @@ from derive.games.language import DRAW, STOP
 class Table:
     def __init__(self, model: Model) -> None:
         assert isinstance(model.kernel, Sum)
-        self.model, self.kernel = model, model.kernel
-        self.stages, self.bits = model.stages, model.bits
-        self.low, self.high = self.kernel.low, self.kernel.high
+        self.model = model
+        self.kernel = model.kernel
+        self.stages = model.stages
+        self.bits = model.bits
+        self.low = self.kernel.low
+        self.high = self.kernel.high
         self.window = interval(self.low, self.high)
         self.backwards = Sum(model.law, -self.high, -self.low, self.bits, model.budget)
         self.most_draws = self.kernel.most_draws if model.repeats else fmpq(len(self.stages))
         self.unstopped = self._densities(lambda index, found: found.on(self.stages[index].free))
 
     def solve(self) -> Attempt:
-        model, prize = self.model, self.window
+        model = self.model
+        prize = self.window
         worths: list[Worth] = []
         plays: list[verdicts.Verdicts] = []
         failing: list[Piecewise] = []
@@ -52,14 +56,17 @@ class Table:
             worth = (turn.following(play.draws_on) if play else turn).solve()
             play = play or verdicts.best(worth)
             fails = self._failing(turn.following(play.draws_on), play.doubt * self.most_draws)
-            worths, plays, failing = [worth, *worths], [play, *plays], [fails, *failing]
+            worths = [worth, *worths]
+            plays = [play, *plays]
+            failing = [fails, *failing]
             prize = (prize * fails).rounded(self.bits)
         self._refuse_standing_at_the_start(worths[:-1])
         return self._forwards(worths, plays, failing)
 
     def _failing(self, played: Turn, parting: fmpq) -> Piecewise:
         """F for the best play, which parts from this one with at most the chance ``parting``."""
-        standing, rate = played.paying(ONE).solve(), ZERO
+        standing = played.paying(ONE).solve()
+        rate = ZERO
         for index, (stage, ours) in enumerate(zip(self.stages, played.stages, strict=True)):
             after = min(index + 1, len(self.stages) - 1)
             again = played.step(stage.free - ours.free, self.stages[after], standing.values[after])
@@ -70,7 +77,10 @@ class Table:
     def _forwards(
         self, worths: list[Worth], plays: list[verdicts.Verdicts], failing: list[Piecewise]
     ) -> Attempt:
-        nobody, leader, draws, wins = ONE, ZERO, ZERO, []
+        nobody = ONE
+        leader = ZERO
+        draws = ZERO
+        wins = []
         for worth, play, fails in zip(worths, plays, failing, strict=True):
             # With a start, a last seat that faces nobody wins without a draw.
             is_spared = self.model.spec.start is not None and worth is worths[-1]
@@ -78,7 +88,8 @@ class Table:
             beaten = ONE - spared - nobody - leader.integral(self.low, self.high, self.bits)
             behind = [(u * beaten).rounded(self.bits) for u in self.unstopped]
             moving = partial(self._moving, play.draws_on, behind)
-            found, stands = self._densities(moving, ONE - spared), ZERO
+            found = self._densities(moving, ONE - spared)
+            stands = ZERO
             for index, density in enumerate(found):
                 stands += (density - behind[index]).on(ONE - play.draws_on[index])
                 draws += self._total(moving(index, density))
@@ -104,11 +115,13 @@ class Table:
         """The density of the score at each stage, over all visits to a stage that repeats."""
 
         def carried(source: int, target: int, density: Piecewise) -> Piecewise:
-            stage, moved = self.stages[target], moving(source, density).mirrored()
+            stage = self.stages[target]
+            moved = moving(source, density).mirrored()
             region = (stage.alive * self.window).mirrored()
             return self.backwards.mean(moved, stage.allowed, region).mirrored()
 
-        first, last = self.stages[0], len(self.stages) - 1
+        first = self.stages[0]
+        last = len(self.stages) - 1
         found = [(self.kernel.density(first.allowed) * entering).on(first.alive)]
         for index in range(last):
             found.append(carried(index, index + 1, found[-1]))
@@ -140,6 +153,7 @@ def standing(worth: Worth, score: fmpq) -> Piecewise:
 
 def facing(worth: Worth, best: fmpq) -> Worth:
     """A seat's chances at every score, behind or ahead, when it has ``best`` to beat."""
-    model, ahead = worth.turn.model, interval(best, None)
+    model = worth.turn.model
+    ahead = interval(best, None)
     stages = [replace(s, payoff=worth.turn.stages[0].payoff.on(ahead)) for s in model.stages]
     return Turn(model, stages, fmpq(1), fmpq(0)).solve()

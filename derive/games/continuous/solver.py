@@ -184,8 +184,11 @@ class ContinuousSolver:
 
     def curves(self, line: Line) -> list[Curve]:
         """Stopping and drawing after the line's last draw, wherever there is a choice."""
-        worth, index = self._results.found.worths[line.seat - 1], line.draws[-1] - 1
-        stage, curves, (low, high) = worth.turn.stages[index], [], self._shown(line)
+        worth = self._results.found.worths[line.seat - 1]
+        index = line.draws[-1] - 1
+        stage = worth.turn.stages[index]
+        curves = []
+        low, high = self._shown(line)
         for start, end, payoff, is_free in aligned(stage.payoff, stage.free):
             left = low if start is None else max(low, to_fraction(start))
             right = high if end is None else min(high, to_fraction(end))
@@ -209,7 +212,8 @@ class ContinuousSolver:
             if self.top is not None
             else max([centre + 2 * self.scale, *marks]) + self.scale
         )
-        first, last = line.spans[0].low, line.spans[-1].high
+        first = line.spans[0].low
+        last = line.spans[-1].high
         return low if first is None else marks[0], high if last is None else marks[-1]
 
     @cached_property
@@ -230,7 +234,8 @@ class ContinuousSolver:
     @cached_property
     def equation(self) -> "Equation | None":
         """The equation of that threshold. A seat has one only if its prize is known exactly."""
-        line, prize = self.balanced, None
+        line = self.balanced
+        prize = None
         if line is None or (end := line.spans[-1].low) is None:
             return None
         if self._spec.players > 1:
@@ -247,8 +252,10 @@ class ContinuousSolver:
     @cached_property
     def fresh_values(self) -> dict[int, Certified]:
         """If all draws are alike, the value of one by the draws left: the first and last few."""
-        spec, worth = self._spec, self._results.found.worths[0]
-        count, model = len(worth.values), self._results.model
+        spec = self._spec
+        worth = self._results.found.worths[0]
+        count = len(worth.values)
+        model = self._results.model
         if spec.is_sum or count != spec.max_draws or spec.draws_cap() > 1:
             return {}
         lefts = (k for k in range(1, count + 1) if k <= _FIRST_VALUES or k >= count - 1)

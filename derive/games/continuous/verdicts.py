@@ -59,7 +59,8 @@ class Verdicts:
 
 
 def best(worth: Worth) -> Verdicts:
-    model, found = worth.turn.model, []
+    model = worth.turn.model
+    found = []
     for draws, (stage, onward) in enumerate(zip(worth.turn.stages, worth.onward, strict=True), 1):
         lead = stage.payoff - onward
         stretches: list[Stretch] = []
@@ -77,7 +78,8 @@ def best(worth: Worth) -> Verdicts:
 
 def _is_false_tie(part: Stretch, worth: Worth, draws: int, low: Limit, high: Limit) -> bool:
     """A root at the end of a piece is only a limit if the payoff jumps there."""
-    point, spec = part.low, worth.turn.model.spec
+    point = part.low
+    spec = worth.turn.model.spec
     if point is None or point != part.high or point not in (low, high) or spec.players > 1:
         return False
     payoff = reader.exactly(spec.payoff, to_fraction(point), draws)

@@ -50,7 +50,8 @@ class Results(NamedTuple):
 
 class Formulas(Domain):
     def __init__(self, packing: Packing, budget: Budget) -> None:
-        self.packing, self.budget = packing, budget
+        self.packing = packing
+        self.budget = budget
         self._exact: dict[int, Evaluator] = {}
         self._on_arrays: dict[int, Evaluator | None] = {}
 

@@ -19,7 +19,8 @@ def check_cycles(graph: Graph, players: int) -> None:
     returns = graph.targets <= graph.sources
     if not returns.any():
         return
-    nodes, graph = np.union1d(graph.sources[returns], graph.targets[returns]), as_ending(graph)
+    nodes = np.union1d(graph.sources[returns], graph.targets[returns])
+    graph = as_ending(graph)
     if players > 2:
         reason = "with three or more players there may then be no one best play"
     elif (endless := check.endless_nodes(graph)).size:
@@ -44,7 +45,8 @@ def _adds_up(graph: Graph) -> bool:
     ).tolist():
         paid = fmpq(0) if row == UNPAID else graph.amounts.at(row, 0) + graph.amounts.at(row, 1)
         arriving.setdefault(min(target, graph.size), []).append((source, paid))
-    still_to_pay, found = {graph.size: fmpq(0)}, [graph.size]
+    still_to_pay = {graph.size: fmpq(0)}
+    found = [graph.size]
     for node in found:
         for source, paid in arriving.get(node, ()):
             if source not in still_to_pay:

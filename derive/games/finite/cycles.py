@@ -38,7 +38,8 @@ class _Option(NamedTuple):
 
 def solve(stage: Stage, known: Objects, bottom: fmpz, budget: Budget) -> tuple[Objects, fmpz]:
     """The values and their denominator. ``known`` holds the outside values over ``bottom``."""
-    graph, constants = stage.graph, constant_parts(stage, known, bottom)
+    graph = stage.graph
+    constants = constant_parts(stage, known, bottom)
     options = _options(stage, constants, bottom, budget)
     suggestion = None
     if stage.size >= FLOATS_FROM and len(options) > stage.size and graph.players == 1:
@@ -112,7 +113,8 @@ def _improve(
     budget: Budget,
 ) -> bool:
     """Give a seat's nodes their best actions, if that gains. The result says whether any did."""
-    first, improved = stage.first_action.tolist(), False
+    first = stage.first_action.tolist()
+    improved = False
     seats = stage.graph.seats
     own = (
         range(stage.size)
@@ -120,13 +122,17 @@ def _improve(
         else np.flatnonzero(seats[stage.low : stage.high] == seat).tolist()
     )
     for node in own:
-        best, current = values[node], policy[node]
+        best = values[node]
+        current = policy[node]
         for action in range(first[node], first[node + 1]):
             if action != current:
-                worth, chances = options[action].constants[seat], options[action].chances
+                worth = options[action].constants[seat]
+                chances = options[action].chances
                 for target, chance in chances.items():
                     worth += chance * values[target]
                 budget.spend(len(chances), worth.height_bits())
                 if worth > best:
-                    best, policy[node], improved = worth, action, True
+                    best = worth
+                    policy[node] = action
+                    improved = True
     return improved

@@ -17,15 +17,18 @@ def as_ending(graph: Graph) -> Graph:
     """The same nodes and actions."""
     if graph.discount == 1:
         return graph
-    kept, whole = graph.discount.numerator, graph.discount.denominator
-    actions, first = owners(graph.first_outcome), graph.first_outcome
+    kept = graph.discount.numerator
+    whole = graph.discount.denominator
+    actions = owners(graph.first_outcome)
+    first = graph.first_outcome
     fades = graph.is_discounted[actions] & (graph.targets < graph.size)
     weights = graph.weights.astype(object)
     lost = np.add.reduceat(np.where(fades, weights, 0), first[:-1]) * (whole - kept)
     leaks = lost > 0
     weights *= np.array([1, whole, kept], object)[leaks[actions].astype(np.intp) + fades]
     # The raised rewards are a second copy of the table.
-    amounts, rows = graph.amounts, len(graph.amounts.over)
+    amounts = graph.amounts
+    rows = len(graph.amounts.over)
     both = Ratios(
         np.concatenate([amounts.tops, amounts.tops * whole]),
         np.concatenate([amounts.over, amounts.over + len(amounts.bottoms)]),

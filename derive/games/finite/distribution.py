@@ -23,7 +23,8 @@ _Masses = defaultdict[int, dict[_Progress, fmpq]]
 
 def results(played: Graph, budget: Budget) -> dict[Number, fmpq] | None:
     """The first seat's results with their chances, or None if there are infinitely many."""
-    flow, successors = _Flow(played, budget), Successors(played)
+    flow = _Flow(played, budget)
+    successors = Successors(played)
     order = [
         (nodes, bool(nodes[1:]) or nodes[0] in successors(nodes[0]))
         for nodes in components(successors, played.start)
@@ -53,13 +54,15 @@ class _Flow:
     """With no choices, each node has one action, and that has the node's number."""
 
     def __init__(self, played: Graph, budget: Budget) -> None:
-        self.graph, self.budget = played, budget
+        self.graph = played
+        self.budget = budget
         self.masses: _Masses = defaultdict(dict, {played.start: {(0, 0, 1): fmpq(1)}})
         self.settled: dict[int, Number] = {}  # nodes from which the result is certain
 
     def settle(self, components: list[list[int]]) -> None:
         """Find the nodes from which every play has the same result, which is then their value."""
-        graph, checked = self.graph, Results(self.graph, self.budget, None).finest
+        graph = self.graph
+        checked = Results(self.graph, self.budget, None).finest
         known: dict[int, Number] = {graph.size: 0, graph.size + 1: 0}
         for nodes in components:
             values = {node: number(checked.value(node)[0]) for node in nodes}
@@ -107,7 +110,8 @@ class _Flow:
 
     def offsets(self, nodes: list[int]) -> dict[int, Number] | None:
         """The reward on the way from the first node to each. None if a cycle changes it."""
-        inside, found = set(nodes), [nodes[0]]
+        inside = set(nodes)
+        found = [nodes[0]]
         offsets: dict[int, Number] = {nodes[0]: 0}
         for node in found:
             for target, _, reward in self.branches(node):

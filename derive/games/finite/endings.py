@@ -48,7 +48,8 @@ def ways_out(
     A node keeps its ``preferred`` action, by default the first allowed, if those get it out. The
     others take the shortest way to such a node, and are served in the order of their ``places``.
     """
-    nodes, actions = owners(network.first_action), owners(network.first_outcome)
+    nodes = owners(network.first_action)
+    actions = owners(network.first_outcome)
     is_preferred = np.zeros(len(allowed), bool)
     is_preferred[_first_of_each(allowed, nodes) if preferred is None else preferred] = True
     is_forward = network.targets > nodes[actions]
@@ -63,7 +64,9 @@ def ways_out(
         into[np.append(chosen != STUCK, True)[into]] = network.size
         arriving = actions[outcomes[np.lexsort((turns[actions[outcomes]], into))]].tolist()
         first = offsets(np.bincount(into, minlength=network.size + 1)).tolist()
-        node_of, taken, ready = nodes.tolist(), chosen.tolist(), arriving[first[-2] :]
+        node_of = nodes.tolist()
+        taken = chosen.tolist()
+        ready = arriving[first[-2] :]
         for action in ready:
             if taken[node := node_of[action]] == STUCK:
                 taken[node] = action
@@ -89,7 +92,8 @@ def dead_ends(graph: Graph) -> DeadEnds | None:
     furthest = np.maximum.reduceat(graph.targets, graph.first_outcome[graph.first_action[:-1]])
     if (furthest > np.arange(graph.size)).all():
         return None
-    rounds, safe = np.zeros(graph.size + 2, np.intp), np.ones(len(graph.names), bool)
+    rounds = np.zeros(graph.size + 2, np.intp)
+    safe = np.ones(len(graph.names), bool)
     while (dead := np.flatnonzero((ways_out(graph, safe) == STUCK) & (rounds[:-2] == 0))).size:
         rounds[dead] = rounds.max() + 1
         safe = ~np.logical_or.reduceat(rounds[graph.targets] > 0, graph.first_outcome[:-1])

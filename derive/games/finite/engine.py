@@ -19,7 +19,8 @@ _MOST_LOOP_BITS = 10**9  # of growth, in all of a loop's values
 
 
 def exact_values(graph: Graph, budget: Budget) -> Ratios:
-    values, shortest = _endings(graph), 0
+    values = _endings(graph)
+    shortest = 0
     for stage in stages(_without_waiting(graph)):
         bottom = common_bottom(values, stage.outside)
         budget.afford(len(stage.outside), bottom.bit_length())
@@ -41,7 +42,8 @@ def exact_values(graph: Graph, budget: Budget) -> Ratios:
 def bounds(graph: Graph, bits: int, budget: Budget) -> tuple[Ratios, Ratios]:
     """Values that are too low and values that are too high, by about 2^-bits for each move."""
     budget.afford(2 * graph.size, bits)
-    sides, unit = (_endings(graph), _endings(graph)), fmpz(2) ** bits
+    sides = (_endings(graph), _endings(graph))
+    unit = fmpz(2) ** bits
     for stage in stages(_without_waiting(graph)):
         _hold(stage, 2 * bits, budget)
         induction = Induction(stage)

@@ -34,7 +34,8 @@ def suggest(stage: Stage, constants: Objects) -> Indices:
 
 def bounds(stage: Stage, constants: Objects, *, up: bool) -> Objects | None:
     """Whole numbers just above the values, or just below. None if floats make no headway."""
-    game, first = _Floats(stage), stage.first_action[:-1]
+    game = _Floats(stage)
+    first = stage.first_action[:-1]
     guess = np.zeros(stage.size + len(stage.outside), object)
     error = None
     while True:
@@ -42,7 +43,8 @@ def bounds(stage: Stage, constants: Objects, *, up: bool) -> Objects | None:
         gains = (
             (constants + later) // stage.divisors - guess[game.nodes] + (_PUSH if up else -_PUSH)
         )
-        previous, error = error, abs(np.maximum.reduceat(gains, first)).max()
+        previous = error
+        error = abs(np.maximum.reduceat(gains, first)).max()
         if 2 * error < _PUSH:
             return guess[: stage.size, None]
         if previous is not None and 2 * error > previous:
@@ -63,8 +65,10 @@ class _Floats:
     """Policy iteration that remembers its policy, and the factors of that policy's equations."""
 
     def __init__(self, stage: Stage) -> None:
-        self.stage, self.nodes = stage, owners(stage.first_action)
-        actions, size = owners(stage.first_outcome), stage.size
+        self.stage = stage
+        self.nodes = owners(stage.first_action)
+        actions = owners(stage.first_outcome)
+        size = stage.size
         chances = (stage.weights / stage.divisors[actions]).astype(float)
         entries = chances, (actions, np.minimum(stage.targets, size))
         self.steps = sparse.csr_array(entries, shape=(len(self.nodes), size + 1))
@@ -89,7 +93,8 @@ class _Floats:
                 policy = np.where(gains, first_true(worths == best[self.nodes], first), self.policy)
                 if not self.gets_out(policy):
                     return None
-                self.policy, self.factors = policy, None
+                self.policy = policy
+                self.factors = None
         return None
 
     def evaluate(self, rewards: Floats) -> Floats | None:

@@ -28,21 +28,25 @@ Watcher = Callable[[int, Columns], None]  # hears the number of draws so far, an
 
 
 def unfold(mover: Mover, watcher: Watcher) -> Graph:
-    program, packing = mover.program, mover.packing
+    program = mover.program
+    packing = mover.packing
     found = packing.sort(_Search(mover, watcher).run())
     keys = np.sort(packing.pack(found))
     states = packing.unpack(keys)
     offers = mover.offers(states)
     first_action = offsets(offers.sum(axis=0))
     numbers = first_action[:-1] + offers.cumsum(axis=0) - 1  # by action and state
-    size, table = first_action[-1], _Table(mover, keys)
+    size = first_action[-1]
+    table = _Table(mover, keys)
     kinds, counts = np.zeros((2, size), np.intp)
     is_draw, is_discounted = np.zeros((2, size), bool)
     blocks = []
     for kind, rows, is_awaited in _blocks(mover, states, offers, range(len(offers))):
-        action, actions = program.actions[kind], numbers[kind, rows]
+        action = program.actions[kind]
+        actions = numbers[kind, rows]
         block = table.block(action, take(states, rows), is_awaited=is_awaited)
-        kinds[actions], counts[actions] = kind, block.counts
+        kinds[actions] = kind
+        counts[actions] = block.counts
         is_draw[actions] = mover.draws_now(action, is_awaited=is_awaited)
         is_discounted[actions] = not is_awaited
         blocks.append((actions, block))
@@ -104,11 +108,14 @@ class _Table:
     """It turns moves into outcomes, and collects the amounts that they pay."""
 
     def __init__(self, mover: Mover, keys: Integers) -> None:
-        self.mover, self.program, self.keys = mover, mover.program, keys
+        self.mover = mover
+        self.program = mover.program
+        self.keys = keys
         self.amounts: list[Number] = []
 
     def block(self, action: Action, states: Columns, *, is_awaited: bool) -> _Block:
-        program, moves = self.program, self.mover.moves(action, states, is_awaited=is_awaited)
+        program = self.program
+        moves = self.mover.moves(action, states, is_awaited=is_awaited)
         goes_on = moves.goes_on
         targets = np.where(moves.busts, BUST, END)
         if goes_on.any():
@@ -163,7 +170,8 @@ class _Table:
 def _with_busts_merged(moves: Moves, rewards: Indices) -> tuple[Flags, Integers]:
     """The outcomes to keep, and their weights. One bust stands for all that pay alike."""
     busts = np.flatnonzero(moves.busts)
-    kept, weights = ~moves.busts, moves.weights.copy()
+    kept = ~moves.busts
+    weights = moves.weights.copy()
     if busts.size:
         is_new = (np.diff(moves.sources[busts]) != 0) | (np.diff(rewards[busts]) != 0)
         firsts = np.flatnonzero(np.append(True, is_new))
@@ -176,7 +184,9 @@ class _Search:
     """It finds every state that a turn can reach, or refuses a turn that is too large."""
 
     def __init__(self, mover: Mover, watcher: Watcher) -> None:
-        self.mover, self.watcher, self.packing = mover, watcher, mover.packing
+        self.mover = mover
+        self.watcher = watcher
+        self.packing = mover.packing
         self.found: list[Columns] = []
         self.seen: set[int] = set()
         self.states = self.outcomes = self.draws = 0
@@ -191,7 +201,8 @@ class _Search:
         packing = self.packing
         layer = self._new([packing.filled(packing.first, packing.radices, 1)])
         while len(layer["awaited"]):
-            draws, layer = self.draws, self._new(list(self._following(layer)))
+            draws = self.draws
+            layer = self._new(list(self._following(layer)))
             if self.draws > draws and len(layer["awaited"]):
                 self.watcher(self.draws, layer)
                 self._refuse_repeats(layer)
@@ -199,12 +210,14 @@ class _Search:
         return {name: np.concatenate([part[name] for part in self.found]) for name in self.found[0]}
 
     def _following(self, layer: Columns) -> Iterator[Columns]:
-        mover, draws = self.mover, self.draws
+        mover = self.mover
+        draws = self.draws
         for kind, rows, is_awaited in _blocks(mover, layer, mover.offers(layer), self.going):
             action = mover.program.actions[kind]
             moves = mover.moves(action, take(layer, rows), is_awaited=is_awaited)
             if mover.draws_now(action, is_awaited=is_awaited):
-                self.draws, self.outcomes = draws + 1, self.outcomes + len(moves.sources)
+                self.draws = draws + 1
+                self.outcomes = self.outcomes + len(moves.sources)
                 mover.budget.check_size(self.states, self.outcomes)
             goes_on = moves.goes_on
             yield {name: moves.after[name][goes_on] for name in self.packing.radices}
@@ -249,7 +262,8 @@ class _Mark(NamedTuple):
 
 def _repeats_from(mover: Mover) -> float:
     """The count, if any, from which on only a turn's last draw is told from the others."""
-    program, last = mover.program, mover.program.most_draws
+    program = mover.program
+    last = mover.program.most_draws
     if last == math.inf or callable(mover.rule) or not mover.packing.counts_draws:
         return math.inf
     limit = Comparison((">=",), (Name("draws"), Constant(int(last))))

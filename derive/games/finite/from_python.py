@@ -79,11 +79,14 @@ class _Unfolding:
     """It runs once for each outcome of a large game, so it keeps no object for any of them."""
 
     def __init__(self, game: Game, budget: Budget, rule: Rule | None) -> None:
-        self.game, self.budget, self.rule = game, budget, rule
+        self.game = game
+        self.budget = budget
+        self.rule = rule
         self.found: list[State] = []  # and the large draws that have yet to get their node
         self.places: dict[State, int] = {Ending.END: END, Ending.BUST: BUST}
         self.shared: WeakKeyDictionary[Draw, int] = WeakKeyDictionary()
-        self.first_action, self.first_outcome = array("q", [0]), array("q", [0])
+        self.first_action = array("q", [0])
+        self.first_outcome = array("q", [0])
         self.targets, self.rewards, self.draws, self.seats = (array("q") for _ in range(4))
         self.names: list[ActionName] = []
         self.instant: list[int] = []  # the actions that the discount spares
@@ -137,7 +140,10 @@ class _Unfolding:
                 raise self.error(state, f"the action {quote(name)} {problem}") from None
 
     def add_action(self, name: ActionName, outcomes: tuple[Outcome, ...]) -> None:
-        places, found, targets, amounts = self.places, self.found, self.targets, self.amounts
+        places = self.places
+        found = self.found
+        targets = self.targets
+        amounts = self.amounts
         for outcome in outcomes:
             if type(outcome) is not Outcome:
                 raise _Unfit(_NEEDS_OUTCOMES)
@@ -223,10 +229,13 @@ class _Unfolding:
         return InputError(self.budget.title, f"at {quote(state)}, {problem}")
 
     def graph(self) -> Graph:
-        size, game = len(self.found), self.game
+        size = len(self.found)
+        game = self.game
         del self.places[Ending.END], self.places[Ending.BUST]
-        origins, is_draw = np.arange(size), np.zeros(len(self.names), bool)
-        origins[self.shared_nodes], is_draw[self.draws] = NO_STATE, True
+        origins = np.arange(size)
+        is_draw = np.zeros(len(self.names), bool)
+        origins[self.shared_nodes] = NO_STATE
+        is_draw[self.draws] = True
         is_discounted = np.ones(len(self.names), bool)
         is_discounted[self.instant] = False
         return Graph(

@@ -72,8 +72,10 @@ class Induction:
         self, known: Objects, gains: Objects, policy: list[int] | None
     ) -> tuple[Objects, list[int]]:
         first_action, first_outcome, targets, weights, divisors = self._lists
-        size, rewards = self.stage.size, gains[:, 0].tolist()
-        values, chosen = [0] * size + known[:, 0].tolist(), [0] * size
+        size = self.stage.size
+        rewards = gains[:, 0].tolist()
+        values = [0] * size + known[:, 0].tolist()
+        chosen = [0] * size
         for node in reversed(range(size)):
             best = None
             offered = (
@@ -82,22 +84,28 @@ class Induction:
             for action in offered:
                 worth = rewards[action]
                 for outcome in range(first_outcome[action], first_outcome[action + 1]):
-                    weight, value = weights[outcome], values[targets[outcome]]
+                    weight = weights[outcome]
+                    value = values[targets[outcome]]
                     worth += value if weight == 1 else weight * value
                 if divisors[action] != 1:
                     worth //= divisors[action]
                 if best is None or worth > best:
-                    best, chosen[node] = worth, action
+                    best = worth
+                    chosen[node] = action
             values[node] = best
         return np.array(values[:size], known.dtype)[:, None], chosen
 
     def _by_layers(
         self, known: Objects, gains: Objects, policy: Indices | None, *, is_fixed: bool = False
     ) -> Objects:
-        stage, graph = self.stage, self.stage.graph
+        stage = self.stage
+        graph = self.stage.graph
         values = np.concatenate([np.zeros((stage.size, known.shape[1]), known.dtype), known])
-        weights, divisors = stage.weights[:, None], stage.divisors[:, None]
-        is_weighted, is_divided, is_paid = weights != 1, divisors != 1, gains.astype(bool)
+        weights = stage.weights[:, None]
+        divisors = stage.divisors[:, None]
+        is_weighted = weights != 1
+        is_divided = divisors != 1
+        is_paid = gains.astype(bool)
         divide: np.ufunc = np.floor_divide
         if known.dtype != object:  # a rough pass in floats
             divide, weights, divisors = np.divide, *self._floats
@@ -125,7 +133,8 @@ class Induction:
 
     def _by_seat(self, worths: Objects, first: Indices, low: int) -> Objects:
         """Each node's player takes the first action that is best in their own column."""
-        graph, node = self.stage.graph, self.stage.low + low
+        graph = self.stage.graph
+        node = self.stage.low + low
         assert graph.seats is not None
         worths = routed(graph, graph.first_action[node], worths)
         nodes = owners(first)

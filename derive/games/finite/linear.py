@@ -51,13 +51,15 @@ def _eliminate(
     users: dict[int, set[int]],
     budget: Budget,
 ) -> dict[int, fmpq]:
-    row, needing = rows.pop(pivot), users.pop(pivot)
+    row = rows.pop(pivot)
+    needing = users.pop(pivot)
     if pivot in row:
         needing.remove(pivot)
         repeats = 1 / (1 - row.pop(pivot))
         constants[pivot] *= repeats
         row = {other: weight * repeats for other, weight in row.items()}
-    constant, bits = constants[pivot], 0
+    constant = constants[pivot]
+    bits = 0
     for other, weight in row.items():
         users[other].remove(pivot)
         users[other] |= needing

@@ -36,7 +36,8 @@ def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None)
         witnessed = replace(game, actions=check.Witness(game.actions))
         graph = order.arranged(from_python.unfold(witnessed, budget, rule))
         model = Model(graph, budget, check.Rules(witnessed, rule))
-    graph, rules = model.graph, model.rules
+    graph = model.graph
+    rules = model.rules
     if game.players > 1:
         constant_sum.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
@@ -90,7 +91,8 @@ class _Unfolding:
             raise LimitError(error.place, problem, error.limit) from None
 
     def _watch(self, draws: int, states: Columns) -> None:
-        program, budget = self.game.program, self.mover.budget
+        program = self.game.program
+        budget = self.mover.budget
         if draws in _LOOK_AHEAD_AT and self.seeks_most and self.horizon is None:
             highest = max(self.mover.packing.values("score", states["score"]))
             if language.grows(program) and check.gains_without_bound(program, highest - 1):

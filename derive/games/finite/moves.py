@@ -38,8 +38,11 @@ class Mover:
     def __init__(
         self, play: Play, horizon: Number | None, rule: Formula | Rule | None, budget: Budget
     ) -> None:
-        self.program, self.memory, self.view = play.program, play.memory, play.view
-        self.rule, self.budget = rule, budget
+        self.program = play.program
+        self.memory = play.memory
+        self.view = play.view
+        self.rule = rule
+        self.budget = budget
         self.packing = Packing(self.program, self.memory)
         self.formulas = Formulas(self.packing, budget)
         self._is_free = self.packing.awaited.index(None)
@@ -57,7 +60,8 @@ class Mover:
 
     def offers(self, states: Columns) -> Flags:
         """By action and state, whether the graph is to have that action there."""
-        actions, awaited = self.program.actions, states["awaited"]
+        actions = self.program.actions
+        awaited = states["awaited"]
         (free,) = (awaited == self._is_free).nonzero()
         offers = np.zeros((len(actions), len(awaited)), bool)
         for row, action in zip(offers, actions, strict=True):
@@ -81,7 +85,9 @@ class Mover:
         if self.draws_now(action, is_awaited=is_awaited):
             sources, weights, before = self._drawn(action, states, size)
         else:
-            sources, weights, before = np.arange(size), np.ones(size, np.int64), states
+            sources = np.arange(size)
+            weights = np.ones(size, np.int64)
+            before = states
             if action.faces:
                 never = np.zeros(size, bool)
                 return Moves(sources, weights, states, self._awaiting(action, states), *[never] * 3)
@@ -102,7 +108,9 @@ class Mover:
     def _drawn(
         self, action: Action, states: Columns, size: int
     ) -> tuple[Indices, Integers, Columns]:
-        faces, deck, weights = action.faces, self.packing.deck, self._weights[action.name]
+        faces = action.faces
+        deck = self.packing.deck
+        weights = self._weights[action.name]
         assert faces
         if faces.is_deck and deck:
             left = deck.counts(states["deck"])
@@ -140,7 +148,8 @@ class Mover:
 
     def _follow_rule(self, states: Columns, offers: Flags) -> None:
         rows = np.flatnonzero(offers.sum(axis=0) > 1)
-        choices, open_ones = take(states, rows), offers[:, rows]
+        choices = take(states, rows)
+        open_ones = offers[:, rows]
         if isinstance(self.rule, Formula):
             open_ones[0] &= self.formulas.holds(self.rule, choices, len(rows))
             taken = open_ones.argmax(axis=0)

@@ -29,8 +29,10 @@ def solve(stage: Stage, known: Objects, bottom: fmpz) -> tuple[Objects, fmpz] | 
 
     ``known`` holds the outside values over ``bottom``, which the rewards' denominators divide.
     """
-    induction, growth = Induction(stage), stage.growth
-    head, is_attained = _guess(induction, known, bottom), False
+    induction = Induction(stage)
+    growth = stage.growth
+    head = _guess(induction, known, bottom)
+    is_attained = False
     while True:
         scale = bottom.lcm(head.q) * growth
         trial = int(head.p * (scale // head.q))
@@ -43,7 +45,8 @@ def solve(stage: Stage, known: Objects, bottom: fmpz) -> tuple[Objects, fmpz] | 
             return None
         if values[0, 0] == trial:
             return values, scale
-        head, is_attained = head + fmpq(values[0, 0] - trial, scale) / (1 - slope), True
+        head = head + fmpq(values[0, 0] - trial, scale) / (1 - slope)
+        is_attained = True
 
 
 def _returning(induction: Induction, policy: Any, growth: fmpz) -> fmpq:

@@ -25,8 +25,10 @@ def arranged(graph: Graph) -> Graph:
 def searched(graph: Graph) -> Graph:
     """The nodes that the start can reach, the furthest from the end first."""
     successors = Successors(graph)
-    heights, inner = [0] * (graph.size + 2), [0] * graph.size
-    height_of, found = heights.__getitem__, []
+    heights = [0] * (graph.size + 2)
+    inner = [0] * graph.size
+    height_of = heights.__getitem__
+    found = []
     for nodes in components(successors, graph.start):
         if len(nodes) == 1:
             heights[nodes[0]] = 1 + max(map(height_of, successors(nodes[0])))
@@ -57,7 +59,8 @@ class Successors:
     """The targets of a node, as a list."""
 
     def __init__(self, graph: Graph) -> None:
-        self.size, self.targets = graph.size, graph.targets.tolist()
+        self.size = graph.size
+        self.targets = graph.targets.tolist()
         self.first = graph.first_outcome[graph.first_action].tolist()
 
     def __call__(self, node: int) -> list[int]:
@@ -72,7 +75,8 @@ def components(successors: Successors, start: int) -> Iterator[list[int]]:
     """
     done = successors.size + 1
     low = [0] * successors.size + [done, done]
-    clock, waiting = count(1), []
+    clock = count(1)
+    waiting = []
 
     def enter(node: int) -> tuple[int, int, int, list[int], Iterator[int]]:
         low[node] = next(clock)

@@ -77,7 +77,8 @@ class Packing:
     """The codes grow as states are found, and the digits of the keys have to grow with them."""
 
     def __init__(self, program: Program, memory: Memory) -> None:
-        self.program, self.memory = program, memory
+        self.program = program
+        self.memory = memory
         self.first = first_scope(program, memory)
         self.counts_draws = memory.draws_cap > 1
         self.draws_cap = int(min(memory.draws_cap, MOST_DRAWS + 1))
@@ -138,7 +139,8 @@ class Packing:
         columns = {}
         for name, radix in reversed(rest):
             higher = keys // radix
-            columns[name], keys = keys - higher * radix, higher
+            columns[name] = keys - higher * radix
+            keys = higher
         columns[first] = keys
         if self.dtype is object:
             return {

@@ -83,7 +83,8 @@ class Positions:
         return int(self._first_origin[seat]) + place * len(self.table.standings[seat]) + row
 
     def listed(self, origins: Indices, budget: Budget) -> Iterator[State]:
-        budget, count = budget.advising("Look the positions up one by one."), 0
+        budget = budget.advising("Look the positions up one by one.")
+        count = 0
         for position in self.representatives(origins):
             if not position.leaders:
                 yield position

@@ -41,7 +41,8 @@ class Checked:
         return self._ends(lambda values: values.at(node, column))
 
     def worth(self, action: int, column: int = 0) -> Enclosure:
-        graph, column = self.graph, self.graph.source_column(action, column)
+        graph = self.graph
+        column = self.graph.source_column(action, column)
 
         def expected(values: Ratios) -> fmpq:
             total = fmpq(0)
@@ -57,7 +58,8 @@ class Checked:
         high = low if self.bits is None else read(self.upper)
         if self.bits and low != high:  # an enclosure has its value strictly inside
             unit = fmpq(1, fmpz(2) ** self.bits)
-            low, high = low - unit, high + unit
+            low = low - unit
+            high = high + unit
         return (low, high) if self.graph.sign > 0 else (-high, -low)
 
 
@@ -74,7 +76,9 @@ class Results:
         rules: check.Rules | None = None,
     ) -> None:
         """A graph that was made from one that has been held against its ``rules`` needs none."""
-        self.graph, self.budget, self.digits = graph, budget, digits
+        self.graph = graph
+        self.budget = budget
+        self.digits = digits
         self._ending = discount.as_ending(graph)
         self._tried_exact = try_exact
         if rules:

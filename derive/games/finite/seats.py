@@ -34,7 +34,10 @@ def seat_players(turn: Graph, players: int, ties: str, budget: Budget) -> Graph:
 
 class _Seating:
     def __init__(self, turn: Graph, positions: Positions, players: int, ties: str) -> None:
-        self.turn, self.positions, self.players, self.ties = turn, positions, players, ties
+        self.turn = turn
+        self.positions = positions
+        self.players = players
+        self.ties = ties
         packing = positions.packing
         self.is_stop = turn.names == STOP
         stop_keys = positions.keys[turn.action_nodes[self.is_stop]]
@@ -68,19 +71,22 @@ class _Seating:
         return distinct(np.concatenate([fresh, level, codes[self.can_bust | (best > 0)]]))
 
     def graph(self, standings: list[Indices]) -> Graph:
-        turn, players = self.turn, self.players
+        turn = self.turn
+        players = self.players
         counts = np.array(list(map(len, standings)))
         first_node = offsets(counts * turn.size)
         seats = owners(first_node)
         inner, rows = np.divmod(np.arange(first_node[-1]) - first_node[seats], counts[seats])
         actions, first_action = members(turn.first_action, inner)
         outcomes, first_outcome = members(turn.first_outcome, actions)
-        nodes, by_outcome = owners(first_action), owners(first_outcome)
+        nodes = owners(first_action)
+        by_outcome = owners(first_outcome)
         codes = np.concatenate(standings)[offsets(counts)[seats] + rows]
         left, leads, joins = self.stand(codes[nodes], self.ranks[actions])
 
         # Each action's outcomes stay in its copy of the turn, or else all go to the same place.
-        exits, shares = np.full(len(actions), END), np.full(len(actions), UNPAID)
+        exits = np.full(len(actions), END)
+        shares = np.full(len(actions), UNPAID)
         for seat in range(players):
             own = slice(first_action[first_node[seat]], first_action[first_node[seat + 1]])
             if seat + 1 < players:
@@ -88,8 +94,10 @@ class _Seating:
                 exits[own] = start + np.searchsorted(standings[seat + 1], left[own])
             else:
                 holders = self.decode(left[own])[1]
-                exits[own], shares[own] = np.where(holders, END, BUST), holders - 1
-        copy_start, stride = (first_node[seats] + rows)[nodes], counts[seats][nodes]
+                exits[own] = np.where(holders, END, BUST)
+                shares[own] = holders - 1
+        copy_start = (first_node[seats] + rows)[nodes]
+        stride = counts[seats][nodes]
         within = turn.targets[outcomes]
         stays = within < turn.size
         inside = copy_start[by_outcome] + within * stride[by_outcome]

@@ -28,7 +28,10 @@ class Stage:
     """
 
     def __init__(self, graph: Graph, low: int, high: int, cuts: Indices) -> None:
-        self.graph, self.low, self.high, self.size = graph, low, high, high - low
+        self.graph = graph
+        self.low = low
+        self.high = high
+        self.size = high - low
         self.cuts = cuts  # where each layer starts, and where the last one ends
         first_action = graph.first_action[low : high + 1]
         first_outcome = graph.first_outcome[first_action[0] : first_action[-1] + 1]
@@ -36,7 +39,8 @@ class Stage:
         self.first_action = first_action - first_action[0]
         self.first_outcome = first_outcome - first_outcome[0]
         outcomes = slice(first_outcome[0], first_outcome[-1])
-        targets, sources = graph.targets[outcomes], graph.sources[outcomes]
+        targets = graph.targets[outcomes]
+        sources = graph.sources[outcomes]
         self.weights = np.where(targets == sources, 0, graph.weights[outcomes])
         self.divisors = np.add.reduceat(self.weights, self.first_outcome[:-1])
         self.goes_back = targets < sources

@@ -8,9 +8,11 @@ from derive.games.language.program import ALWAYS, Action, Faces, Program, Variab
 from derive.games.language.spec import Spec
 from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
 
-STOP, DRAW = "stop", "draw"
+STOP = "stop"
+DRAW = "draw"
 
-_SCORE, _FACE = Name("score"), Name("draw")
+_SCORE = Name("score")
+_FACE = Name("draw")
 _NEW_SCORES: dict[str, Tree] = {
     "sum": Call("+", (_SCORE, _FACE)),
     "latest": _FACE,

@@ -61,9 +61,13 @@ def faces(
 
 class _Reader:
     def __init__(self, text: str, place: str, number: Callable[[str], Number] | None) -> None:
-        self.typed, self.place, self.number = text, place, number
+        self.typed = text
+        self.place = place
+        self.number = number
         self.text = " ".join(text.lower().translate(_SYMBOLS).split())
-        self.at, self.depth, self.counting = 0, 0, Counting(place)
+        self.at = 0
+        self.depth = 0
+        self.counting = Counting(place)
 
     def whole_text(self) -> Ways:
         if _EXPLODING.search(self.text):
@@ -81,7 +85,8 @@ class _Reader:
         return ways
 
     def sum(self) -> Ways:
-        total, sign = None, self.take("[+-]") or "+"
+        total = None
+        sign = self.take("[+-]") or "+"
         while sign:
             term = self.product()
             if sign == "-":
@@ -112,7 +117,8 @@ class _Reader:
         raise self.unreadable()
 
     def pool(self, found: re.Match[str]) -> Ways:
-        count, name = self.whole(found["count"] or "1"), found["die"]
+        count = self.whole(found["count"] or "1")
+        name = found["die"]
         if name in _SPECIAL_DICE:
             die = self.die(_SPECIAL_DICE[name])
         elif name.startswith("{"):
@@ -140,9 +146,11 @@ class _Reader:
 
     def successes(self, die: Ways, found: re.Match[str]) -> Ways:
         """1 for each face that meets the mark, and 0 for any other."""
-        before, after = self.text[: found.start()].strip(), self.text[found.end() :].strip()
+        before = self.text[: found.start()].strip()
+        after = self.text[found.end() :].strip()
         stands_alone = before[-1:] in ("", "(") and after[:1] in ("", ")")
-        holds, mark = RELATIONS.get(found["relation"], operator.eq), self.whole(found["mark"])
+        holds = RELATIONS.get(found["relation"], operator.eq)
+        mark = self.whole(found["mark"])
         ways = self.counting.combine(die, {mark: 1}, lambda face, mark: int(holds(face, mark)))
         if (
             found["keep"]

@@ -105,7 +105,8 @@ class Ordered(Domain, ABC):
         return apply
 
     def _on_unknowns(self, name: str, values: Sequence[Any], last_number: Number | None) -> Any:
-        first, last = values[0], values[-1]
+        first = values[0]
+        last = values[-1]
         match name:
             case "+":
                 return first + last

@@ -114,8 +114,11 @@ class _Reader:
     def __init__(
         self, text: str, place: str, names: tuple[str, ...], lookup: Lookup, offered: Sequence[str]
     ) -> None:
-        self.text, self.place, self.names = text, place, names
-        self.lookup, self.offered = lookup, offered
+        self.text = text
+        self.place = place
+        self.names = names
+        self.lookup = lookup
+        self.offered = offered
         self.used: list[str] = []
         self.counting: list[str] = []
 
@@ -149,7 +152,8 @@ class _Reader:
         """Where a face is expected, 1-5 is more likely a range than -4."""
         if not (isinstance(tree, Call) and tree.operator == "-"):
             return
-        text, terms = self.source(node), _subtracted(tree)
+        text = self.source(node)
+        terms = _subtracted(tree)
         if None in terms:
             return
         numbers = [cast(Constant, term).value for term in terms]
@@ -199,7 +203,8 @@ class _Reader:
                 member = self.seen(left, group) or Call("in", values(left, *_options(group)))
                 return member if isinstance(relation, ast.In) else Call("not", (member,))
             case ast.Compare(left, relations, rest) if {*map(type, relations)} <= {*_RELATIONS}:
-                first_used, signs = len(self.used), tuple(_RELATIONS[type(r)] for r in relations)
+                first_used = len(self.used)
+                signs = tuple(_RELATIONS[type(r)] for r in relations)
                 sides = (values if {*signs} <= {"==", "!="} else each)(left, *rest)
                 return self.with_counts_settled(Comparison(signs, sides), first_used)
             case ast.Call(ast.Name(name), arguments, []):

@@ -149,7 +149,8 @@ def _law(name: str, arguments: list[Read], place: str) -> Law:
 
 def _split(arguments: str) -> list[str]:
     """Split at the commas that are in no bracket."""
-    parts, depth = [""], 0
+    parts = [""]
+    depth = 0
     for character in arguments:
         depth += (character in "([") - (character in ")]")
         if character == "," and not depth:

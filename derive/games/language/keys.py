@@ -24,12 +24,16 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> Spec:
     keys = _Keys(table, place, settings)
-    numbers, is_deck = keys.numbers, "deck" in keys.given
+    numbers = keys.numbers
+    is_deck = "deck" in keys.given
     source_key = "deck" if is_deck else "draw"
     source = faces.read(keys.given[source_key], keys.at(source_key), numbers, is_deck=is_deck)
-    target, players = keys.whole("target"), keys.whole("players") or 1
+    target = keys.whole("target")
+    players = keys.whole("players") or 1
     keys.refuse_senseless_pairs(players, target, settings)
-    scoring, bust, must_stop = keys.scoring(), keys.formula("bust"), keys.formula("must_stop")
+    scoring = keys.scoring()
+    bust = keys.formula("bust")
+    must_stop = keys.formula("must_stop")
     payoff = keys.formula("payoff", "score")
     rule = keys.formula("rule", names=RACE_NAMES if target else TURN_NAMES)
     assert payoff
@@ -155,13 +159,15 @@ class _Keys:
         limits.FILE_PLAYERS.check(self.at("players"), players)
         given = {*self.given, *self.numbers.given}
         if target:
-            senseless, reason = ["ties"], "a target, which one player reaches first"
+            senseless = ["ties"]
+            reason = "a target, which one player reaches first"
         elif players > 1:
             senseless = ["cost", "discount", "payoff", "rule"]
             reason = "several players, who play only to win"
         else:  # a file for several players may be set to one
             is_set = "players" in settings
-            senseless, reason = [] if is_set else ["ties"], "one player"
+            senseless = [] if is_set else ["ties"]
+            reason = "one player"
         for key in senseless:
             if key in given:
                 raise InputError(self.at(key), f"makes no sense with {reason}. Remove it.")

@@ -29,7 +29,8 @@ class Memory(NamedTuple):
 def memory(program: Program, *watching: Formula) -> Memory:
     """The least that the rules can be played from, if ``watching`` are read in every state too."""
     bars = [bar for action in program.actions for bar in action.bars]
-    kept, more = Names(), _names([*watching, *bars])
+    kept = Names()
+    more = _names([*watching, *bars])
     while True:
         more = more.union(*(_needed(program, action, more) for action in program.actions))
         if more == kept:

@@ -113,7 +113,8 @@ class Numbers:
         return found and (found.tree, found.parameters)
 
     def _declare(self, name: str, value: Any) -> None:
-        key, place = key_of(name), f"{self.place}: parameters"
+        key = key_of(name)
+        place = f"{self.place}: parameters"
         if key in self.given and str(self.given[key]).strip().lower() != key:
             raise InputError(
                 place, f"{quote(name)} is given twice. Letter case makes no difference."

@@ -48,7 +48,9 @@ class Play:
     """Call it with a state for that state's actions."""
 
     def __init__(self, program: Program, memory: Memory, view: View) -> None:
-        self.program, self.memory, self.view = program, memory, view
+        self.program = program
+        self.memory = memory
+        self.view = view
         self._first = first_scope(program, memory)
         self._readers = {action.name: self._read(action) for action in program.actions}
         self._payoff = evaluator(program.payoff)
@@ -93,7 +95,8 @@ class Play:
         ]
 
     def _effect(self, scope: dict[str, Any], name: str, most_faces: int | None) -> Effect:
-        readers, is_awaited = self._readers[name], scope["awaited"] is not None
+        readers = self._readers[name]
+        is_awaited = scope["awaited"] is not None
         faces = readers.action.faces
         if faces is None:
             return self._outcome(readers, scope, is_paid=True)

@@ -42,7 +42,8 @@ class AsPosition:
     """The ``View`` of a program whose one variable is the score."""
 
     def __init__(self, program: Program, memory: Memory) -> None:
-        self._first, self._faces = first_scope(program, memory), program.counted
+        self._first = first_scope(program, memory)
+        self._faces = program.counted
         self._keeps_draw = "draw" in memory.kept
         self._keeps_seen = "seen" in memory.kept
         self._counts_draws = memory.draws_cap > 1
@@ -106,7 +107,8 @@ class Seats:
         result: Any = outcome.reward
         if outcome.state is Ending.END:
             if best is None or result > best or (result == best and self.ties == "later"):
-                best, leaders = result, (seat,)
+                best = result
+                leaders = (seat,)
             elif result == best and self.ties == "split":
                 leaders += (seat,)
         if seat < self.players:

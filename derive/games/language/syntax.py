@@ -79,7 +79,8 @@ def _line_and_reason(error: tomllib.TOMLDecodeError, text: str) -> tuple[int, st
 
 def _is_mended(text: str, number: int, changes: dict[re.Match[str], str]) -> bool:
     """Whether these changes, which are in order, get TOML past the line that it refused."""
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for found, replacement in changes.items():
         pieces += [text[done : found.start()], replacement]
         done = found.end()
@@ -97,7 +98,8 @@ def _comma(text: str, number: int) -> str | None:
     """The cause, if it is a comma within a number on this line."""
     bare = _bare(text)
     lines = bare.split("\n")
-    start, line = sum(len(line) + 1 for line in lines[: number - 1]), lines[number - 1]
+    start = sum(len(line) + 1 for line in lines[: number - 1])
+    line = lines[number - 1]
     if re.match(r"(?i)\s*(draw|deck)\s*=\s*-?[\d.]+,", line):
         return "a list goes in square brackets, as in [1, 2, 1000], with no comma within a number."
     runs = list(commas.RUN.finditer(bare, start, start + len(line)))

@@ -68,7 +68,8 @@ class Formula:
     @cached_property
     def draws_cap(self) -> float:
         """A count from which on the formula cannot tell ``draws`` apart. It may be infinite."""
-        uses, cap = 0, 1
+        uses = 0
+        cap = 1
         for part in walk(self.tree):
             match part:
                 case Name("draws"):
@@ -76,7 +77,8 @@ class Formula:
                 case Comparison(
                     _, (Name("draws"), Constant(bound)) | (Constant(bound), Name("draws"))
                 ):
-                    uses, cap = uses - 1, max(cap, math.floor(bound) + 1)
+                    uses = uses - 1
+                    cap = max(cap, math.floor(bound) + 1)
         return math.inf if uses else cap
 
 

@@ -15,7 +15,8 @@ class Piece:
     """From ``low`` to ``high``, which are exact SymPy numbers, the value is one ``expression``."""
 
     def __init__(self, name: str, piece: pieces.Piece) -> None:
-        self._name, self._piece = name, piece
+        self._name = name
+        self._piece = piece
 
     @property
     def low(self) -> Any:
@@ -37,7 +38,8 @@ class Piece:
     def expression(self) -> Any:
         import sympy
 
-        symbol, parts = sympy.Symbol(self._name), self._piece.value.whole()
+        symbol = sympy.Symbol(self._name)
+        parts = self._piece.value.whole()
         top, bottom = (sympy.Poly(part[::-1], symbol).as_expr() for part in parts)
         return top / bottom
 
@@ -66,7 +68,8 @@ class Formula:
         """A SymPy ``Piecewise`` in ``Symbol(name)``. Outside the range it is undefined."""
         import sympy
 
-        symbol, cases = sympy.Symbol(self._found.name), []
+        symbol = sympy.Symbol(self._found.name)
+        cases = []
         for piece in self.pieces:
             above = (sympy.Ge if piece.includes_low else sympy.Gt)(symbol, piece.low)
             below = (sympy.Le if piece.includes_high else sympy.Lt)(symbol, piece.high)

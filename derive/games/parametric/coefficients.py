@@ -15,7 +15,9 @@ class Terms:
     """They hold as far as the probe reaches, as does whether a chance is 0 or the discount 1."""
 
     def __init__(self, question: Question, probe: Probe) -> None:
-        self.question, self.probe, program = question, probe, question.program
+        self.question = question
+        self.probe = probe
+        program = question.program
         self._domain = AtProbe(probe)
         self._payoff = evaluator(program.payoff, self._domain)
         self.reward = self._number("cost", program.action(DRAW).reward.tree)
@@ -29,7 +31,8 @@ class Terms:
         return self._read("payoff", self._payoff, scope)
 
     def _chances(self) -> list[Ratio]:
-        question, weights = self.question, []
+        question = self.question
+        weights = []
         question.spend(3 * len(question.weights))
         for face, tree in question.weights.items():
             weight = self._number(f"weight of {quote(face)}", tree)

@@ -21,15 +21,18 @@ _MOST_COUNTS = 50  # of draws that the formulas tell apart
 
 def find(question: Question) -> Number | None:
     """A low horizon, by doubling and then halving, if there is one that can be proved."""
-    program, faces = question.program, question.weights
+    program = question.program
+    faces = question.weights
     if not grows(program) or counts(program) > _MOST_COUNTS:
         return None
     unit = Fraction(1, math.lcm(*(face.denominator for face in faces)))
-    failing, enough = -1, max(1, int(max(faces) / unit))
+    failing = -1
+    enough = max(1, int(max(faces) / unit))
     for _ in range(_MOST_DOUBLINGS):
         if _holds_throughout(question, enough * unit):
             break
-        failing, enough = enough, 2 * enough
+        failing = enough
+        enough = 2 * enough
     else:
         return None
     while enough - failing > 1 + enough // 64:

@@ -73,7 +73,8 @@ def lay_out(question: Question, horizon: Number | None) -> Layout:
     budget = question.budget.advising(way_out)
     found: dict[Position, _Node] = {}
     done: dict[Position, _Node] = {}
-    stack, size = [(play.start, False)], 0
+    stack = [(play.start, False)]
+    size = 0
     while stack:
         position, is_done = stack.pop()
         if is_done:

@@ -62,7 +62,8 @@ class Notation(NamedTuple):
         return [sign.strip("+") + first, *map(" ".join, rest)]
 
     def _term(self, size: int | Fraction, power: int) -> str:
-        top, bottom = size.numerator, ratio(size.denominator)
+        top = size.numerator
+        bottom = ratio(size.denominator)
         if not power:
             return ratio(top) if size.denominator == 1 else self._quotient(ratio(top), bottom)
         unknown = self.symbol if power == 1 else self.power.format(self.symbol, power)

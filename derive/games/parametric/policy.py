@@ -34,7 +34,8 @@ def improve(
     question: Question, choices: Sequence[Choice], probe: Probe, start: Worths | None
 ) -> Worths:
     """The best policy. It stops where that makes no difference."""
-    worths, drawing = start, _gaining(start, probe) if start else set()
+    worths = start
+    drawing = _gaining(start, probe) if start else set()
     while worths is None or drawing != worths.drawing:
         if not (worths := evaluate(question, choices, probe, drawing, is_greedy=True)):
             problem = "drawing for ever gains without bound, so no play is best. Narrow the range."
@@ -85,7 +86,8 @@ def evaluate(
 
 def reached(choices: Sequence[Choice], drawing: Collection[int]) -> list[int]:
     """The nodes that a policy can come to."""
-    nodes, seen = [len(choices) - 1], {len(choices) - 1}
+    nodes = [len(choices) - 1]
+    seen = {len(choices) - 1}
     for node in nodes:
         if choices[node].payoff is None or node in drawing:
             fresh = choices[node].chances.keys() - seen
@@ -100,7 +102,8 @@ def _gaining(worths: Worths, probe: Probe) -> set[int]:
 
 def _reduced(question: Question, row: _Row, rows: list[_Row]) -> _Row:
     """The row without the nodes that already have rows of their own."""
-    (known, multiples), operations = row, _FOR_A_SIGN
+    known, multiples = row
+    operations = _FOR_A_SIGN
     while earlier := sorted(node for node in multiples if node < len(rows)):
         for node in earlier:
             multiple = multiples.pop(node)

@@ -21,7 +21,9 @@ from derive.games.rules import Number, number
 
 class Probe:
     def __init__(self, name: str, point: Root, *, is_above: bool) -> None:
-        self.name, self.point, self.is_above = name, point, is_above
+        self.name = name
+        self.point = point
+        self.is_above = is_above
         is_number = not is_above and point.fraction is not None
         self.parameter = Ratio.of(point.ends[0]) if is_number else PARAMETER
         self._relied_on: list[fmpq_poly] = []

@@ -82,7 +82,8 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
 
 
 def read_range(name: str, low: Amount, high: Amount) -> tuple[Root, Root]:
-    start, stop = inputs.amount("low", low), inputs.amount("high", high)
+    start = inputs.amount("low", low)
+    stop = inputs.amount("high", high)
     if start >= stop:
         problem = f"the range must run upwards, not from {brief(start)} to {brief(stop)}."
         raise InputError(name, problem)

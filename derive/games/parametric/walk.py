@@ -88,11 +88,13 @@ def _stretches(question: Question, layout: Layout) -> Iterator[Stretch]:
         if point is question.high:
             return
         above = Probe(question.name, point, is_above=True)
-        choices, best = _choices(question, layout, above), None
+        choices = _choices(question, layout, above)
+        best = None
         until = above.reach(question.high)
         while point is not until:
             above = Probe(question.name, point, is_above=True)
-            best, end = policy.improve(question, choices, above, best), until
+            best = policy.improve(question, choices, above, best)
+            end = until
             for gain in best.gains.values():
                 question.spend_on_roots(gain, point, end)
                 end = first_root(gain.top, point, end, crossing=True)

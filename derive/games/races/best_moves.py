@@ -22,7 +22,9 @@ class Verdict(NamedTuple):
 
 class BestMoves:
     def __init__(self, results: Results) -> None:
-        self.results, self.race, self.turn = results, results.race, results.race.turn
+        self.results = results
+        self.race = results.race
+        self.turn = results.race.turn
         self._verdicts: dict[tuple[int, bool], Verdict] = {}
         self._policies: dict[int, dict[int, int]] = {}
         self._only_plays: dict[bytes, tuple[int, ...]] = {}  # empty where a choice is left
@@ -89,9 +91,12 @@ class BestMoves:
 
     def worths(self, start: int, values: Values) -> dict[int, Any]:
         """Of each allowed move, over ``values.scale * turn.denominator``, so nothing is rounded."""
-        race, turn = self.race, self.turn
-        (partner, needed), won = race.onward[start], race.offset * values.scale
-        slots, worths = {}, {}
+        race = self.race
+        turn = self.turn
+        partner, needed = race.onward[start]
+        won = race.offset * values.scale
+        slots = {}
+        worths = {}
         for points in turn.results:
             after = values.tops[partner + points] if points < needed else 0
             slots[~points] = (won + race.sign * after) * turn.denominator
@@ -104,11 +109,13 @@ class BestMoves:
         return worths
 
     def _compared(self, start: int, at_once: bool) -> Verdict:
-        results, shortlist = self.results, self.results.shortlist
+        results = self.results
+        shortlist = self.results.shortlist
 
         def thinned(moves: list[int], bits: int | None) -> list[int]:
             values = results.whole(bits) if at_once else results.values(self.later(start), bits)
-            worths, doubt = self.worths(start, values), 2 * values.radius * self.turn.denominator
+            worths = self.worths(start, values)
+            doubt = 2 * values.radius * self.turn.denominator
             highest = {
                 self.turn.moves[m].node: worths[m] for m in sorted(moves, key=worths.__getitem__)
             }
@@ -119,7 +126,8 @@ class BestMoves:
         is_exact = len(moves) == len(self.turn.offered)
         if results.is_exact and not is_exact:
             try:
-                moves, is_exact = thinned(moves, None), True
+                moves = thinned(moves, None)
+                is_exact = True
             except FractionsTooLong:
                 if results.digits is None:
                     raise

@@ -32,7 +32,8 @@ def following(rules: RaceRules, condition: Formula | Rule, budget: Budget) -> Fo
     if not isinstance(condition, Formula):
         return language.under_rule(race, condition, partial(_tabulated, _BANKS, budget))
     assert isinstance(turn, FileGame)
-    play, holds = language.play_of(turn.program, condition), evaluator(condition)
+    play = language.play_of(turn.program, condition)
+    holds = evaluator(condition)
     check.confirm_memory(play, condition)
 
     def stopping(position: RacePosition) -> str:

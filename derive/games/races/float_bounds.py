@@ -27,9 +27,11 @@ def guess(race: Race) -> Bounds | None:
     spare = 60 - max(move.total for move in race.turn.moves).bit_length()  # in a 64-bit integer
     if race.players == 1 or spare < 0:
         return None
-    scale, sides = 2**spare, race.shape[0]
+    scale = 2**spare
+    sides = race.shape[0]
     error = _rounding_error(race.turn, 1 / scale)
-    lower, upper = np.empty(race.shape), np.empty(race.shape)
+    lower = np.empty(race.shape)
+    upper = np.empty(race.shape)
     for payer in range(sides):
         if (tables := _Tolled(race, error, payer).solve()) is None or abs(tables).max() > 2:
             return None
@@ -50,8 +52,12 @@ class _Tolled:
     """The race with a toll. Arrays of starts have a row for the payer's, and one for partners."""
 
     def __init__(self, race: Race, error: float, payer: int) -> None:
-        self.race, self.payer, self.tolerance, self.toll = race, payer, error, 2 * error
-        self.levels, self.results = levels_of(race.turn), np.array(race.turn.results)
+        self.race = race
+        self.payer = payer
+        self.tolerance = error
+        self.toll = 2 * error
+        self.levels = levels_of(race.turn)
+        self.results = np.array(race.turn.results)
         self.tables = np.zeros((2, race.target + _BAND + 1, 2 * race.target + _BAND))
         self.tables[:, race.target :] = 1  # the mover has won there, and the opponent where it is 0
         self.flat = self.tables.reshape(-1)
@@ -69,16 +75,20 @@ class _Tolled:
 
     def _settle(self, own: Array, other: Array) -> bool:
         """Each start lies on a line, ``height - slope * partner``, while its play is unchanged."""
-        flat, (_, size, row), nodes = self.flat, self.tables.shape, len(self.race.turn.states)
+        flat = self.flat
+        _, size, row = self.tables.shape
+        nodes = len(self.race.turn.states)
         cells = np.array([own * row + other, (size + other) * row + own])
-        later, partners = sliding_window_view(flat, self.race.target + 1), cells[::-1].ravel()
+        later = sliding_window_view(flat, self.race.target + 1)
+        partners = cells[::-1].ravel()
         values = self.room[: self.rows * cells.size].reshape(self.rows, -1)
         values[:nodes] = 1  # which stays where every start of the band has already won
         np.subtract(1, later[partners].T[self.results], out=values[nodes:])
         values.imag[nodes] = 1
         near = self.results[self.results < _BAND, None]
         levels = [level for level in self.levels if level.in_hand + own[0] < self.race.target]
-        barred, tolls = self._barred(own, other), np.array([[-self.toll], [self.toll]])
+        barred = self._barred(own, other)
+        tolls = np.array([[-self.toll], [self.toll]])
         # A value changes least along the diagonal, where both players gain alike.
         diagonal = (_BAND + 1) // 2 * (row + 1)
         guesses = (2 * flat[cells + diagonal] - flat.take(cells + 2 * diagonal, mode="clip")).clip(
@@ -100,7 +110,8 @@ class _Tolled:
             slopes = np.where(is_off, opening.imag, slopes)
             heights = np.where(is_off, worths + opening.imag * guesses[::-1], heights)
             is_endless = 1 - slopes[0] * slopes[1] < self.toll
-            heights[0, is_endless], slopes[0, is_endless] = -1, 0  # the payer had better resign
+            heights[0, is_endless] = -1
+            slopes[0, is_endless] = 0  # the payer had better resign
             payer = (heights[0] - slopes[0] * heights[1]) / (1 - slopes[0] * slopes[1])
             guesses = np.array([payer, heights[1] - slopes[1] * payer])
         return False
@@ -109,7 +120,8 @@ class _Tolled:
         """By move and column: what the follower of a rule does not do."""
         if self.race.rule is None:
             return None
-        turn, (banked, opponent) = self.race.turn, (other, own) if self.payer else (own, other)
+        turn = self.race.turn
+        banked, opponent = (other, own) if self.payer else (own, other)
         has_won = np.array(turn.in_hand)[:, None] + banked >= self.race.target
         ruled = (
             np.array([[moves[0]] for moves in turn.offered]) + self.race.rule[:, banked, opponent]

@@ -14,7 +14,8 @@ _SPARE_BITS = 32
 
 
 def expected_turns(best: BestMoves, digits: int) -> Certified:
-    race, policies = best.race, _played(best)
+    race = best.race
+    policies = _played(best)
     moves = {start: policy.moves for start, policy in policies.items()}
 
     def enclose(bits: int) -> list[Enclosure]:
@@ -27,7 +28,9 @@ def expected_turns(best: BestMoves, digits: int) -> Certified:
 
 def _played(best: BestMoves) -> dict[int, Policy]:
     """The policy at each start that play can come to, and at its partner."""
-    planner, policies, waiting = Planner(best.turn), dict[int, Policy](), [0]
+    planner = Planner(best.turn)
+    policies = dict[int, Policy]()
+    waiting = [0]
     while waiting:
         if (start := waiting.pop()) not in policies:
             policy = policies[start] = planner.making(best.played(start))
@@ -40,12 +43,15 @@ def _solve(race: Race, policies: dict[int, Policy], scale: int) -> dict[int, int
     turns: dict[int, int] = {}
 
     def known(start: int) -> int:
-        policy, (partner, needed) = policies[start], race.onward[start]
+        policy = policies[start]
+        partner, needed = race.onward[start]
         later = sum([w * turns[partner + r] for r, w in policy.banks if r < needed])
         return policy.total * scale + later
 
     for start, partner in race.pairs(policies):
-        first, second, other = policies[start], policies[partner], known(partner)
+        first = policies[start]
+        second = policies[partner]
+        other = known(partner)
         determinant = first.total * second.total - first.idle * second.idle
         turns[start] = (known(start) * second.total + first.idle * other) // determinant
         turns[partner] = (other + second.idle * turns[start]) // second.total

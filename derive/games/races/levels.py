@@ -56,7 +56,8 @@ def levels_of(turn: Turn) -> list[Level]:
     size = len(turn.states)
     row_of = {node: node for node in range(size)}
     row_of |= {~points: row for row, points in enumerate(turn.results, start=size)}
-    ends, end = [0] * size, size
+    ends = [0] * size
+    end = size
     for node in reversed(range(size)):
         targets = (to for move in turn.offered[node] for _, to in turn.moves[move].outcomes)
         if end - node > _NODES_AT_ONCE or any(node < to < end for to in targets):

@@ -54,7 +54,8 @@ class Planner:
 
     def best(self, plan: Plan, worths: dict[int, Any]) -> dict[int, int]:
         """The best move by node. Adds each node, rounded down, to the ``worths`` of the results."""
-        moves, choices = self.turn.moves, {}
+        moves = self.turn.moves
+        choices = {}
         for move in reversed(plan.moves):
             node, _, outcomes, total = moves[move]
             if total == 1:
@@ -65,7 +66,8 @@ class Planner:
                     worth += weight * worths[to]
                 worth //= total
             if node not in choices or worth >= worths[node]:
-                worths[node], choices[node] = worth, move
+                worths[node] = worth
+                choices[node] = move
         return choices
 
     def _reduced(self, moves: tuple[int, ...]) -> Policy:
@@ -76,7 +78,8 @@ class Planner:
             share = flow.pop(node) // total
             for weight, to in outcomes:
                 flow[to] += weight * share
-        common, idle = gcd(*flow.values()), flow.pop(~0, 0)
+        common = gcd(*flow.values())
+        idle = flow.pop(~0, 0)
         banks = tuple(sorted((~to, weight // common) for to, weight in flow.items()))
         return Policy(moves, whole // common, idle // common, banks)
 
@@ -99,7 +102,8 @@ def eager(turn: Turn, moves: Iterable[int]) -> dict[int, int]:
 
 def reached(turn: Turn, choices: Mapping[int, int]) -> tuple[int, ...]:
     """The moves that can be made under these choices, in order."""
-    nodes, seen = [0], {0}
+    nodes = [0]
+    seen = {0}
     for node in nodes:
         for _, to in turn.moves[choices[node]].outcomes:
             if to > 0 and to not in seen:

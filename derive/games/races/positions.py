@@ -51,7 +51,8 @@ class RacePositions:
         _, banks, opponents = self._race.shape
         try:
             banked, opponent, turn, seat, collected = RacePosition(*state)
-            banked, opponent = operator.index(banked), operator.index(opponent)
+            banked = operator.index(banked)
+            opponent = operator.index(opponent)
             if isinstance(self._rules.turn.start, Position) and not isinstance(turn, tuple):
                 turn = self._by_score.get(turn, Position(turn))
             node = self.nodes.get((turn, collected))

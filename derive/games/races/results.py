@@ -27,7 +27,9 @@ class Results:
     def __init__(
         self, race: Race, budget: Budget, digits: int | None, *, try_exact: bool = True
     ) -> None:
-        self.race, self.budget, self.digits = race, budget, digits
+        self.race = race
+        self.budget = budget
+        self.digits = digits
         self.bounds = float_bounds.guess(race)
         if self.bounds is None:
             outcomes = race.size * race.turn.outcomes
@@ -109,7 +111,8 @@ class Results:
     def _recall(self, roots: Sequence[int], bits: int | None) -> Values | None:
         """Long fractions never stand in for a few digits, as they are slow to work with."""
         for values in self._solved:
-            radius, tops = values.radius, values.tops
+            radius = values.radius
+            tops = values.tops
             fits = not radius if bits is None else 0 < radius << bits <= values.scale
             if fits and (len(tops) == self.race.size or all(map(tops.__contains__, roots))):
                 return values

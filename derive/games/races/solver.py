@@ -153,7 +153,8 @@ class RaceSolver:
     @cached_property
     def thresholds(self) -> Mapping[str, Number]:
         """The opening's, if it plays on below one score and ends the turn from there."""
-        decisions, turn = self.decisions, self._turn
+        decisions = self.decisions
+        turn = self._turn
         numbers = decisions.lone_number
         if not (decisions.size and numbers and decisions.settled_by(numbers)):
             return {}
@@ -200,7 +201,8 @@ class RaceSolver:
     @cached_property
     def holds(self) -> NDArray[np.float64]:
         """By both banked scores, the fewest points that the best play chooses to bank, or NaN."""
-        first_hold, onward = cache(self._first_hold), self._race.onward
+        first_hold = cache(self._first_hold)
+        onward = self._race.onward
         holds = [
             first_hold(self._best.played(start, at_once=True), onward[start][1])
             for start in range(self.starts)
@@ -223,7 +225,8 @@ class RaceSolver:
         turn = self._turn
         pays_early = any(stage and stage[1] for stage in turn.states)
         policy = self._best.policy(verdict)
-        best, played = {}, []
+        best = {}
+        played = []
         for node, moves in groupby(verdict.best, lambda move: turn.moves[move].node):
             stage = turn.states[node]
             if stage and len(turn.offered[node]) > 1 and turn.in_hand[node] < needed:
@@ -258,7 +261,8 @@ class RaceSolver:
 
     def _distinct_leads(self) -> list[int]:
         """The least of each run of head starts that the same sums bring to the target."""
-        target, results = self._race.target, self._turn.results
+        target = self._race.target
+        results = self._turn.results
         is_sum = [True]
         for total in range(1, target):
             is_sum.append(any(0 < points <= total and is_sum[total - points] for points in results))

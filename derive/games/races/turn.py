@@ -39,7 +39,8 @@ def unfold(rules: RaceRules, budget: Budget) -> Turn:
     rules = replace(rules, turn=replace(rules.turn, actions=witness))
     starts = rules.target**rules.players
     budget.check(limits.RACE_STARTS, starts)
-    budget, outcomes = budget.advising("Lower the target, or end the turn sooner."), 0
+    budget = budget.advising("Lower the target, or end the turn sooner.")
+    outcomes = 0
 
     def actions(stage: _Stage) -> dict[ActionName, Effect]:
         """The turn's own, with all of its rewards put off until it ends."""
@@ -80,9 +81,12 @@ def _listed(graph: Graph) -> Turn:
         to if to < graph.size else ~points[row]
         for to, row in zip(graph.targets.tolist(), graph.rewards.tolist(), strict=True)
     ]
-    weights, first = graph.weights.tolist(), graph.first_outcome.tolist()
+    weights = graph.weights.tolist()
+    first = graph.first_outcome.tolist()
     offered = list(map(graph.actions, range(graph.size)))
-    moves, in_hand, banking = [], [0] * graph.size, [each[0] for each in offered]
+    moves = []
+    in_hand = [0] * graph.size
+    banking = [each[0] for each in offered]
     for move, node in enumerate(graph.action_nodes.tolist()):
         merged: Counter[int] = Counter()
         for outcome in range(first[move], first[move + 1]):
@@ -91,7 +95,8 @@ def _listed(graph: Graph) -> Turn:
         outcomes = tuple((weight // common, to) for to, weight in merged.items())
         moves.append(Move(node, graph.names[move], outcomes, merged.total() // common))
         if not graph.is_draw[move] and ~outcomes[0][1] > in_hand[node]:
-            in_hand[node], banking[node] = ~outcomes[0][1], move
+            in_hand[node] = ~outcomes[0][1]
+            banking[node] = move
     has_state = graph.origins != NO_STATE
     found = iter(graph.states.representatives(graph.origins[has_state]))
     states = [next(found) if flag else None for flag in has_state.tolist()]

@@ -33,7 +33,9 @@ class Region:
     def __init__(
         self, race: Race, shortlist: Shortlist, roots: Iterable[int], budget: Budget
     ) -> None:
-        self.race, self.budget, self.planner = race, budget, Planner(race.turn)
+        self.race = race
+        self.budget = budget
+        self.planner = Planner(race.turn)
         self.plans: dict[int, Plan] = {}
         self.close_outcomes = 0
         known: dict[bytes, Plan] = {}
@@ -109,10 +111,12 @@ class Region:
 
     def _better(self, values: Values, start: int, to_beat: Any, if_idle: Any) -> Policy | None:
         """The best policy if it is above ``to_beat``, when the partner's value is ``if_idle``."""
-        race, plan = self.race, self.plans[start]
+        race = self.race
+        plan = self.plans[start]
         if not plan.close_outcomes:
             return None
-        (partner, needed), won = race.onward[start], race.offset * values.scale
+        partner, needed = race.onward[start]
+        won = race.offset * values.scale
         worths = {
             ~points: won + race.sign * values.tops[partner + points] if points < needed else won
             for points in plan.results[1:]
@@ -122,25 +126,30 @@ class Region:
         return self.planner.policy(choices) if worths[0] > to_beat else None
 
     def _evaluate(self, values: Values, start: int, partner: int) -> None:
-        first, second = self.policies[start], self.policies[partner]
+        first = self.policies[start]
+        second = self.policies[partner]
         values.tops[start], values.tops[partner] = self._solve(
             values, start, partner, first, second
         )
-        values.policies[start], values.policies[partner] = first.moves, second.moves
+        values.policies[start] = first.moves
+        values.policies[partner] = second.moves
 
     def _solve(
         self, values: Values, start: int, partner: int, first: Policy, second: Policy
     ) -> tuple[Any, Any]:
         """Both values, from ``total * value = known + sign * idle * partner's value``."""
         sign = self.race.sign
-        known, other = self._known(values, start, first), self._known(values, partner, second)
+        known = self._known(values, start, first)
+        other = self._known(values, partner, second)
         top = known * second.total + other * (sign * first.idle)
         top //= self._determinant(start, first, second)
         return top, (other + top * (sign * second.idle)) // second.total
 
     def _known(self, values: Values, start: int, policy: Policy) -> Any:
-        tops, (partner, needed) = values.tops, self.race.onward[start]
-        sign, known = self.race.sign, self.race.offset * policy.total * values.scale
+        tops = values.tops
+        partner, needed = self.race.onward[start]
+        sign = self.race.sign
+        known = self.race.offset * policy.total * values.scale
         for points, weight in policy.banks:
             if points < needed:
                 known += sign * weight * tops[partner + points]
@@ -156,9 +165,11 @@ class Region:
         """Each determinant has a field of bits, filled from its low end, so ``|`` is a maximum."""
         policies = self.policies
         determinants = [self._determinant(a, policies[a], policies[b]) for a, b in self.pairs]
-        fields, width = {}, 0
+        fields = {}
+        width = 0
         for determinant, count in Counter(determinants).items():
-            fields[determinant], width = (1 << width, (1 << count) - 1 << width), width + count
+            fields[determinant] = (1 << width, (1 << count) - 1 << width)
+            width = width + count
         needs: dict[int, int] = {}
         everywhere = 0
         for pair, determinant in zip(self.pairs, determinants, strict=True):

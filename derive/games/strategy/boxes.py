@@ -27,7 +27,8 @@ Bounds = tuple[range, ...]  # the places that a box spans in each column
 CARD_ROWS = 20
 _MOST_FIELDS = 4  # that a card has headings for
 # A cut that needs another heading counts for a share of what it saves. Small games try each share.
-_SHARES, _SMALL = (0.1, 0.7), 5_000
+_SHARES = (0.1, 0.7)
+_SMALL = 5_000
 _POLISHES = 3
 _NOTHING = 1e-9  # of a box's cost
 _WORTH_A_ROW = 0.01  # of the whole cost
@@ -69,8 +70,11 @@ def rank(boxes: list[Box]) -> tuple[float, int]:
 
 class _Search:
     def __init__(self, columns: Sequence[Column], axes: Sequence[int], costs: Floats) -> None:
-        self.columns, self.axes, self.costs = columns, axes, costs
-        self.cut, self.union = cache(self._cut), cache(self._union)
+        self.columns = columns
+        self.axes = axes
+        self.costs = costs
+        self.cut = cache(self._cut)
+        self.union = cache(self._union)
 
     def box(self, bounds: Bounds, rows: Indices) -> Box:
         plans = []
@@ -85,7 +89,8 @@ class _Search:
         return Box(bounds, rows, min(plans))
 
     def divided(self, whole: Box, most: int, share: float) -> list[Box]:
-        boxes, used = [whole], list[int]()
+        boxes = [whole]
+        used = list[int]()
         cuttable = (at for at, column in enumerate(self.columns) if column.name != LEAD)
         unused = sorted(cuttable, key=self.axes.__contains__)
         while len(boxes) < most:
@@ -141,11 +146,14 @@ class _Search:
         along = [self._present(axis, box.rows) for axis in self.axes]
         most = max(2, _MOST_CELLS // (len(self.costs) * max(len(steps) for steps, _ in along)))
         stride = -(-len(found) // most)
-        found, places, sides = found[::stride], places // stride, []
+        found = found[::stride]
+        places = places // stride
+        sides = []
         for steps, at in along:
             table = self._table(box.rows, places * len(steps) + at, len(found) * len(steps))
             table = table.reshape(-1, len(found), len(steps))
-            low, high = table.cumsum(1)[:, :-1], table[:, ::-1].cumsum(1)[:, -2::-1]
+            low = table.cumsum(1)[:, :-1]
+            high = table[:, ::-1].cumsum(1)[:, -2::-1]
             sides.append([_least(low), _least(high)])
         totals = np.min(sides, axis=0).sum(axis=0)
         saving = box.plan.cost - float(totals.min())
@@ -155,7 +163,8 @@ class _Search:
 
     def _narrowing(self, box: Box, field: int) -> tuple[float, int]:
         """No one cut mends a lone slip, so close in on the worst, and claim next to nothing."""
-        plan, (found, places) = box.plan, self._present(field, box.rows)
+        plan = box.plan
+        found, places = self._present(field, box.rows)
         is_above = self.columns[plan.axis].places[box.rows] >= plan.place
         own = places[self.costs[np.where(is_above, plan.above, plan.below), box.rows].argmax()]
         shed, at = max(((places < own).mean(), own), ((places > own).mean(), own + 1))
@@ -164,7 +173,8 @@ class _Search:
     def _halves(self, box: Box, field: int) -> list[Box]:
         cut = self.cut(box, field)
         assert cut
-        span, is_low = box.bounds[field], self.columns[field].places[box.rows] < cut[1]
+        span = box.bounds[field]
+        is_low = self.columns[field].places[box.rows] < cut[1]
         return [
             self.box(_with(box.bounds, field, range(span.start, cut[1])), box.rows[is_low]),
             self.box(_with(box.bounds, field, range(cut[1], span.stop)), box.rows[~is_low]),
@@ -172,7 +182,8 @@ class _Search:
 
     def _union(self, one: Box, other: Box) -> Box | None:
         field, *more = _differences(one, other)
-        first, second = one.bounds[field], other.bounds[field]
+        first = one.bounds[field]
+        second = other.bounds[field]
         if more or (first.stop != second.start and second.stop != first.start):
             return None
         span = range(min(first.start, second.start), max(first.stop, second.stop))

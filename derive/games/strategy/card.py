@@ -83,7 +83,8 @@ class _CardSearch:
 
     def _axes(self) -> Iterator[tuple[int, ...]]:
         """Each is a set of columns that one card may have thresholds in."""
-        decisions, plain = self.decisions, self.decisions.plain
+        decisions = self.decisions
+        plain = self.decisions.plain
         if not decisions.score:
             yield from ((plain.index(column),) for column in widest_first(plain)[:_AXES_TRIED])
         elif own := [column for column in (decisions.score, decisions.lead) if column in plain]:
@@ -92,7 +93,8 @@ class _CardSearch:
     @cached_property
     def _priced(self) -> Indices:
         """In a large game: the first rows, and those nearest to a change of play or an end."""
-        count, axes = self.decisions.size, self.axes[0]
+        count = self.decisions.size
+        axes = self.axes[0]
         if count <= 2 * _MOST_PRICED:
             return np.arange(count)
         lines = self.decisions.groups(c for at, c in enumerate(self.columns) if at not in axes)

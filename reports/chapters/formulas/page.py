@@ -19,8 +19,11 @@ _MOST_CASES = 20  # in one display, which cannot break across pages
 _MOST_PLAY_ROWS = 100
 _PLACES = 12
 # These are counted in characters of the plain text.
-_LONGEST_POINT, _LONGEST_CASE, _LONGEST_LINE = 20, 70, 80
-_MOST_LINES, _BESIDE_A_PIECE = 8, 55
+_LONGEST_POINT = 20
+_LONGEST_CASE = 70
+_LONGEST_LINE = 80
+_MOST_LINES = 8
+_BESIDE_A_PIECE = 55
 
 
 class Written(NamedTuple):
@@ -33,14 +36,14 @@ class Written(NamedTuple):
 
 class Page:
     def __init__(self, formula: Piecewise, spec: Spec | None, digits: int) -> None:
-        self.formula, self.spec, self.places = formula, spec, min(digits, _PLACES)
+        self.formula = formula
+        self.spec = spec
+        self.places = min(digits, _PLACES)
         name = formula.name
         self.symbol = symbol = name if len(name) == 1 else _SYMBOLS.get(name, "x")
         self.notation = parametric.tex(symbol, is_stacked=True)
-        self._inline, self._measure = (
-            parametric.tex(symbol, is_stacked=False),
-            parametric.plain("x"),
-        )
+        self._inline = parametric.tex(symbol, is_stacked=False)
+        self._measure = parametric.plain("x")
         self.value_symbol = "E" if spec is None else "W" if symbol == "V" else "V"
         self.top_symbol, self.bottom_symbol = ("A", "B") if symbol in ("P", "Q") else ("P", "Q")
         self.shown = formula.pieces[:_MOST_PIECES]
@@ -145,7 +148,8 @@ class Page:
 
     def _broken(self, symbol: str, coefficients: list[int]) -> str:
         """A polynomial over several lines, or nothing if it is too long."""
-        lines, width = [f"{symbol} ="], 0
+        lines = [f"{symbol} ="]
+        width = 0
         terms = self.notation.terms(coefficients), self._measure.terms(coefficients)
         for term, plain in zip(*terms, strict=True):
             size = len(plain.replace("*", ""))

@@ -28,18 +28,21 @@ class Curve(NamedTuple):
 def trace(formula: Piecewise) -> Curve | None:
     """None if floats cannot show it."""
     pieces = formula.pieces
-    low, high = pieces[0].ends[0].ends[0], pieces[-1].ends[1].ends[0]
+    low = pieces[0].ends[0].ends[0]
+    high = pieces[-1].ends[1].ends[0]
     if high - low < max(abs(low), abs(high)) / 10**9 or high - low < 1 / _FLOAT_RANGE:
         return None
     exact = [_arc(piece, high - low) for piece in pieces]
     if any(abs(number) > _FLOAT_RANGE for arc in exact for point in arc for number in point):
         return None
     arcs = [[(float(to_fraction(x)), float(to_fraction(y))) for x, y in arc] for arc in exact]
-    breakpoints, holes = [], []
+    breakpoints = []
+    holes = []
     for left, right, before, after in zip(pieces, pieces[1:], arcs, arcs[1:], strict=False):
         taken, other = (before[-1], after[0]) if left.includes_high else (after[0], before[-1])
         breakpoints.append(taken)
-        point, difference = left.ends[1], left.value - right.value
+        point = left.ends[1]
+        difference = left.value - right.value
         has_limit = point.sign_of(difference.bottom) != 0
         if has_limit and point.sign_of(difference.top):
             holes.append(other)

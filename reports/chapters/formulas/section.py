@@ -28,7 +28,8 @@ class Formula(Section):
         """A parameter that can have no formula is refused here, before any work."""
         super().__init__(source, request)
         assert request.formula
-        self.parameter, (_, self.low, self.high) = parameter, request.formula
+        self.parameter = parameter
+        _, self.low, self.high = request.formula
         self._chapter_of = chapter_of
         self.is_d20 = source.game is None and (source.name, parameter) == ("d20", "cost")
         instead = f"Try values with --set {parameter}=... instead."
@@ -47,7 +48,9 @@ class Formula(Section):
     def formula(self) -> parametric.Piecewise:
         if not self.is_d20:
             return parametric.solve(self._question)
-        low, high, no_limits = self.low, self.high, self.request.no_limits
+        low = self.low
+        high = self.high
+        no_limits = self.request.no_limits
         return parametric.reroll_formula(self._sides, low=low, high=high, no_limits=no_limits)
 
     @cached_property
@@ -67,7 +70,8 @@ class Formula(Section):
         return self.source.game.spec if isinstance(self.source.game, FileGame) else None
 
     def _values(self) -> Iterator[tuple[str, Value]]:
-        pieces, key = self.formula.pieces, f"formula.{self.parameter}"
+        pieces = self.formula.pieces
+        key = f"formula.{self.parameter}"
         size = self.digits * (len(pieces) + 1)
         limits.RESULT_DIGITS.check("--formula", size, "Ask for fewer.")
         yield f"{key}.pieces", len(pieces)

@@ -52,7 +52,8 @@ def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
 
 
 def heading(formula: Piecewise) -> str:
-    notation, count = parametric.plain(formula.name), len(formula.pieces)
+    notation = parametric.plain(formula.name)
+    count = len(formula.pieces)
     low, *_, high = points(formula)
     span = f"from {closed_form(low, notation)} to {closed_form(high, notation)}"
     pieces = f"{count:,} pieces" if count > 1 else "one piece"
@@ -60,7 +61,8 @@ def heading(formula: Piecewise) -> str:
 
 
 def lines(formula: Piecewise, spec: Spec | None, places: int) -> Iterator[str]:
-    notation, name = parametric.plain(formula.name), formula.name
+    notation = parametric.plain(formula.name)
+    name = formula.name
     names = {
         root: closed_form(root, notation) or f"{name}_{number}"
         for root, number in numbered(formula).items()

@@ -93,7 +93,8 @@ class Derivation:
 
     def less_cost(self, term: str) -> str:
         """What it is worth to draw, if what follows is worth ``term``."""
-        cost, discount = self.spec.cost, self.spec.discount
+        cost = self.spec.cost
+        discount = self.spec.discount
         factor = "" if discount == 1 else rf"{digits.tex(discount)} \, "
         return (
             factor

@@ -21,7 +21,8 @@ def lines(solved: Solver, spec: Spec, name_of: Callable[[Line], str]) -> Iterato
 
 
 def _of_recurrence(found: Recurrence, spec: Spec) -> Iterator[str]:
-    k, w = free_letter(spec, "kjm"), free_letter(spec, "wuz")
+    k = free_letter(spec, "kjm")
+    w = free_letter(spec, "wuz")
     step, chain, again = found.named(f"V({k})", w)
     if len(plain(step)) > _LONGEST:
         return

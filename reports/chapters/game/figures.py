@@ -170,7 +170,8 @@ def worth_curves(
 
 
 def distribution(shares: Mapping[Any, Any], mean: Value, measure: str, axes: "Axes") -> None:
-    results, heights = list(map(float, shares)), list(map(float, shares.values()))
+    results = list(map(float, shares))
+    heights = list(map(float, shares.values()))
     if len(results) > _MOST_STEMS:
         axes.hist(results, _BARS, weights=heights)
     else:
@@ -214,7 +215,8 @@ def holds(points: Floats, axes: "Axes") -> None:
     from matplotlib import colormaps
     from matplotlib.ticker import MaxNLocator
 
-    low, high = np.nanmin(points), np.nanmax(points)
+    low = np.nanmin(points)
+    high = np.nanmax(points)
     colours = colormaps["viridis"].resampled(min(int(high - low) + 1, 256))
     image = axes.imshow(
         points.T,

@@ -186,7 +186,8 @@ class _Words:
         return f"Best play, in terms of {_axis(self.strategy)}"
 
     def introduction(self) -> Iterator[str]:
-        strategy, first = self.strategy, self.strategy.lines[0]
+        strategy = self.strategy
+        first = self.strategy.lines[0]
         if self.is_when_ahead:
             yield "a player who is behind draws again, and one who is ahead goes by the score"
             is_plain = first.threshold() is not None and len(first.spans) == 2
@@ -277,7 +278,8 @@ class _Words:
         parts = []
         is_after_at = False
         for run in runs[: self.most_ranges]:
-            low, high = spans[run[0]].low, spans[run[-1]].high
+            low = spans[run[0]].low
+            high = spans[run[-1]].high
             is_range = False
             if run[-1] == len(spans) - 1:
                 part = f"{self.write(low)} or more"
@@ -322,7 +324,8 @@ def _of_card(card: Card, decisions: Decisions) -> Advice:
 
 
 def _plan(plan: Plan, *, is_file: bool) -> str:
-    below, above = describe(plan.below), describe(plan.above)
+    below = describe(plan.below)
+    above = describe(plan.above)
     if plan.axis is None:
         return f"always {above}"
     if not is_file:

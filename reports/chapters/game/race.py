@@ -109,7 +109,8 @@ class RaceChapter(GameChapter[races.Solver]):
             yield "head-start", partial(figures.head_start, self.solved.chances(), fairest)
 
     def _routes(self) -> Iterator[Route]:
-        value, seed = self.solved.value, self.request.seed
+        value = self.solved.value
+        seed = self.request.seed
         yield Route("Value iteration", partial(_iterated, self.rules, None, value), [value])
         if self.rule and self.spec and self.spec.rule:
             _, rules, rule = self.solved.following(self.spec.rule)

@@ -42,9 +42,11 @@ def formula(source: Formula) -> Cell:
         case Name(name) if name in _SUBJECTS:
             return _SUBJECTS[name]
         case Call("and" | "or" as word, operands):
-            clauses, joint = list(map(_clause, operands)), f" {word} "
+            clauses = list(map(_clause, operands))
+            joint = f" {word} "
         case tree:
-            clauses, joint = [_clause(tree)], ""
+            clauses = [_clause(tree)]
+            joint = ""
     if source.is_condition and all(clauses):
         return signed(joint.join(clauses))
     return Code(source.text)
@@ -82,7 +84,8 @@ def needs_glossary(spec: Spec) -> bool:
 
 def amount(spec: Spec, key: str) -> Cell:
     """A numeric key as it was typed, with its value if that was a formula in parameters."""
-    typed, value = spec.typed[key], getattr(spec, key)
+    typed = spec.typed[key]
+    value = getattr(spec, key)
     if typed.lower() in map(str.lower, spec.settable) or isinstance(spec.trees[key], Call):
         return Code(typed), signed(f", that is, {plain(value)}")
     return signed(typed)
@@ -128,7 +131,8 @@ def draw_in_brief(spec: Spec) -> Cell:
         return "numbers that are ", str(draw(spec))
     if spec.dice:
         return "from ", Code(spec.dice)
-    low, high = plain(min(spec.faces)), plain(max(spec.faces))
+    low = plain(min(spec.faces))
+    high = plain(max(spec.faces))
     size = sum(spec.weights) if spec.is_deck else len(spec.faces)
     kind = "card" if spec.is_deck else "value"
     values = low if low == high else f"{low} {'and' if len(spec.faces) == 2 else 'to'} {high}"
@@ -152,7 +156,8 @@ def draw(spec: Spec) -> Cell:
             return f"the roll of a fair die with faces 1 to {match[1]}"
         if spec.dice.lower() == "coin":
             return "the toss of a fair coin, counted as 0 or 1"
-        low, high = plain(min(spec.faces)), plain(max(spec.faces))
+        low = plain(min(spec.faces))
+        high = plain(max(spec.faces))
         return "the total of the dice ", Code(spec.dice), signed(f", from {low} to {high}")
     faces = spec.typed_faces
     copies = {typed.copies for typed in faces} if spec.is_deck else {1}

@@ -15,7 +15,8 @@ from reports.typesetting.terminal import plain
 
 _FIGURES = 4
 _PLAIN_DENOMINATOR = 10_000
-_PAGE, _WORDS = 85, 30  # characters in a row, and in a cell that may wrap
+_PAGE = 85  # characters in a row
+_WORDS = 30  # characters in a cell that may wrap
 
 
 def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool, page: int = _PAGE) -> str:
@@ -35,7 +36,8 @@ def exact_cell(value: Value) -> Cell:
 
 def decimal_cell(value: Value, places: int) -> Cell:
     """A positive number that would show no digit is given a bound, and no exponent."""
-    unit, (low, high) = Fraction(1, 10**places), bounds(value)
+    unit = Fraction(1, 10**places)
+    low, high = bounds(value)
     if low > 0 and 2 * high <= unit:
         return Math("{<}" + digits.decimal(unit, places))
     return typeset.cell(value, places)

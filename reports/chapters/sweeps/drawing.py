@@ -22,7 +22,8 @@ _MOST_MARKED = 50
 
 class Chart:
     def __init__(self, rows: Sequence[Row], key: str, across: str, ringed: Sequence[Row]) -> None:
-        self.key, self.across = key, across
+        self.key = key
+        self.across = across
         self.others = [name for name in rows[0].setting if name != across]
         lines: dict[tuple[Value, ...], list[Row]] = {}
         for row in sorted(rows, key=lambda row: row.setting[self.across]):

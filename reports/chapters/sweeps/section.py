@@ -23,7 +23,8 @@ from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, Code
 
-_MOST_COLUMNS, _MOST_IF_WIDE = 6, 4  # of values
+_MOST_COLUMNS = 6  # of values
+_MOST_IF_WIDE = 4
 _PAGE = 85  # characters of headings
 _MOST_ROWS = 200  # in a report
 _MOST_SENTENCES = 12
@@ -35,7 +36,8 @@ class Sweep(Section):
 
     def __init__(self, source: Source, request: Request, grid: Grid, chapter_of: ChapterOf) -> None:
         super().__init__(source, request)
-        self.grid, self.chapter_of = grid, chapter_of
+        self.grid = grid
+        self.chapter_of = chapter_of
         self.table_places = min(self.digits, tables.REPORT_PLACES)
         self.parameters = listing(grid) if grid else ""
         self.rule_only = source.rule_only & grid.keys()

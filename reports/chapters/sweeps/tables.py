@@ -109,7 +109,8 @@ def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[l
 
 def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:
     """The parameters, then each value as a decimal and exactly, then any reason for having none."""
-    names, every = list(rows[0].setting), keys(rows)
+    names = list(rows[0].setting)
+    every = keys(rows)
     rounded = {n for row in rows for n, v in row.setting.items() if not _survives(v, places)}
     ours = {*every, *(f"{key}_exact" for key in every), "problem"}
     head = []

@@ -25,7 +25,9 @@ class Interval:
     """A single point if its ends are the same. Otherwise it is open below, and perhaps above."""
 
     def __init__(self, low: End, high: End, includes_high: bool) -> None:
-        self.low, self.high, self.includes_high = low, high, includes_high
+        self.low = low
+        self.high = high
+        self.includes_high = includes_high
         self.is_point = low == high
         if not (_is_a_number(low) and _is_a_number(high)):
             raise ProofError("a breakpoint is not the only root between its bounds")

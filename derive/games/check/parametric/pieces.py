@@ -63,17 +63,20 @@ def _confirm_cover(low: fmpq, high: fmpq, pieces: Sequence[Piece]) -> None:
     stretches = [stretch for piece in pieces for stretch in piece.stretches]
     if not stretches or not all(piece.stretches for piece in pieces):
         raise ProofError("a piece of a formula is empty")
-    point, is_held = stretches[0].low, False
+    point = stretches[0].low
+    is_held = False
     is_whole = point.low == low == point.high
     for stretch in stretches:
         is_whole &= stretch.low == point and is_held == (stretch.low != stretch.high)
-        point, is_held = stretch.high, stretch.includes_high
+        point = stretch.high
+        is_held = stretch.includes_high
     if not (is_whole and is_held and point.low == high == point.high):
         raise ProofError("the pieces of a formula leave a gap, or overlap")
 
 
 def _confirm_stretch(terms: Terms, piece: Piece, values: Sequence[Quotient]) -> None:
-    rules, interval = terms.rules, terms.interval
+    rules = terms.rules
+    interval = terms.interval
     if len(values) != len(rules.positions):
         raise ProofError("a position has no value")
     unit = reduce(_lcm, [bottom for _, bottom in values], piece.value[1])
@@ -96,7 +99,9 @@ def _confirm_stretch(terms: Terms, piece: Piece, values: Sequence[Quotient]) -> 
 
 def _confirm_play(terms: Terms, play: Mapping[Position, str], attaining: list[set[str]]) -> None:
     rules = terms.rules
-    reached, sources, ending = [rules.start], defaultdict[int, list[int]](list), set()
+    reached = [rules.start]
+    sources = defaultdict[int, list[int]](list)
+    ending = set()
     for node in reached:
         offered = rules.offered[node]
         action = play.get(rules.positions[node]) if len(offered) > 1 else offered[0]

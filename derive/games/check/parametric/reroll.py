@@ -22,7 +22,8 @@ class RerollPiece(NamedTuple):
 
 
 def confirm_reroll(sides: int, low: fmpq, high: fmpq, pieces: Sequence[RerollPiece]) -> None:
-    starts, stops = [piece.low for piece in pieces], [piece.high for piece in pieces]
+    starts = [piece.low for piece in pieces]
+    stops = [piece.high for piece in pieces]
     if [*starts, high] != [low, *stops] or any(piece.low >= piece.high for piece in pieces):
         raise ProofError("the pieces of a formula leave a gap, or overlap")
     for start, stop, threshold, value in pieces:

@@ -43,7 +43,10 @@ class Rules:
     def __init__(
         self, program: Program, name: str, positions: Sequence[Position], horizon: Number | None
     ) -> None:
-        self.program, self.name, self.positions, self.horizon = program, name, positions, horizon
+        self.program = program
+        self.name = name
+        self.positions = positions
+        self.horizon = horizon
         draw = program.action(DRAW)
         assert draw.faces
         faces = draw.faces
@@ -86,7 +89,8 @@ class Rules:
         targets = [
             None if state is Ending.BUST else self._node(state) for state, _ in draw.outcomes
         ]
-        weights, is_paid = None if self.varies else draw.weights, bool(draw.outcomes[0].reward)
+        weights = None if self.varies else draw.weights
+        is_paid = bool(draw.outcomes[0].reward)
         self.draws[node] = _Draw(targets, weights, is_paid, not draw.is_instant)
 
     def _node(self, state: object) -> int:
@@ -99,12 +103,15 @@ class Terms:
     """Each weight is 0 throughout or never, and likewise for a discount of 0 or of 1."""
 
     def __init__(self, rules: Rules, interval: Interval) -> None:
-        self.rules, self.interval, program = rules, interval, rules.program
+        self.rules = rules
+        self.interval = interval
+        program = rules.program
         self.reading = reading = Reading(rules.name, interval.sign)
         discount = reading.value(program.discount.tree, {})
         self.cost = self._quotient(-reading.value(program.action(DRAW).reward.tree, {}))
         self.discount = self._quotient(discount)
-        self.carries_on, self.fades = reading.sign(discount), reading.sign(1 - discount)
+        self.carries_on = reading.sign(discount)
+        self.fades = reading.sign(1 - discount)
         needs_weights = rules.varies or rules.horizon is not None
         weights = [reading.value(tree, {}) for tree in rules.faces.values() if needs_weights]
         self.signs = list(map(reading.sign, weights))
@@ -127,7 +134,8 @@ class Terms:
             top = sum((w * tops[target] for w, target in pairs if target is not None), fmpq_poly())
             bottom = fmpq_poly() + sum(weights)
             if draw.is_discounted:
-                top, bottom = top * self.discount[0], bottom * self.discount[1]
+                top = top * self.discount[0]
+                bottom = bottom * self.discount[1]
             if draw.is_paid:
                 top = top * self.cost[1] - self.cost[0] * unit * bottom
                 bottom *= self.cost[1]
@@ -144,7 +152,8 @@ class Terms:
         return {target for target in possible if target is not None}, may_end
 
     def _payoff(self, node: int) -> Quotient:
-        rules, payoff = self.rules, self.rules.program.payoff
+        rules = self.rules
+        payoff = self.rules.program.payoff
         if node in rules.fixed_payoffs:
             return rules.fixed_payoffs[node]
         value = self._quotient(self.reading.value(payoff.tree, rules.scopes[node]))
