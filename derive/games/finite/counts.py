@@ -6,7 +6,7 @@ import numpy as np
 
 from derive.games.arrays import Flags
 from derive.games.finite.endings import STUCK, ways_out
-from derive.games.finite.order import searched
+from derive.games.finite.structure import searched
 from derive.games.graph import UNPAID, Graph, Ratios
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from derive.errors import InputError
 from derive.games.arrays import Flags, Indices, changes, offsets, owners
-from derive.games.finite.order import Successors, components, searched
+from derive.games.finite.structure import Successors, components, searched
 from derive.games.graph import Graph
 
 STUCK = -1  # in place of an action

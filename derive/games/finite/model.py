@@ -7,7 +7,8 @@ from derive import limits
 from derive.errors import LimitError
 from derive.games import check, horizon, language
 from derive.games.budget import Budget
-from derive.games.finite import constant_sum, endings, from_program, from_python, order, seats
+from derive.games.finite import structure
+from derive.games.finite import constant_sum, endings, from_program, from_python, seats
 from derive.games.finite.moves import Mover
 from derive.games.finite.packing import Columns
 from derive.games.graph import Graph
@@ -34,7 +35,7 @@ def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None)
         assert not isinstance(rule, Formula)
         budget = Budget(describe(game.title), no_limits=no_limits)
         witnessed = replace(game, actions=check.Witness(game.actions))
-        graph = order.arranged(from_python.unfold(witnessed, budget, rule))
+        graph = structure.arranged(from_python.unfold(witnessed, budget, rule))
         model = Model(graph, budget, check.Rules(witnessed, rule))
     graph = model.graph
     rules = model.rules
@@ -64,7 +65,7 @@ def _of_file(game: FileGame, rule: Formula | Rule | None, budget: Budget) -> Mod
         mover = Mover(play, ceiling, rule, budget.advising(game.spec.way_to_shrink))
         graph = _Unfolding(game, mover, ceiling, seeks_most=seeks_most).graph()
         rules = check.Rules(language.with_play(game, play), rule, ceiling)
-        return Model(order.arranged(graph), budget, rules, ceiling)
+        return Model(structure.arranged(graph), budget, rules, ceiling)
 
     if callable(rule):
         return language.remembering(program, rule, unfold)

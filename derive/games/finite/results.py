@@ -16,7 +16,8 @@ from derive.exact import to_fraction
 from derive.games import check
 from derive.games.arrays import Flags, Indices
 from derive.games.budget import Budget
-from derive.games.finite import counts, discount, engine, order
+from derive.games.finite import structure
+from derive.games.finite import counts, discount, engine
 from derive.games.finite.endings import first_that_ends
 from derive.games.graph import UNPAID, Graph, Ratios
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL
@@ -117,7 +118,7 @@ class Results:
     @cached_property
     def played(self) -> Graph:
         """The graph with only the policy's actions."""
-        return order.arranged(self.graph.keeping(self.graph.flags(self.policy)))
+        return structure.arranged(self.graph.keeping(self.graph.flags(self.policy)))
 
     @property
     def proved_play(self) -> Graph:
@@ -162,7 +163,7 @@ class Results:
         close = np.flatnonzero(np.bincount(graph.action_nodes[self.may_be_best]) > 1)
         if self.is_exact or not close.size:
             return True
-        is_reached = np.isin(graph.origins[close], self.played.origins[order.reached(self.played)])
+        is_reached = np.isin(graph.origins[close], self.played.origins[structure.reached(self.played)])
         for node in close[is_reached].tolist():
             actions = (action for action in graph.actions(node) if self.may_be_best[action])
             if len({end for action in actions for end in self.finest.worth(action)}) > 1:

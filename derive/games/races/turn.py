@@ -12,7 +12,8 @@ from derive.errors import InputError
 from derive.games import check
 from derive.games.budget import Budget
 from derive.games.check.turn import confirm as confirm_turn
-from derive.games.finite import from_python, order
+from derive.games.finite import structure
+from derive.games.finite import from_python
 from derive.games.graph import NO_STATE, UNPAID, Graph
 from derive.games.language import Play
 from derive.games.race_rules import RaceRules, leading
@@ -58,7 +59,7 @@ def unfold(rules: RaceRules, budget: Budget) -> Turn:
         budget.check(limits.RACE_OUTCOMES, outcomes * starts)
         return {name: leading(action, after) for name, action in offered.items()}
 
-    graph = order.searched(from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), budget))
+    graph = structure.searched(from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), budget))
     _refuse_cycles(graph)
     turn = _listed(graph)
     confirm_turn(turn, rules)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from derive import games
 from derive.games import check
 from derive.games.budget import Budget
-from derive.games.finite import from_program, order
+from derive.games.finite import structure
+from derive.games.finite import from_program
 from derive.games.finite.moves import Mover
 from derive.games.finite.results import Results
 from derive.games.language import (
@@ -60,7 +61,7 @@ def by_arrays(program):
     game, budget = plain_rules(program), Budget("test", no_limits=False)
     check.confirm_memory(game.actions)
     graph = from_program.unfold(Mover(game.actions, None, None, budget), lambda *_: None)
-    answer = Results(order.arranged(graph), budget, None, rules=check.Rules(game))
+    answer = Results(structure.arranged(graph), budget, None, rules=check.Rules(game))
     return answer.number(lambda checked: checked.value(answer.graph.start))
 
 
