@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report test test-newest lint bench sample install-check
+.PHONY: report test test-quick test-newest lint bench sample install-check
 
 report: $(VENV)/installed-base
 	$(BIN)/report build --players 1..5
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
+
+test-quick:
+	$(MAKE) test PYTEST_FLAGS='-m "not slow"'
 
 # As in `make test-newest PYTHON=python3.14`. Each Python gets an environment of its own.
 test-newest:

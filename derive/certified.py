@@ -249,7 +249,7 @@ class Certified:
     def __format__(self, spec: str) -> str:
         if not spec:
             return self._text
-        layout = formatter.Layout.of(spec, max(self.digits, 0))
+        layout = formatter.FormatSpec.of(spec, max(self.digits, 0))
         return self._decided(layout.write, layout.precision, f'the format "{spec}"')
 
     def _decided(self, rounding: Callable[[fmpq], T], figures: int, what: str) -> T:

@@ -109,7 +109,7 @@ def tex_decimal(text: str) -> str:
     return rf"{mantissa} \times 10^{{{exponent}}}"
 
 
-class Layout(NamedTuple):
+class FormatSpec(NamedTuple):
     """A format specification, which means what it does for a float, at any precision."""
 
     align: str
@@ -121,7 +121,7 @@ class Layout(NamedTuple):
     kind: str
 
     @classmethod
-    def of(cls, spec: str, places: int) -> "Layout":
+    def of(cls, spec: str, places: int) -> "FormatSpec":
         """``places`` serves where the specification has neither a precision nor a kind."""
         if not (found := _FORMAT.fullmatch(spec)):
             raise ValueError(f"Invalid format specifier {spec!r} for a certified number")
@@ -132,7 +132,8 @@ class Layout(NamedTuple):
 
     def write(self, value: fmpq) -> str:
         """
-        >>> [Layout.of(spec, 0).write(fmpq(-2000, 3)) for spec in ("09.2f", ",.0%", ".2e", ".4g")]
+        >>> specs = "09.2f", ",.0%", ".2e", ".4g"
+        >>> [FormatSpec.of(spec, 0).write(fmpq(-2000, 3)) for spec in specs]
         ['-00666.67', '-66,667%', '-6.67e+02', '-666.7']
         """
         mantissa, suffix = self._parts(value)

@@ -21,6 +21,14 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_collection_modifyitems(items):
+    """Properties and typesetting are slow by nature. Other slow tests say so themselves."""
+    for item in items:
+        is_property = hasattr(getattr(item, "obj", None), "hypothesis")
+        if is_property or {"pdflatex", "chromium"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 class Finished(NamedTuple):
     status: int
     out: str

@@ -30,6 +30,7 @@ def run_console(body, report):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
 )
@@ -65,6 +66,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+@pytest.mark.slow
 def test_the_sample_is_current(report):
     """If this fails, run `make sample`. Floats and versions may differ from machine to machine."""
     report("build", "--players", "1..5", "--format", "md")
@@ -77,6 +79,7 @@ def test_the_sample_is_current(report):
     assert lasting(SAMPLE) == lasting(Path("out"))
 
 
+@pytest.mark.slow
 def test_the_gallery_has_every_example_and_its_answer(report):
     gallery = (oracles.ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
     answers = dict(re.findall(r"^\| `(\S+)` \|.*\| ([\d.]+) \|", gallery, re.M))

@@ -18,17 +18,17 @@ class Whole(NamedTuple):
 
 
 class Ratio:
-    """``top / bottom``. The bottom is monic, so equal functions have equal parts."""
+    """The denominator is monic, so equal functions have equal parts."""
 
-    __slots__ = ("bottom", "top")
+    __slots__ = ("denominator", "numerator")
 
-    def __init__(self, top: fmpq_poly, bottom: fmpq_poly = _ONE) -> None:
-        if not bottom.is_one():
-            common = top.gcd(bottom) * bottom.leading_coefficient()
-            top = top // common
-            bottom = bottom // common
-        self.top = top
-        self.bottom = bottom
+    def __init__(self, numerator: fmpq_poly, denominator: fmpq_poly = _ONE) -> None:
+        if not denominator.is_one():
+            common = numerator.gcd(denominator) * denominator.leading_coefficient()
+            numerator = numerator // common
+            denominator = denominator // common
+        self.numerator = numerator
+        self.denominator = denominator
 
     @staticmethod
     def of(number: int | Fraction | fmpq) -> "Ratio":
@@ -36,48 +36,56 @@ class Ratio:
 
     @property
     def degree(self) -> int:
-        return max(self.top.degree(), self.bottom.degree())
+        return max(self.numerator.degree(), self.denominator.degree())
 
     @property
     def bits(self) -> int:
         return max(
             max(part.numer().height_bits(), part.denom().bit_length())
-            for part in (self.top, self.bottom)
+            for part in (self.numerator, self.denominator)
         )
 
     def whole(self) -> Whole:
         """The lowest term of the denominator is positive, as in 1 / (1 - p)."""
-        scale = self.top.denom().lcm(self.bottom.denom())
-        if next(c for c in self.bottom.coeffs() if c) < 0:
+        scale = self.numerator.denom().lcm(self.denominator.denom())
+        if next(c for c in self.denominator.coeffs() if c) < 0:
             scale = -scale
-        top, bottom = ((part * scale).numer().coeffs() for part in (self.top, self.bottom))
-        return Whole([int(c) for c in top] or [0], [int(c) for c in bottom])
+        numerator, denominator = (
+            (part * scale).numer().coeffs() for part in (self.numerator, self.denominator)
+        )
+        return Whole([int(c) for c in numerator] or [0], [int(c) for c in denominator])
 
     def at(self, point: fmpq) -> fmpq:
-        return self.top(point) / self.bottom(point)
+        return self.numerator(point) / self.denominator(point)
 
     def __add__(self, other: "Ratio") -> "Ratio":
-        if self.bottom == other.bottom:
-            return Ratio(self.top + other.top, self.bottom)
-        return Ratio(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+        if self.denominator == other.denominator:
+            return Ratio(self.numerator + other.numerator, self.denominator)
+        return Ratio(
+            self.numerator * other.denominator + other.numerator * self.denominator,
+            self.denominator * other.denominator,
+        )
 
     def __neg__(self) -> "Ratio":
-        return Ratio(-self.top, self.bottom)
+        return Ratio(-self.numerator, self.denominator)
 
     def __sub__(self, other: "Ratio") -> "Ratio":
         return self + -other
 
     def __mul__(self, other: "Ratio") -> "Ratio":
-        return Ratio(self.top * other.top, self.bottom * other.bottom)
+        return Ratio(self.numerator * other.numerator, self.denominator * other.denominator)
 
     def __truediv__(self, other: "Ratio") -> "Ratio":
-        return Ratio(self.top * other.bottom, self.bottom * other.top)
+        return Ratio(self.numerator * other.denominator, self.denominator * other.numerator)
 
     def __bool__(self) -> bool:
-        return not self.top.is_zero()
+        return not self.numerator.is_zero()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ratio) and (self.top, self.bottom) == (other.top, other.bottom)
+        return isinstance(other, Ratio) and (self.numerator, self.denominator) == (
+            other.numerator,
+            other.denominator,
+        )
 
 
 ZERO = Ratio.of(0)

@@ -18,7 +18,7 @@ from derive.algebra.polynomials import Limit, X, frame, local, magnitude, norm, 
 NOISE_BITS = 16
 
 
-class Stretch(NamedTuple):
+class Signed(NamedTuple):
     """``sign`` holds strictly between the ends. It is 0 where it is in doubt."""
 
     low: Limit
@@ -26,10 +26,10 @@ class Stretch(NamedTuple):
     sign: int
 
 
-def signs(poly: fmpq_poly, low: Limit, high: Limit, error: fmpq, bits: int) -> list[Stretch]:
+def signs(poly: fmpq_poly, low: Limit, high: Limit, error: fmpq, bits: int) -> list[Signed]:
     """Stretches that cover the interval, in order. An exact rational root is one of no width."""
     if poly.degree() < 1:
-        return [Stretch(low, high, _sign(poly[0], error))]
+        return [Signed(low, high, _sign(poly[0], error))]
     step = unit(bits - NOISE_BITS)
     far = _far(poly, error) if low is None or high is None else fmpq(0)
     left = low if low is not None else -far if high is None else min(-far, high - 1)
@@ -40,14 +40,14 @@ def signs(poly: fmpq_poly, low: Limit, high: Limit, error: fmpq, bits: int) -> l
         if is_exact
         else _halving(poly, left, right, error, step)
     )
-    before = [Stretch(None, left, _sign(poly(left)))] if low is None else []
-    after = [Stretch(right, None, _sign(poly(right)))] if high is None else []
+    before = [Signed(None, left, _sign(poly(left)))] if low is None else []
+    after = [Signed(right, None, _sign(poly(right)))] if high is None else []
     return joined([*before, *found, *after])
 
 
-def joined(stretches: Iterable[Stretch]) -> list[Stretch]:
+def joined(stretches: Iterable[Signed]) -> list[Signed]:
     """The same, with neighbours that touch and have one sign made into one."""
-    found: list[Stretch] = []
+    found: list[Signed] = []
     for stretch in stretches:
         if found and (found[-1].high, found[-1].sign) == (stretch.low, stretch.sign):
             found[-1] = found[-1]._replace(high=stretch.high)
@@ -71,7 +71,7 @@ def _sign(value: fmpq, error: fmpq | int = 0) -> int:
     return 1 if value > error else -1 if value < -error else 0
 
 
-def _around_rational_roots(poly: fmpq_poly, low: fmpq, high: fmpq, step: fmpq) -> Iterator[Stretch]:
+def _around_rational_roots(poly: fmpq_poly, low: fmpq, high: fmpq, step: fmpq) -> Iterator[Signed]:
     roots = []
     factor = fmpq_poly([1])
     for root, order in poly.roots():
@@ -79,26 +79,26 @@ def _around_rational_roots(poly: fmpq_poly, low: fmpq, high: fmpq, step: fmpq) -
         roots.append(root)
     for left, right in pairwise([low, *sorted(r for r in roots if low < r < high), high]):
         if left in roots:
-            yield Stretch(left, left, 0)
+            yield Signed(left, left, 0)
         rest = poly // factor * _sign(factor((left + right) / 2))
         yield from _halving(rest, left, right, fmpq(0), step)
     if high in roots:
-        yield Stretch(high, high, 0)
+        yield Signed(high, high, 0)
 
 
-def _halving(poly: fmpq_poly, low: fmpq, high: fmpq, error: fmpq, step: fmpq) -> Iterator[Stretch]:
+def _halving(poly: fmpq_poly, low: fmpq, high: fmpq, error: fmpq, step: fmpq) -> Iterator[Signed]:
     waiting = [(low, high)]
     while waiting:
         low, high = waiting.pop()
         near = local(poly, low, high)
         variation = norm(near) - abs(near[0])
         if (sign := _sign(near[0], error + variation)) or 2 * variation <= error + step:
-            yield Stretch(low, high, sign)
+            yield Signed(low, high, sign)
         elif 2 * norm(near.derivative()) < 3 * abs(near[1]):
             rise = _sign(near[1])
             start = _crossing(rise * poly + error, low, high, step)[0]
             end = _crossing(rise * poly - error, low, high, step)[1]
-            parts = Stretch(low, start, -rise), Stretch(start, end, 0), Stretch(end, high, rise)
+            parts = Signed(low, start, -rise), Signed(start, end, 0), Signed(end, high, rise)
             yield from (part for part in parts if part.low != part.high)
         else:
             middle = frame(low, high)[0]

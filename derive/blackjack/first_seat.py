@@ -11,7 +11,7 @@ import math
 from flint import arb, fmpq
 
 from derive import limits
-from derive.blackjack import equation, root
+from derive.blackjack import equation
 from derive.blackjack.equation import Point
 from derive.certified import precision
 from derive.errors import ProofError
@@ -27,7 +27,7 @@ def enclose(n: int, threshold: fmpq, bits: int) -> arb:
         high = arb(1)
         constant = arb(1)
         for j in range(n, 0, -1):
-            low = root.enclose(j - 1, working)
+            low = equation.enclose(j - 1, working)
             if not low < high:
                 raise ProofError("the thresholds do not fall from seat to seat")
             piece = _integral(j, low.max(a), working) - _integral(j, high.max(a), working)
@@ -58,12 +58,12 @@ def bulge(n: int, width: fmpq) -> fmpq:
 
 def seconds(n: int, threshold: fmpq, bits: int) -> float:
     """The estimated cost of ``enclose``, which has a piece for each threshold above this one."""
-    each = 3 * root.seconds(max(n, 1), _working_bits(n, bits))
+    each = 3 * equation.seconds(max(n, 1), _working_bits(n, bits))
     affordable = int(limits.SECONDS / each)
     if n <= affordable:
         return max(n, 1) * each
     with precision(rough := _working_bits(n, 0)):
-        is_high_enough = affordable and root.enclose(n - affordable, rough) < threshold
+        is_high_enough = affordable and equation.enclose(n - affordable, rough) < threshold
     return limits.SECONDS if is_high_enough else math.inf
 
 

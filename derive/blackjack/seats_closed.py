@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from derive import limits
-from derive.blackjack.root import require_rising
+from derive.blackjack.equation import require_rising
 from derive.certified import precision
 
 _RING = fmpq_mpoly_ctx.get(("t", "exp_t", "e"), "lex")

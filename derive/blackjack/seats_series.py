@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from flint import arb, arb_poly, fmpq
 
 from derive import limits
-from derive.blackjack.root import require_rising
+from derive.blackjack.equation import require_rising
 from derive.certified import precision
 
 

@@ -3,7 +3,7 @@
 from flint import fmpq
 
 from derive import inputs, limits
-from derive.blackjack import first_seat, root, seats_closed, seats_series
+from derive.blackjack import equation, first_seat, seats_closed, seats_series
 from derive.certified import (
     Certified,
     Enclosure,
@@ -33,7 +33,7 @@ def threshold(*, players: int = 2, digits: int = 30) -> Certified:
 
     def enclose(bits: int) -> list[Enclosure]:
         _check_cost(players, digits, threshold_seconds(players, bits))
-        return [enclosure(root.enclose(players - 1, bits))]
+        return [enclosure(equation.enclose(players - 1, bits))]
 
     return certify_patiently(enclose, digits)[0]
 
@@ -96,7 +96,7 @@ def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified,
             return [(fmpq(1), fmpq(1))]
         route = min(seats_closed, seats_series, key=lambda route: route.seconds(players, bits))
         working = bits + (6 * players if route is seats_closed else 3 * players.bit_length()) + 8
-        thresholds = [root.enclose(n, working) for n in range(players)]
+        thresholds = [equation.enclose(n, working) for n in range(players)]
         return [enclosure(chance) for chance in route.chances(thresholds, working)]
 
     return certify_patiently(enclose, digits)
@@ -104,13 +104,13 @@ def win_probabilities(*, players: int = 2, digits: int = 30) -> tuple[Certified,
 
 def threshold_seconds(players: int, bits: int) -> float:
     """The estimated cost of ``threshold``."""
-    return root.seconds(players - 1, bits)
+    return equation.seconds(players - 1, bits)
 
 
 def seats_seconds(players: int, bits: int) -> float:
     """The estimated cost of ``win_probabilities``."""
     seats = min(seats_closed.seconds(players, bits), seats_series.seconds(players, bits))
-    return seats + 2 * sum(root.seconds(n, bits) for n in range(players))
+    return seats + 2 * sum(equation.seconds(n, bits) for n in range(players))
 
 
 def _table(players: int, digits: int) -> tuple[int, int]:

@@ -30,25 +30,25 @@ NO_STATE = -1  # the origin of a node that only holds a large draw, for states t
 class Ratios:
     """Rows of exact numbers, not in lowest terms, with one denominator for many rows."""
 
-    tops: Objects  # by row and column
-    over: Indices  # for each row, its place in ``bottoms``
-    bottoms: list[fmpz]
+    numerators: Objects  # by row and column
+    over: Indices  # for each row, its place in ``denominators``
+    denominators: list[fmpz]
 
     @classmethod
     def of(cls, rows: Sequence[Number] | Sequence[tuple[Number, ...]], columns: int) -> "Ratios":
-        tops = np.array(rows, object).reshape(len(rows), columns)
-        if set(map(type, tops.flat)) <= {int}:
-            return cls(tops, np.zeros(len(rows), np.intp), [fmpz(1)])
+        numerators = np.array(rows, object).reshape(len(rows), columns)
+        if set(map(type, numerators.flat)) <= {int}:
+            return cls(numerators, np.zeros(len(rows), np.intp), [fmpz(1)])
         places: dict[int, int] = {}
         over = []
-        for row in tops:
-            bottom = math.lcm(*[amount.denominator for amount in row])
-            row[:] = [amount.numerator * (bottom // amount.denominator) for amount in row]
-            over.append(places.setdefault(bottom, len(places)))
-        return cls(tops, np.array(over), list(map(fmpz, places)))
+        for row in numerators:
+            denominator = math.lcm(*[amount.denominator for amount in row])
+            row[:] = [amount.numerator * (denominator // amount.denominator) for amount in row]
+            over.append(places.setdefault(denominator, len(places)))
+        return cls(numerators, np.array(over), list(map(fmpz, places)))
 
     def at(self, row: int, column: int = 0) -> fmpq:
-        return fmpq(self.tops[row, column], self.bottoms[self.over[row]])
+        return fmpq(self.numerators[row, column], self.denominators[self.over[row]])
 
 
 class States(Protocol):
@@ -94,7 +94,7 @@ class Graph:
 
     @property
     def columns(self) -> int:
-        return int(self.amounts.tops.shape[1])
+        return int(self.amounts.numerators.shape[1])
 
     @cached_property
     def action_nodes(self) -> Indices:

@@ -213,10 +213,10 @@ class _LargeScores(Scores):
             return product
         raise Unsettled
 
-    def divide(self, top: fmpq_poly, bottom: fmpq_poly) -> fmpq_poly:
-        if bottom.degree() != 0:
+    def divide(self, numerator: fmpq_poly, denominator: fmpq_poly) -> fmpq_poly:
+        if denominator.degree() != 0:
             raise Unsettled
-        return top * (1 / bottom[0])
+        return numerator * (1 / denominator[0])
 
     def falls(self, unknown: fmpq_poly) -> bool:
         return bool(unknown.degree() > 0 and unknown.leading_coefficient() < 0)

@@ -20,7 +20,7 @@ from derive.certified import Enclosure, enclosure, precision
 from derive.errors import ProofError
 
 
-class Term(NamedTuple):
+class BinomialTerm(NamedTuple):
     """The number ``factor * (W + 1)**up / W**down``."""
 
     factor: fmpz
@@ -28,7 +28,7 @@ class Term(NamedTuple):
     down: int
 
 
-def terms(k: int, points: int, good: int) -> Iterator[Term]:
+def terms(k: int, points: int, good: int) -> Iterator[BinomialTerm]:
     """Terms whose sum is the chance of the lowest ``good`` final scores, largest powers first."""
     step = points + 1
     highs = _binomials(k - step + good - 1, points)
@@ -36,7 +36,7 @@ def terms(k: int, points: int, good: int) -> Iterator[Term]:
     for j, binomial in enumerate(_binomials(k - 1, points)):
         sign = (-1) ** j
         top = k - 1 - j * step
-        yield Term(sign * good * binomial, top, top + j + 1)
+        yield BinomialTerm(sign * good * binomial, top, top + j + 1)
         # Next, minus this j's share of C(f - W - 1) / W, summed over the good scores f.
         high = top - step + good
         low = top - step
@@ -47,7 +47,11 @@ def terms(k: int, points: int, good: int) -> Iterator[Term]:
             yield _run(-sign * at_high, j, max(low + 1, 0), high, points)
         else:
             yield _prefix(-sign * at_high, j, high, points)
-            yield _prefix(sign * next(lows), j, low, points) if low >= 0 else Term(fmpz(1), 0, 0)
+            yield (
+                _prefix(sign * next(lows), j, low, points)
+                if low >= 0
+                else BinomialTerm(fmpz(1), 0, 0)
+            )
 
 
 def visit_chance(score: int, points: int) -> Fraction:
@@ -68,25 +72,25 @@ def visit_chance(score: int, points: int) -> Fraction:
     return total(score) - total(score - 1)
 
 
-def exact_sum(summands: Iterator[Term], k: int, points: int) -> fmpz:
+def exact_sum(summands: Iterator[BinomialTerm], k: int, points: int) -> fmpz:
     """The sum times points**k. Merging equals with equals keeps the multiplications balanced."""
     power = cache(lambda base, exponent: fmpz(base) ** exponent)
 
-    def add(one: Term, other: Term) -> Term:
+    def add(one: BinomialTerm, other: BinomialTerm) -> BinomialTerm:
         up = min(one.up, other.up)
         down = max(one.down, other.down)
         left, right = (
             term.factor * power(points + 1, term.up - up) * power(points, down - term.down)
             for term in (one, other)
         )
-        return Term(left + right, up, down)
+        return BinomialTerm(left + right, up, down)
 
-    stack: list[Term] = []
+    stack: list[BinomialTerm] = []
     for count, term in enumerate(summands, start=1):
         for _ in range((count & -count).bit_length() - 1):
             term = add(stack.pop(), term)
         stack.append(term)
-    total = Term(fmpz(0), 0, k)
+    total = BinomialTerm(fmpz(0), 0, k)
     while len(stack) > 1:
         stack.append(add(stack.pop(), stack.pop()))
     total = add(total, stack[0])
@@ -133,19 +137,19 @@ def _binomials(s: int, points: int) -> Iterator[fmpz]:
         yield binomial
 
 
-def _run(last: fmpz, j: int, first: int, n: int, points: int) -> Term:
+def _run(last: fmpz, j: int, first: int, n: int, points: int) -> BinomialTerm:
     """The sum of binomial(t + j, j) r^t / W^(j + 1) for t from ``first`` to n, term by term."""
     top = bottom = 1
     for t in range(first + 1, n + 1):
         bottom *= (t + j) * (points + 1)
         top = top * (t * points) + bottom
-    return Term(last * fmpz(points + 1) ** (n - first) * top // bottom, first, n + j + 1)
+    return BinomialTerm(last * fmpz(points + 1) ** (n - first) * top // bottom, first, n + j + 1)
 
 
-def _prefix(last: fmpz, j: int, n: int, points: int) -> Term:
+def _prefix(last: fmpz, j: int, n: int, points: int) -> BinomialTerm:
     """The same sum from t = 0, less a constant, in j steps: this is summation by parts."""
     top = bottom = 1
     for i in range(1, j + 1):
         bottom *= n + i
         top = bottom - top * (i * points)
-    return Term(last * top // bottom, n + 1, n + j + 1)
+    return BinomialTerm(last * top // bottom, n + 1, n + j + 1)

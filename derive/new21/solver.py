@@ -1,17 +1,21 @@
-"""Choosing a route to the New 21 chances, and putting the result in lowest terms."""
+"""Choosing a route to the New 21 chances, and putting the result in lowest terms.
+
+With few points, ``overshoot_weights`` jumps to step k by powering modulo the recurrence's
+polynomial. ``binomial`` has the route for many points, and ``root_sum`` the one for huge k.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpz, fmpz_poly
 
 from derive import inputs, limits
 from derive.certified import Certified, Enclosure, certify_patiently, proper_chance
 from derive.digits import brief
 from derive.errors import ProofError
 from derive.exact import from_coprime
-from derive.new21 import binomial, powers, root_sum
+from derive.new21 import binomial, root_sum
 
 _Route = Callable[[int, int, int, int], Enclosure]
 _MOST_POWERING_DIGITS = 250_000_000  # in all of its coefficients, which then take about 1 GB
@@ -46,7 +50,7 @@ def distribution(*, k: int = 17, max_points: int = 10) -> dict[int, Fraction]:
     limits.DISTRIBUTION_SCORES.check("max_points", points, way_out)
     limits.FRACTION_DIGITS.check("k", size, way_out)
     limits.DISTRIBUTION_DIGITS.check("k", size * points, way_out)
-    weights = powers.overshoot_weights(k, points) if k > points else _short_game(k, points)
+    weights = overshoot_weights(k, points) if k > points else _short_game(k, points)
     total = fmpz(points) ** k
     return {k + over: _reduced(weight, points, total) for over, weight in enumerate(weights)}
 
@@ -93,7 +97,7 @@ def _game(n: int, k: int, max_points: int) -> tuple[int, int, int]:
 
 def _weight(k: int, points: int, good: int) -> fmpz:
     if _powering_is_quicker(k, points):
-        return sum(powers.overshoot_weights(k, points)[:good], fmpz(0))
+        return sum(overshoot_weights(k, points)[:good], fmpz(0))
     return binomial.exact_sum(binomial.terms(k, points, good), k, points)
 
 
@@ -143,3 +147,16 @@ def _reduced(weight: fmpz, points: int, total: fmpz) -> Fraction:
         common = found
         probe = probe * probe
     return from_coprime(weight // common, total // common)
+
+
+def overshoot_weights(k: int, points: int) -> list[fmpz]:
+    """The chance of each final score from k on, times points**k.
+
+    Write the distance below k as a power of x. A draw replaces x^W by the mean of the W powers
+    below it, so reducing x^(k + W - 1) plays the whole game. With y = Wx it stays in the integers.
+    """
+    modulus = fmpz_poly([-(points ** (points - 1 - i)) for i in range(points)] + [1])
+    power = fmpz_poly([1])
+    for bit in bin(k + points - 1)[2:]:
+        power = (power * power).left_shift(int(bit)) % modulus
+    return [power[points - 1 - over] // points**over for over in range(points)]

@@ -72,9 +72,9 @@ def _solvable(swept: "Sweep") -> Chapter:
 def _extras(source: Source, request: Request) -> Iterator[Section]:
     """The sections that the request adds to a game's chapter, after its sweep."""
     if request.formula and (parameter := source.spelling(request.formula.name)):
-        from reports.chapters.formulas.section import Formula
+        from reports.chapters.formulas.section import FormulaSection
 
-        yield Formula(source, request, parameter, partial(plain, request=request))
+        yield FormulaSection(source, request, parameter, partial(plain, request=request))
 
 
 def unsolved(chapters: Iterable[Chapter]) -> dict[str, str]:

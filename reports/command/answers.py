@@ -1,11 +1,15 @@
-"""What ``report solve`` prints, in each of its forms."""
+"""What ``report solve`` prints, in each of its forms, and what ``report check`` prints."""
 
+from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
-from derive.errors import InputError
-from derive.inputs import listing, one_line
+from derive.errors import InputError, Undecided
+from derive.inputs import describe, listing, one_line
 from reports import builder, chapters
+from reports.claims.truths import Truths
 from reports.request import Request
+from reports.request.programs import errors_at_their_line
 from reports.store import results
 from reports.typesetting import spreadsheet, terminal
 
@@ -50,3 +54,24 @@ def _strategy(asked: Request, as_csv: bool) -> str:
     table = chapters.plain(source, asked).strategy_table(by_state=as_csv)
     rows = [list(map(one_line, row)) for row in table]
     return spreadsheet.document(rows).rstrip("\n") if as_csv else "\n".join(terminal.table(rows))
+
+
+class Verdict(NamedTuple):
+    line: str
+    status: int
+
+
+def verdicts_on(truths: Truths, name: str, figure: str) -> Iterator[Verdict]:
+    """One verdict, or in a sweep one for each setting. One that fails does not cost the others."""
+    names = truths.at_each_setting(name)
+    for each in names:
+        claim = f"{each} = {describe(figure)}"
+        try:
+            with errors_at_their_line():
+                found = truths.judge(each, figure)
+        except InputError as error:
+            if len(names) == 1 and not isinstance(error, Undecided):
+                raise
+            yield Verdict(f"{claim}: cannot be judged. {error}", 2)
+        else:
+            yield Verdict(f"{claim}: {found}", 0 if found.ok else 1)

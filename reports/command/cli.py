@@ -16,7 +16,7 @@ from derive.errors import InputError
 from derive.inputs import one_line, quote, suggest
 from reports import builder, chapters, progress, request
 from reports.claims.truths import Truths
-from reports.command import answers, notes, verdicts
+from reports.command import answers, notes
 from reports.command import arguments as arg
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.request import Request, sources
@@ -120,7 +120,9 @@ def check(
     with _working():
         names = [name for name, _ in figures]
         truths = Truths(names, files, no_limits=no_limits, parameters=parameters, **options)
-        found = [each for name, figure in figures for each in verdicts.of(truths, name, figure)]
+        found = [
+            each for name, figure in figures for each in answers.verdicts_on(truths, name, figure)
+        ]
     _print(verdict.line for verdict in found)
     raise typer.Exit(max(verdict.status for verdict in found))
 

@@ -14,7 +14,7 @@ from derive.inputs import quote
 from reports.request import document, settings, sources
 from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
 from reports.request.document import Document
-from reports.request.settings import Given, Grid, Interval
+from reports.request.settings import FormulaRange, Given, Grid
 from reports.request.sources import GameArgument, Source
 
 
@@ -27,7 +27,7 @@ class Request:
     formats: tuple[str, ...]
     no_limits: bool
     grid: Grid = field(default_factory=dict)  # all that --set gives
-    formula: Interval | None = None
+    formula: FormulaRange | None = None
     document: Document = field(default_factory=Document)
 
     def parameters_of(self, source: Source) -> list[Any]:

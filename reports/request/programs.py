@@ -27,7 +27,7 @@ _MODULE = "_stopping_game_"  # how the name of such a file's module starts
 
 
 @dataclass(frozen=True)
-class Program:
+class PythonFile:
     file: str
     fingerprint: str
     defined: Any  # a Game, or a function that returns one
@@ -84,18 +84,18 @@ def seems_to_define_game(path: Path) -> bool:
     return path.is_file() and bool(re.search(rb"(?m)^(def game\b|game\s*[:=])", read(path)))
 
 
-def run(path: Path) -> Program:
+def run(path: Path) -> PythonFile:
     return _run(path, read(path))
 
 
 @cache
-def _run_again(path: Path, source: bytes) -> Program:
+def _run_again(path: Path, source: bytes) -> PythonFile:
     """In silence, as all that it says has been said."""
     with redirect_stdout(None), redirect_stderr(None), warnings.catch_warnings(action="ignore"):
         return _run(path, source)
 
 
-def _run(path: Path, source: bytes) -> Program:
+def _run(path: Path, source: bytes) -> PythonFile:
     """Run the file as a module, so that its ``__main__`` block stays out."""
     place = one_line(path.name)
     digest = fingerprint(source)
@@ -122,7 +122,7 @@ def _run(path: Path, source: bytes) -> Program:
         way_out = "Write game = games.Game(start, actions), or a function game that returns one."
         problem = "defines no game" if defined is None else f"its game is {quote(defined)}"
         raise InputError(place, f"{problem}. {way_out}")
-    return Program(place, digest, defined, path.absolute(), source)
+    return PythonFile(place, digest, defined, path.absolute(), source)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ Given = Mapping[str, Values] | Sequence[str] | str  # as in Python, or as NAME=V
 _BEFORE_A_NAME = re.compile(r"[,;\s]+(?=[^\W\d][\w-]*\s*=)")
 
 
-class Interval(NamedTuple):
+class FormulaRange(NamedTuple):
     """The parameter of a formula, and the closed range over which it runs."""
 
     name: str
@@ -84,7 +84,7 @@ def require_read(place: str, names: Iterable[str], games: Sequence[Source]) -> N
             doubt(place, f"nothing in {describe(owners[0].name)} reads {name}. {way_out}")
 
 
-def read_interval(given: Given, games: Sequence[Source]) -> Interval:
+def read_interval(given: Given, games: Sequence[Source]) -> FormulaRange:
     pairs = list(_pairs("--formula", given, "cost=0..3"))
     if len(pairs) != 1:
         raise InputError("--formula", "takes one parameter. Give the others a value with --set.")
@@ -97,7 +97,7 @@ def read_interval(given: Given, games: Sequence[Source]) -> Interval:
     found = inputs.lists.ends("--formula", span.strip()) if isinstance(span, str) else None
     if found is None or found[0] == found[1]:
         raise InputError("--formula", f"{quote(span)} is not a range. Write {name}=0..3, say.")
-    return Interval(name, *found)
+    return FormulaRange(name, *found)
 
 
 def read_one(place: str, text: str, source: Source) -> Setting:

@@ -16,7 +16,7 @@ from derive.games.rules import Number
 from derive.inputs import listing, one_line, quote, suggest
 from reports.request import programs
 from reports.request.declared import BUILT_IN
-from reports.request.programs import Program
+from reports.request.programs import PythonFile
 
 GameArgument = str | os.PathLike[str] | games.Game
 _LONGEST_NAME = 60
@@ -30,7 +30,7 @@ class Source:
     game: games.Game | None = None  # None for a built-in game
     argument: str | None = None  # as a command would name it; None for a game passed from Python
     full_name: str | None = None  # see ``full_name_of``
-    program: Program | None = None  # the Python file that made the game
+    program: PythonFile | None = None  # the Python file that made the game
     setting: Mapping[str, Number] = field(default_factory=dict)  # all that ``at`` has changed
 
     def __getstate__(self) -> dict[str, object]:
@@ -154,7 +154,7 @@ def _load(path: str | os.PathLike[str]) -> Source:
     return resolve(games.load(path))
 
 
-def from_program(program: Program, argument: str) -> Source:
+def from_program(program: PythonFile, argument: str) -> Source:
     stem = PurePath(program.file).stem
     return Source(name_of(stem), program.game({}), argument, full_name_of(stem), program)
 

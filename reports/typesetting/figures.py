@@ -12,7 +12,7 @@ from contextlib import suppress
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
-from reports.store.previous import MARK
+from reports.store.output import MARK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

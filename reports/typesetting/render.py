@@ -1,6 +1,11 @@
-"""Filling the templates. Each chapter's text is written once, and macros give it a format."""
+"""Filling the templates. Each chapter's text is written once, and macros give it a format.
+
+Tables, figures and equations are numbered in their order of appearance, in every format.
+Calling the labels gives a reference, such as "Table 2". ``place`` marks what is referred to.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from importlib import resources
 from typing import Any
@@ -11,8 +16,8 @@ from markupsafe import Markup
 
 from derive.certified import bounds
 from derive.inputs import without_controls
-from reports.store.previous import MARK
-from reports.typesetting import labels, markup, numerals, terminal, typeset
+from reports.store.output import MARK
+from reports.typesetting import markup, numerals, terminal, typeset
 
 _DIALECTS = {
     "github": ("markdown", markup.markdown),
@@ -20,6 +25,7 @@ _DIALECTS = {
     "latex": ("latex", markup.latex),
     "fragment": ("latex", markup.latex),
 }
+_PENDING = re.compile("\0(.*?)\0")  # users' text holds no control codes
 
 
 def asset(name: str) -> str:
@@ -50,7 +56,7 @@ def document(dialect: str, context: Mapping[str, Any]) -> str:
     """The report in Markdown ("github" or "dollars") or in LaTeX ("latex" or "fragment")."""
     macros, escape = _DIALECTS[dialect]
     prefix = r"\thisreport:" if dialect == "fragment" else ""
-    label = labels.Symbolic(prefix) if macros == "latex" else labels.Counted()
+    label = SymbolicLabels(prefix) if macros == "latex" else CountedLabels()
 
     def as_text(value: Any) -> Markup:
         if isinstance(value, tuple):
@@ -116,3 +122,48 @@ class _FirstUses:
         earlier = self.titles.get(argument)
         self.titles.setdefault(argument, title)
         return earlier
+
+
+class CountedLabels:
+    """For Markdown. A reference may point ahead, so its number is filled in at the end."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.numbers: dict[str, int] = {}
+
+    def __call__(self, kind: str, key: str) -> Markup:
+        number = f"\0{_name(kind, key)}\0"
+        return Markup(kind + "\xa0" + (f"({number})" if _is_equation(kind) else number))
+
+    def place(self, kind: str, key: str) -> int:
+        self.counts[kind] += 1
+        self.numbers[_name(kind, key)] = self.counts[kind]
+        return self.counts[kind]
+
+    def resolve(self, text: str) -> str:
+        return _PENDING.sub(lambda name: str(self.numbers[name[1]]), text)
+
+
+class SymbolicLabels:
+    """For LaTeX, which does its own counting."""
+
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
+    def __call__(self, kind: str, key: str) -> Markup:
+        command = "eqref" if _is_equation(kind) else "ref"
+        return Markup(rf"{kind}~\{command}{{{self.prefix}{_name(kind, key)}}}")
+
+    def place(self, kind: str, key: str) -> Markup:
+        return Markup(rf"\label{{{self.prefix}{_name(kind, key)}}}")
+
+    def resolve(self, text: str) -> str:
+        return text
+
+
+def _name(kind: str, key: str) -> str:
+    return f"{kind.lower()}:{key}"
+
+
+def _is_equation(kind: str) -> bool:
+    return kind.lower() == "equation"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import numeric
 from derive import InputError, LimitError, blackjack
-from derive.blackjack import equation, first_seat, root, seats_closed, seats_series
+from derive.blackjack import equation, first_seat, seats_closed, seats_series
 from derive.certified import precision
 from derive.errors import ProofError
 from derive.identities import require_zero
@@ -86,7 +86,7 @@ def test_quadrature_changes_sign_across_the_enclosure(players):
 @given(st.integers(1, 80), st.integers(30, 300))
 def test_both_forms_of_the_integral_agree(n, bits):
     with precision(bits + n + 60):
-        x = (1 - root.enclose(n, 40)).mid()
+        x = (1 - equation.enclose(n, 40)).mid()
         exp_a = (1 - x).exp()
         point = equation.Point(x, exp_a, (1 - x * exp_a) ** n)
         closed, _ = equation.closed(n, point, arb.const_e(), bits)
@@ -106,22 +106,23 @@ def test_more_digits_stay_inside_and_more_players_stand_higher(players, digits):
 @pytest.mark.parametrize("players", [2, 6, 60])
 def test_the_anchored_exponential_agrees_with_the_plain_one(players, monkeypatch):
     anchored = blackjack.threshold(players=players, digits=12_000)
-    monkeypatch.setattr(root, "_ANCHOR_FROM_BITS", math.inf)
+    monkeypatch.setattr(equation, "_ANCHOR_FROM_BITS", math.inf)
     assert str(anchored) == str(blackjack.threshold(players=players, digits=12_000))
 
 
 def test_a_wrong_start_is_not_certified(monkeypatch):
-    monkeypatch.setattr(root, "_seed", lambda n: arb("0.43"))
+    monkeypatch.setattr(equation, "_seed", lambda n: arb("0.43"))
     with pytest.raises(ProofError, match="left the interval"):
         blackjack.threshold()
 
 
+@pytest.mark.slow
 def test_a_root_outside_the_game_is_not_certified(monkeypatch):
     form = sympy.lambdify(blackjack.derivation().a, blackjack.closed_form(players=9), "mpmath")
     with mpmath.workdps(40):
         other = mpmath.findroot(form, -2.498)
         assert -2.499 < other < -2.497
-    monkeypatch.setattr(root, "_seed", lambda n: arb(1 - float(other)))
+    monkeypatch.setattr(equation, "_seed", lambda n: arb(1 - float(other)))
     monkeypatch.setattr(equation, "choose", lambda n, bits: (equation.closed, 80, 0))
     with pytest.raises(ProofError, match=r"outside \[0, 1\]"):
         blackjack.threshold(players=9)
@@ -149,7 +150,7 @@ def test_a_googol_of_players_is_near_the_approximation():
 @settings(max_examples=20)
 @given(st.integers(2, 11), st.integers(30, 300))
 def test_both_routes_to_the_seats_agree(players, bits):
-    thresholds = [root.enclose(n, bits + 80) for n in range(players)]
+    thresholds = [equation.enclose(n, bits + 80) for n in range(players)]
     closed, series = (
         seats_closed.chances(thresholds, bits + 80),
         seats_series.chances(thresholds, bits),
@@ -160,7 +161,7 @@ def test_both_routes_to_the_seats_agree(players, bits):
 
 
 def test_terms_that_are_cut_off_still_count(monkeypatch):
-    thresholds = [root.enclose(n, 200) for n in range(5)]
+    thresholds = [equation.enclose(n, 200) for n in range(5)]
     monkeypatch.setattr(seats_series, "_length", lambda growth, bits: 4)
     rough, fine = seats_series.chances(thresholds, 200), seats_closed.chances(thresholds, 200)
     assert all(
@@ -183,6 +184,7 @@ class TestWinChance:
     def test_known_answers(self, players, threshold, chance):
         assert str(blackjack.win_chance(players=players, threshold=threshold, digits=28)) == chance
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("players", [1, 2, 3, 6, 25])
     @pytest.mark.parametrize("threshold", ["1e-40", "1/3", "0.6", "0.8", "0.999"])
     def test_it_encloses_the_quadrature(self, players, threshold):
@@ -191,6 +193,7 @@ class TestWinChance:
         assert found.lower - Fraction(1, 10**36) < truth < found.upper + Fraction(1, 10**36)
         assert str(found) == oracles.rounded(truth, 15)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(("players", "threshold"), [(1, 0.5), (3, 0), (4, 0.4), (4, 0.9)])
     def test_playing_the_game_agrees(self, players, threshold):
         later = [float(blackjack.threshold(players=left)) for left in range(players - 1, 0, -1)]
@@ -205,6 +208,7 @@ class TestWinChance:
         for threshold in own.lower, own.upper:
             assert str(blackjack.win_chance(players=5, threshold=threshold)) == truth
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("players", [2, 3, 12, 40])
     def test_the_best_threshold_wins_the_first_seats_share_and_no_other_does(self, players):
         best = blackjack.threshold(players=players, digits=60).lower
@@ -238,8 +242,10 @@ class TestWinChance:
             blackjack.win_chance(players=players, threshold=0.5, digits=digits)
 
     def test_thresholds_out_of_order_are_refused(self, monkeypatch):
-        honest = root.enclose
-        monkeypatch.setattr(root, "enclose", lambda n, bits: honest({1: 2, 2: 1}.get(n, n), bits))
+        honest = equation.enclose
+        monkeypatch.setattr(
+            equation, "enclose", lambda n, bits: honest({1: 2, 2: 1}.get(n, n), bits)
+        )
         with pytest.raises(ProofError):
             first_seat.enclose(3, fmpq(0), 50)
 

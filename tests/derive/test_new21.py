@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from derive import new21
 from derive.errors import ProofError
 from derive.exact import to_fmpq
-from derive.new21 import binomial, powers, root_sum, solver
+from derive.new21 import binomial, root_sum, solver
 from tests import oracles
 
 
@@ -57,7 +57,7 @@ def test_the_distribution_equals_brute_force(k, points):
 def test_the_two_exact_routes_agree_on_both_sides_of_the_switch(game):
     k, points, good = game
     by_binomials = binomial.exact_sum(binomial.terms(k, points, good), k, points)
-    assert by_binomials == sum(powers.overshoot_weights(k, points)[:good])
+    assert by_binomials == sum(solver.overshoot_weights(k, points)[:good])
 
 
 @pytest.mark.parametrize("route", [binomial, root_sum])
@@ -107,7 +107,7 @@ def test_the_exact_routes_check_their_conditions():
     with pytest.raises(ProofError):
         solver._short_game(11, 10)
     with pytest.raises(ProofError):
-        binomial.exact_sum(iter([binomial.Term(fmpz(1), 0, 6)]), 5, 10)
+        binomial.exact_sum(iter([binomial.BinomialTerm(fmpz(1), 0, 6)]), 5, 10)
 
 
 @given(undecided_games(rounds=(0, 300)), st.integers(1, 60))

@@ -76,6 +76,7 @@ EXAMPLES = map(games.load, sorted((oracles.ROOT / "reports/examples").glob("*.to
 FINITE = [game for game in EXAMPLES if not (game.spec.law or game.spec.target)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", FINITE, ids=lambda game: game.spec.place)
 def test_every_finite_example_by_floats_and_by_playing(game):
     best = games.solve(game)

@@ -17,6 +17,7 @@ COMMAND = Path(sys.executable).with_name("report")
 SMALL = "d20", "--sides", "4"
 
 
+@pytest.mark.slow
 def test_the_main_job_gives_the_same_bytes_anywhere(tmp_path):
     places = {
         tmp_path / "a": {"TZ": "UTC", "PYTHONHASHSEED": "1"},
@@ -47,6 +48,7 @@ def test_the_main_job_gives_the_same_bytes_anywhere(tmp_path):
     assert {"report.md", "report.tex", "report.html", "values.tex", "results.json"} < set(first)
 
 
+@pytest.mark.slow
 def test_the_printed_command_repeats_the_report(report):
     report("build", "d20", "--sides", "7^200", "--cost", "0.5", "--seed", "3", "--format", "md")
     command = Path("out/report.md").read_text().rpartition("```text\n")[2].partition("```")[0]
@@ -54,6 +56,7 @@ def test_the_printed_command_repeats_the_report(report):
     assert contents("again") == contents("out")
 
 
+@pytest.mark.slow
 def test_python_builds_as_the_command_does(report):
     report("build", *SMALL, "--cost", "1/2")
     built = reports.build("d20", sides=4, cost=Fraction(1, 2), out="python")
@@ -78,6 +81,7 @@ def test_a_python_game_gets_a_chapter(report):
     assert "defined in Python" in report("verify").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "module", "name", "doctor"),
     [
@@ -118,6 +122,7 @@ def test_an_event_too_rare_to_be_seen_does_not_fail_a_check(report):
     assert report("build", "lottery.toml", "--format", "md").status == 0
 
 
+@pytest.mark.slow
 def test_a_costly_check_is_named_as_skipped(report):
     assert report("build", "new21", "--n", "1e18", "--k", "1e18", "--format", "md").status == 0
     text = Path("out/report.md").read_text()
@@ -126,6 +131,7 @@ def test_a_costly_check_is_named_as_skipped(report):
     assert "certified decimal" in text
 
 
+@pytest.mark.slow
 def test_only_the_articles_game_is_reconciled(report):
     report("build", "d20", "--format", "md")
     text = Path("out/report.md").read_text()

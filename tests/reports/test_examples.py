@@ -37,6 +37,7 @@ def test_the_reservation_wage(report):
     assert found["stop_at"] == 48
 
 
+@pytest.mark.slow
 def test_pass_the_pigs_stops_where_the_risk_outweighs_the_gain(report):
     lines = report("examples", "pass-the-pigs").out.partition("[draw]\n")[2].split("\n\n")[0]
     pairs = (line.split(" = ") for line in lines.splitlines())
@@ -47,6 +48,7 @@ def test_pass_the_pigs_stops_where_the_risk_outweighs_the_gain(report):
     assert "0 (weight 21.0796)" in Path("out/report.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_secretary_wins_or_loses(report):
     found = values(report, "secretary")
     win = Fraction(7, 20) * sum(Fraction(1, seen) for seen in range(7, 20))

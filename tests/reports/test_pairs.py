@@ -37,6 +37,7 @@ def file(request, report):
     return request.param
 
 
+@pytest.mark.slow
 def test_solve_and_check_agree_at_any_setting(report, file):
     name = Path(file).stem
     for options in [], ["--set", "c=2"], ["--no-limits"]:

@@ -20,8 +20,7 @@ import numpy as np
 from flint import fmpz
 
 from derive.errors import ProofError
-from derive.games.arrays import Flags, Indices, Objects, changes, first_true, ranks
-from derive.games.check.ending import confirm_ending, endless_nodes
+from derive.games.arrays import Flags, Indices, Objects, changes, first_true, offsets, owners, ranks
 from derive.games.graph import UNPAID, Graph, Ratios
 
 _SHORT_RUN = 64  # nodes over one denominator; shorter runs are checked together
@@ -30,7 +29,10 @@ _MOST_OUTCOMES = 8_000  # checked at a time, so that long numbers stay in the pr
 
 def confirm(graph: Graph, lower: Ratios, upper: Ratios) -> Flags:
     """Raise ``ProofError`` unless the values are proved. Flag the actions that may be best."""
-    if any(values.tops[graph.size :].any() or min(values.bottoms) < 1 for values in (lower, upper)):
+    if any(
+        values.numerators[graph.size :].any() or min(values.denominators) < 1
+        for values in (lower, upper)
+    ):
         raise ProofError("the endings are given a value, or a denominator is not positive")
     if graph.weights.min() < 1:
         raise ProofError("an outcome has no chance")
@@ -135,27 +137,91 @@ class _Batch:
 def _unit(ratios: Ratios, rows: Indices) -> fmpz:
     """A denominator that serves all these rows."""
     places, _ = ranks(ratios.over[rows])
-    return reduce(fmpz.lcm, [ratios.bottoms[place] for place in places], fmpz(1))
+    return reduce(fmpz.lcm, [ratios.denominators[place] for place in places], fmpz(1))
 
 
 def _times(ratios: Ratios, rows: Indices, unit: fmpz, up: bool | None) -> Objects:
     """The rows times ``unit``: rounded up, rounded down, or for None not rounded at all."""
     order = np.argsort(ratios.over[rows], kind="stable")
     places = ratios.over[rows][order]
-    tops = ratios.tops[rows]
+    numerators = ratios.numerators[rows]
     edges = [*np.flatnonzero(changes(places)).tolist(), len(rows)]
     for start, stop in pairwise(edges):
-        if (bottom := ratios.bottoms[places[start]]) != unit:
-            tops[order[start:stop]] = _rescaled(tops[order[start:stop]], bottom, unit, up)
-    return tops
+        if (denominator := ratios.denominators[places[start]]) != unit:
+            numerators[order[start:stop]] = _rescaled(
+                numerators[order[start:stop]], denominator, unit, up
+            )
+    return numerators
 
 
-def _rescaled(tops: Objects, bottom: fmpz, unit: fmpz, up: bool | None) -> Objects:
-    common = bottom.gcd(unit)
-    products = tops * int(unit // common)
-    divisor = int(bottom // common)
+def _rescaled(numerators: Objects, denominator: fmpz, unit: fmpz, up: bool | None) -> Objects:
+    common = denominator.gcd(unit)
+    products = numerators * int(unit // common)
+    divisor = int(denominator // common)
     if divisor == 1:
         return np.asarray(products)
     if up is None and (products % divisor).any():
         raise ProofError("the denominator of a value does not hold what the value is made from")
     return np.asarray(-(-products // divisor) if up else products // divisor)
+
+
+def confirm_ending(graph: Graph, allowed: Flags) -> None:
+    """In a finite game, play is sure to end if an ending can be reached from every node."""
+    is_usable = np.repeat(allowed, np.diff(graph.first_outcome))
+    sources = graph.sources[is_usable]
+    targets = np.minimum(graph.targets[is_usable], graph.size)
+    # Mostly it is enough to follow each node's furthest target, in jumps that double.
+    ahead = np.arange(graph.size + 1)
+    ahead[sources] = 0
+    np.maximum.at(ahead, sources, targets)
+    for _ in range(graph.size.bit_length()):
+        ahead = ahead[ahead]
+    if (ahead == graph.size).all():
+        return
+    arriving = sources[np.argsort(targets, kind="stable")].tolist()
+    first = offsets(np.bincount(targets, minlength=graph.size + 1)).tolist()
+    reached = [graph.size]
+    is_reached = [False] * graph.size
+    for node in reached:
+        for source in arriving[first[node] : first[node + 1]]:
+            if not is_reached[source]:
+                is_reached[source] = True
+                reached.append(source)
+    if not all(is_reached):
+        raise ProofError("play that attains the values may never end")
+
+
+def confirm_dead_ends(graph: Graph, rounds: Indices, safe_actions: Flags) -> None:
+    """Confirm that only actions under which play may never end are dropped.
+
+    Each action of a dead node stays within that node's round, or risks an earlier round.
+    """
+    never = rounds.max() + 1
+    after = np.append(np.where(rounds > 0, rounds, never), [never, never])[graph.targets]
+    earliest = np.minimum.reduceat(after, graph.first_outcome[:-1])
+    latest = np.maximum.reduceat(after, graph.first_outcome[:-1])
+    own = rounds[graph.action_nodes]
+    is_justified = np.where(own > 0, (earliest < own) | (latest == own), earliest < never)
+    if not (is_justified | (safe_actions & (own == 0))).all():
+        raise ProofError("an action is dropped although play could end after it")
+
+
+def endless_nodes(graph: Graph) -> Indices:
+    """The nodes from which some play is sure never to end.
+
+    A node is safe if each of its actions has a chance of an ending, or of a node found safe before.
+    """
+    targets = np.minimum(graph.targets, graph.size)
+    arriving = owners(graph.first_outcome)[np.argsort(targets, kind="stable")].tolist()
+    first = offsets(np.bincount(targets, minlength=graph.size + 1)).tolist()
+    node_of = graph.action_nodes.tolist()
+    open_actions = np.diff(graph.first_action).tolist()
+    safe = [graph.size]
+    settled: set[int] = set()
+    for node in safe:
+        for action in set(arriving[first[node] : first[node + 1]]) - settled:
+            settled.add(action)
+            open_actions[node_of[action]] -= 1
+            if not open_actions[node_of[action]]:
+                safe.append(node_of[action])
+    return np.flatnonzero(open_actions)

@@ -168,24 +168,27 @@ def confirm_values(race: "Race", shortlist: Shortlist, values: "Values") -> None
     if values.scale < 1 or values.radius < 0:
         raise ProofError("the values of the race are out of range")
     turn = race.turn
-    tops = values.tops
+    numerators = values.numerators
     won = race.offset * values.scale
     slack = values.radius // (4 * race.target * _longest_odds(turn))
     plays: dict[tuple[bytes, tuple[int, ...]], tuple[list[int], int, dict[int, int]]] = {}
     idle = set()
     try:
-        for start, top in tops.items():
+        for start, numerator in numerators.items():
             key = shortlist.live(start), values.policies[start]
             if key not in plays:
                 listed = shortlist.moves(key[0])
                 plays[key] = listed, *_chances(turn, key[1], set(listed))
             listed, total, weights = plays[key]
             partner, needed = race.onward[start]
-            later = sum([w * tops[partner + r] for r, w in weights.items() if r < needed])
-            shortfall = total * (top - won if race.sign > 0 else won - top) - later
+            later = sum([w * numerators[partner + r] for r, w in weights.items() if r < needed])
+            shortfall = total * (numerator - won if race.sign > 0 else won - numerator) - later
             if shortfall and abs(shortfall) > total * slack:
                 raise ProofError("a policy of the race does not attain its value")
-            if len(listed) > len(key[1]) and _ceiling(race, values, start, listed) > top + slack:
+            if (
+                len(listed) > len(key[1])
+                and _ceiling(race, values, start, listed) > numerator + slack
+            ):
                 raise ProofError("some play of the race is worth more than its value")
             if not any(weights):
                 idle.add(start)
@@ -253,7 +256,9 @@ def _ceiling(race: "Race", values: "Values", start: int, listed: list[int]) -> A
         worth = total - 1
         for weight, to in outcomes:
             if to < 0 and to not in worths:
-                worths[to] = won + race.sign * values.tops[partner + ~to] if ~to < needed else won
+                worths[to] = (
+                    won + race.sign * values.numerators[partner + ~to] if ~to < needed else won
+                )
             worth += weight * worths[to]
         worth //= total
         if node not in worths or worth > worths[node]:

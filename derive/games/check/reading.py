@@ -30,25 +30,25 @@ class Open(ProofError):
 
 
 class Term:
-    def __init__(self, top: fmpq_mpoly, bottom: fmpq_mpoly = _ONE) -> None:
-        self.top = top
-        self.bottom = bottom  # it never holds s
+    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly = _ONE) -> None:
+        self.numerator = numerator
+        self.denominator = denominator  # it never holds s
 
     def __add__(self, other: "Value") -> "Term":
         other = term(other)
-        if self.bottom == other.bottom:
-            return Term(self.top + other.top, self.bottom)
-        common = self.bottom.gcd(other.bottom)
-        own = other.bottom / common
-        theirs = self.bottom / common
-        return Term(self.top * own + other.top * theirs, self.bottom * own)
+        if self.denominator == other.denominator:
+            return Term(self.numerator + other.numerator, self.denominator)
+        common = self.denominator.gcd(other.denominator)
+        own = other.denominator / common
+        theirs = self.denominator / common
+        return Term(self.numerator * own + other.numerator * theirs, self.denominator * own)
 
     def __mul__(self, other: "Value") -> "Term":
         other = term(other)
-        return Term(self.top * other.top, self.bottom * other.bottom)
+        return Term(self.numerator * other.numerator, self.denominator * other.denominator)
 
     def __neg__(self) -> "Term":
-        return Term(-self.top, self.bottom)
+        return Term(-self.numerator, self.denominator)
 
     def __sub__(self, other: "Value") -> "Term":
         return self + -other
@@ -73,22 +73,22 @@ def above(score: Number) -> Term:
 
 
 def degree_in_score(value: Value) -> int:
-    return max(int(term(value).top.degrees()[1]), 0)
+    return max(int(term(value).numerator.degrees()[1]), 0)
 
 
 def in_parameter(value: Value) -> tuple[fmpq_poly, fmpq_poly]:
     """The numerator and the denominator of a value that does not depend on the score."""
-    (top,) = _by_power_of_s(term(value).top)
-    (bottom,) = _by_power_of_s(term(value).bottom)
-    return top, bottom
+    (numerator,) = _by_power_of_s(term(value).numerator)
+    (denominator,) = _by_power_of_s(term(value).denominator)
+    return numerator, denominator
 
 
 def as_number(value: Value) -> Number | None:
     if not isinstance(value, Term):
         return value
-    if not (value.top.is_constant() and value.bottom.is_constant()):
+    if not (value.numerator.is_constant() and value.denominator.is_constant()):
         return None
-    return number(value.top(0, 0) / value.bottom(0, 0))
+    return number(value.numerator(0, 0) / value.denominator(0, 0))
 
 
 @dataclass(frozen=True)
@@ -124,20 +124,20 @@ class Reading:
     def sign(self, value: Value) -> int:
         if not isinstance(value, Term):
             return _sign(value)
-        return self._sign(value.top) * self._sign(value.bottom)
+        return self._sign(value.numerator) * self._sign(value.denominator)
 
     def quotient(self, value: Value, divisor: Value) -> Term:
         if degree_in_score(divisor) or not self.sign(divisor):
             raise Open("a formula divides by the score, or by zero")
         divisor = term(divisor)
-        return value * Term(divisor.bottom, divisor.top)
+        return value * Term(divisor.denominator, divisor.numerator)
 
     def may_fall(self, value: Value) -> bool:
         """Whether it may sink without bound as the score grows."""
         value = term(value)
-        for coefficient in reversed(_by_power_of_s(value.top)[1:]):
+        for coefficient in reversed(_by_power_of_s(value.numerator)[1:]):
             if (sign := self.sign_throughout(coefficient)) != 0:
-                return sign != self._sign(value.bottom)
+                return sign != self._sign(value.denominator)
         return False
 
     def _apply(self, operator: str, values: Sequence[Value]) -> Value:
@@ -186,12 +186,12 @@ class Reading:
 
 
 def _power(base: Term, exponent: int) -> Term:
-    bits = max((c.height_bits() for c in base.top.coeffs()), default=0)
+    bits = max((c.height_bits() for c in base.numerator.coeffs()), default=0)
     if degree_in_score(base) and (
         degree_in_score(base) * exponent > _HIGHEST_DEGREE or bits * exponent > _MOST_BITS
     ):
         raise Open("a power of the score is too high")
-    return Term(base.top**exponent, base.bottom**exponent)
+    return Term(base.numerator**exponent, base.denominator**exponent)
 
 
 def _sign(value: Number | fmpq) -> int:

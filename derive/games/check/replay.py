@@ -160,9 +160,14 @@ class _Replay:
         rewards = graph.rewards[outcomes].tolist()
         self._name(targets)
         new = [row for row in set(rewards) if row not in self.paid]
-        for row, tops, over in zip(new, amounts.tops[new].tolist(), amounts.over[new], strict=True):
-            bottom = int(amounts.bottoms[over])
-            paid = [int(top) if bottom == 1 else Fraction(int(top), bottom) for top in tops]
+        for row, numerators, over in zip(
+            new, amounts.numerators[new].tolist(), amounts.over[new], strict=True
+        ):
+            denominator = int(amounts.denominators[over])
+            paid = [
+                int(numerator) if denominator == 1 else Fraction(int(numerator), denominator)
+                for numerator in numerators
+            ]
             self.paid[row] = paid[0] if len(paid) == 1 else tuple(paid)
         weights = graph.weights[outcomes].tolist()
         return list(zip(targets, map(self.paid.__getitem__, rewards), weights, strict=True))

@@ -18,9 +18,8 @@ import sympy
 from sympy import Expr
 
 from derive.games.closed_forms import solutions
-from derive.games.closed_forms.conditions import Chain, NeedsNumbers
-from derive.games.closed_forms.symbolic_rules import Rules
-from derive.games.closed_forms.terms import Irrational, Terms, rational, t, x
+from derive.games.closed_forms.symbolic_rules import SymbolicRules
+from derive.games.closed_forms.terms import Chain, Irrational, NeedsNumbers, Terms, rational, t, x
 from derive.games.language import Spec
 
 
@@ -73,7 +72,7 @@ def _again(spec: Spec, value: solutions.Ends) -> solutions.Ends:
     return spec.discount * value[0] - spec.cost, spec.discount * value[1] - spec.cost
 
 
-class _Step(Rules):
+class _Step(SymbolicRules):
     def recurrence(self) -> Recurrence:
         terms = self.terms
         law = self.law

@@ -11,9 +11,8 @@ import sympy
 from sympy import Expr
 
 from derive.errors import ProofError
-from derive.games.closed_forms.conditions import NeedsNumbers
 from derive.games.closed_forms.solutions import factored
-from derive.games.closed_forms.terms import Terms, rational, t
+from derive.games.closed_forms.terms import NeedsNumbers, Terms, rational, t
 from derive.games.horizon import counts, steps
 from derive.games.language import Program, Spec
 from derive.games.language.evaluate import Unsettled

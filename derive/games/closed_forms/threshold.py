@@ -17,10 +17,11 @@ from sympy import Expr
 
 from derive.errors import ProofError
 from derive.games.closed_forms import solutions
-from derive.games.closed_forms.conditions import Chain, NeedsNumbers
-from derive.games.closed_forms.symbolic_rules import Rules, tidy
+from derive.games.closed_forms.symbolic_rules import SymbolicRules, tidy
 from derive.games.closed_forms.terms import (
+    Chain,
     Irrational,
+    NeedsNumbers,
     Terms,
     rational,
     t,
@@ -71,7 +72,7 @@ def derive(
     return None
 
 
-class _Balance(Rules):
+class _Balance(SymbolicRules):
     def __init__(
         self, spec: Spec, draws: int, repeats: bool, prize: Prize | None, terms: Terms
     ) -> None:

@@ -13,25 +13,24 @@ from flint import fmpq
 from derive.algebra.piecewise import ZERO, Piecewise, aligned, constant, interval, maximum
 from derive.algebra.polynomials import unit
 from derive.errors import InputError
-from derive.games.continuous.model import Model
-from derive.games.continuous.stages import Stage
+from derive.games.continuous.model import Model, StageRules
 
 
 @dataclass(frozen=True)
-class Turn:
+class Induction:
     """A turn with given payoffs. Unless ``chooses``, the player draws wherever that is free."""
 
     model: Model
-    stages: list[Stage]
+    stages: list[StageRules]
     discount: fmpq
     cost: fmpq
     chooses: bool = True
 
-    def following(self, draws_on: Iterable[Piecewise]) -> "Turn":
+    def following(self, draws_on: Iterable[Piecewise]) -> "Induction":
         stages = [replace(s, free=go) for s, go in zip(self.stages, draws_on, strict=True)]
         return replace(self, stages=stages, chooses=False)
 
-    def paying(self, payoff: Piecewise, cost: int = 0) -> "Turn":
+    def paying(self, payoff: Piecewise, cost: int = 0) -> "Induction":
         stages = [replace(stage, payoff=payoff) for stage in self.stages]
         return replace(self, stages=stages, discount=fmpq(1), cost=fmpq(cost))
 
@@ -50,7 +49,7 @@ class Turn:
             following = stage
         return Worth(self, values[::-1], onward[::-1])
 
-    def step(self, region: Piecewise, following: Stage, value: Piecewise) -> Piecewise:
+    def step(self, region: Piecewise, following: StageRules, value: Piecewise) -> Piecewise:
         return self.net(self.model.kernel.mean(value, following.allowed, region))
 
     def net(self, mean: Piecewise) -> Piecewise:
@@ -58,12 +57,12 @@ class Turn:
             mean = (mean * constant(self.discount)).rounded(self.model.bits)
         return mean - constant(self.cost) if self.cost else mean
 
-    def _value(self, stage: Stage, onward: Piecewise) -> Piecewise:
+    def _value(self, stage: StageRules, onward: Piecewise) -> Piecewise:
         if self.chooses:
             onward = maximum(stage.payoff.on(stage.free), onward.on(stage.free), self.model.bits)
         return onward.on(stage.free, stage.payoff).on(stage.alive)
 
-    def _repeating(self, stage: Stage) -> Piecewise:
+    def _repeating(self, stage: StageRules) -> Piecewise:
         model = self.model
         if self.discount == 1 and model.can_last(stage.free):
             if not self.chooses:
@@ -77,7 +76,7 @@ class Turn:
             lambda onward: self.step(stage.free, stage, self._value(stage, onward)), stopping
         )
 
-    def _waiting(self, stage: Stage) -> Piecewise:
+    def _waiting(self, stage: StageRules) -> Piecewise:
         """Where waiting is safe and free, a best rule needs a highest payoff that has a chance."""
         bits = self.model.bits
         parts = aligned(stage.payoff, stage.free)
@@ -99,7 +98,7 @@ class Turn:
 class Worth:
     """For each stage, what a score is worth, and what drawing again is worth where it is free."""
 
-    turn: Turn
+    turn: Induction
     values: list[Piecewise]
     onward: list[Piecewise]
 

@@ -16,7 +16,7 @@ from derive.algebra.signs import NOISE_BITS
 from derive.certified import Unbounded
 from derive.exact import to_fmpq, to_fraction
 from derive.games.budget import Budget
-from derive.games.continuous.laws import Law
+from derive.games.continuous.laws import Density
 
 Update = Callable[[Piecewise], Piecewise]
 
@@ -26,7 +26,7 @@ _STEPS_BETWEEN_TESTS = 3
 class Latest:
     """The next score is the draw, so the mean is one number."""
 
-    def __init__(self, law: Law, bits: int) -> None:
+    def __init__(self, law: Density, bits: int) -> None:
         self.law = law
         self.bits = bits
 
@@ -74,7 +74,7 @@ class Sum:
     exp(rate s) / scale times a difference of two values of the integral of exp(-rate y) f(y).
     """
 
-    def __init__(self, law: Law, low: fmpq, high: fmpq, bits: int, budget: Budget) -> None:
+    def __init__(self, law: Density, low: fmpq, high: fmpq, bits: int, budget: Budget) -> None:
         self.law = law
         self.low = low
         self.high = high

@@ -18,7 +18,7 @@ from derive.certified import Unbounded, precision
 
 
 @dataclass(frozen=True)
-class Law(ABC):
+class Density(ABC):
     low: Limit
     high: Limit
     scale: fmpq  # the density is nowhere above 1 / scale
@@ -35,7 +35,7 @@ class Law(ABC):
 
 
 @dataclass(frozen=True)
-class Uniform(Law):
+class Uniform(Density):
     low: fmpq
     high: fmpq
 
@@ -45,7 +45,7 @@ class Uniform(Law):
         return constant((area(self.high) - area(start)) / self.scale)
 
 
-class Exponential(Law):
+class Exponential(Density):
     def _tail(self, poly: fmpq_poly, start: Limit, bits: int) -> Piecewise:
         place = fmpq(0) if start is None else max(start, fmpq(0))
         terms = (each(place) * self.scale**order for order, each in enumerate(derivatives(poly)))
@@ -56,7 +56,7 @@ class Exponential(Law):
 
 
 @dataclass(frozen=True)
-class Normal(Law):
+class Normal(Density):
     centre: fmpq
 
     def _tail(self, poly: fmpq_poly, start: Limit, bits: int) -> Piecewise:
@@ -74,7 +74,7 @@ class Normal(Law):
         return beyond + _times(q(z), lambda: arb(-z * z / 2).exp() / (2 * arb.pi()).sqrt(), bits)
 
 
-def named(name: str, *arguments: fmpq) -> Law:
+def named(name: str, *arguments: fmpq) -> Density:
     if name == "exponential":
         return Exponential(fmpq(0), None, 1 / arguments[0])
     first, second = arguments

@@ -1,28 +1,92 @@
-"""A continuous game made ready for the induction at one precision, or refused."""
+"""A continuous game made ready for the induction at one precision, or refused.
+
+After each number of draws, the rules are a payoff and three sets of scores.
+
+A sum that the rules let grow for ever needs a horizon. Past the last cut of the rules the payoff is
+one polynomial, and by Taylor's formula so is the gain from drawing once more and then stopping. If
+that gain is never positive from some score on, no longer plan gains there either, because no draw
+leads back down.
+"""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
+from math import factorial
+from operator import mul
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from derive import limits
-from derive.algebra.piecewise import ZERO, Piecewise, interval
-from derive.algebra.polynomials import Limit
+from derive.algebra.piecewise import ONE, ZERO, Piecewise, interval
+from derive.algebra.polynomials import Limit, X, derivatives
+from derive.algebra.signs import signs
 from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.games.budget import Budget
-from derive.games.continuous import laws, stages
-from derive.games.continuous.horizon import horizon
+from derive.games.continuous import laws, reader
 from derive.games.continuous.kernels import Latest, Sum
+from derive.games.continuous.laws import Density
 from derive.games.continuous.reader import WITH_DICE
-from derive.games.continuous.stages import Stage
 from derive.games.language import Formula, Spec
 
 _SERIES_WEIGHT = 2
 
 _BITS_AT_30_DIGITS = 200
+
+
+@dataclass(frozen=True)
+class StageRules:
+    payoff: Piecewise
+    allowed: Piecewise  # the draws that do not bust, in a sum
+    alive: Piecewise  # the scores that do not bust
+    free: Piecewise  # those from which the player may draw again
+
+
+def read_stages(spec: Spec, rule: Formula | None, bits: int, budget: Budget) -> list[StageRules]:
+    """The stages after 1, 2, ... draws. If the last allows a draw, it is followed by itself.
+
+    A ``rule`` is read as one more reason for which the player must stop.
+    """
+    if spec.scoring not in ("sum", "latest"):
+        raise InputError(
+            f"{spec.place}: score",
+            f'continuous draws need "sum" or "latest". {reader.WITH_DICE}',
+        )
+    for formula in spec.at_the_draw() + spec.after_the_draw(rule):
+        if "seen" in formula.names:
+            raise reader.refusal(formula, '"draw in seen" never holds, as no draw can repeat')
+    for formula in spec.after_the_draw(rule):
+        if spec.is_sum and "draw" in formula.names:
+            raise reader.refusal(formula, "a continuous sum lets only bust use draw")
+    cap = spec.draws_cap(rule)
+    count = spec.max_draws or cap
+    if count == math.inf:
+        problem = "with continuous draws and no max_draws, draws may only be compared with numbers."
+        raise InputError(spec.place, f"{problem} Add max_draws.")
+    way_out = "Lower max_draws or leave it out." if spec.max_draws else "Count fewer draws."
+    budget.advising(way_out).check(limits.CONTINUOUS_DRAWS, count)
+    stages: list[StageRules] = []
+    for draws in range(1, int(count) + 1):
+        stage = stages[-1] if draws > cap else _stage(spec, rule, draws, bits)
+        stages.append(replace(stage, free=ZERO) if draws == spec.max_draws else stage)
+        if not stage.free:
+            break
+    return stages
+
+
+def _stage(spec: Spec, rule: Formula | None, draws: int, bits: int) -> StageRules:
+    def avoiding(conditions: list[Formula]) -> Piecewise:
+        return reduce(mul, (ONE - reader.read(each, draws, bits) for each in conditions), ONE)
+
+    busts = reader.alternatives(spec.bust) if spec.bust else []
+    on_draw = [part for part in busts if spec.is_sum and "draw" in part.names]
+    for part in on_draw:
+        if "score" in part.names:
+            raise reader.refusal(part, 'a continuous sum can join draw and score only by "or"')
+    alive = avoiding([part for part in busts if part not in on_draw])
+    free = alive * avoiding(list(filter(None, (spec.must_stop, rule))))
+    return StageRules(reader.read(spec.payoff, draws, bits), avoiding(on_draw), alive, free)
 
 
 class Model:
@@ -39,7 +103,7 @@ class Model:
         self.origin = to_fmpq(spec.start or 0)
         self.horizon: Limit = None  # above it stopping is proved best, though drawing is allowed
         self._refuse_misfits()
-        self.rules = stages.read(spec, rule, bits, budget)
+        self.rules = read_stages(spec, rule, bits, budget)
         self._end_where_no_score_is_free()
         ceiling = self._ceiling(may_look_ahead=rule is None) if spec.is_sum else None
         self.last_choice = ceiling if self.horizon is None else None  # the rules allow none above
@@ -117,7 +181,7 @@ class Model:
             raise InputError(self.spec.place, f"{problem} {way_out}")
         return self.horizon
 
-    def _reachable(self, stage: Stage, draws: int, ceiling: Limit) -> Stage:
+    def _reachable(self, stage: StageRules, draws: int, ceiling: Limit) -> StageRules:
         reach = interval(*self.reach(draws, ceiling))
         free = stage.free * reach * interval(None, ceiling)
         return replace(stage, alive=stage.alive * reach, free=free)
@@ -155,3 +219,33 @@ class Model:
         if kernel.rate:  # each piece is multiplied by a series that spans all the scores
             return self.spec.players * steps * (pieces + by_stage) * draws * _SERIES_WEIGHT
         return self.spec.players * steps * (max(draws, pieces) + by_stage)
+
+
+def horizon(
+    steps: list[tuple[StageRules, StageRules]],
+    law: Density,
+    origin: fmpq,
+    discount: fmpq,
+    cost: fmpq,
+    bits: int,
+) -> fmpq | None:
+    """``steps`` pairs each stage with the next. None says that no such score was found."""
+    rules = [f for step in steps for stage in step for f in (stage.payoff, stage.alive, stage.free)]
+    base = max([origin, *(cut for function in rules for cut in function.cuts)])
+    base = ((base / law.scale).floor() + 2) * law.scale  # well clear of any rounded corner
+    furthest = fmpq(0)
+    for stage, following in steps:
+        if not stage.free.polys[-1]:
+            continue
+        gain = -stage.payoff.polys[-1](X + base) - cost
+        later = (following.payoff.polys[-1] * following.alive.polys[-1])(X + base)
+        for order, term in enumerate(derivatives(later)):
+            moment = law.mean(Piecewise((), (X**order,)).on(following.allowed), bits)
+            # In powers of the distance past the base, larger coefficients give an upper bound.
+            most = term * moment(base) + fmpq_poly(list(map(abs, term.coeffs()))) * moment.error
+            gain += most * discount / factorial(order)
+        last = signs(gain, fmpq(0), None, fmpq(0), bits)[-1]
+        if last.sign > 0:
+            return None
+        furthest = max(furthest, last.low or furthest)
+    return base + ((furthest / law.scale).floor() + 2) * law.scale

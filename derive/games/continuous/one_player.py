@@ -6,7 +6,7 @@ from derive.algebra.piecewise import ONE, ZERO, Piecewise, constant, maximum
 from derive.certified import Unbounded
 from derive.exact import to_fmpq
 from derive.games.continuous import reader, verdicts
-from derive.games.continuous.induction import Turn, Worth
+from derive.games.continuous.induction import Induction, Worth
 from derive.games.continuous.model import Model
 from derive.games.continuous.verdicts import Verdicts
 from derive.games.language import DRAW, STOP, Formula, Spec
@@ -34,7 +34,7 @@ class Attempt:
 
 
 def solve(model: Model) -> Attempt:
-    turn = Turn(model, model.stages, model.discount, model.cost)
+    turn = Induction(model, model.stages, model.discount, model.cost)
     worth = turn.solve()
     best = verdicts.best(worth)
     value = worth.first
@@ -56,7 +56,7 @@ def rule_value(model: Model, rule: Formula) -> Piecewise:
     spec = model.spec
     if spec.start is not None and not _may_open(spec, rule):
         return _opening_payoff(spec)
-    worth = Turn(model, model.stages, model.discount, model.cost, chooses=False).solve()
+    worth = Induction(model, model.stages, model.discount, model.cost, chooses=False).solve()
     return worth.first if spec.start is None else worth.turn.net(worth.first)
 
 
@@ -83,7 +83,7 @@ def best_of(options: dict[str, Piecewise]) -> tuple[str, ...]:
     return tuple(name for name in ends if all(ends[name][1] >= low for low, _ in ends.values()))
 
 
-def _draws_and_busts(turn: Turn, best: Verdicts) -> tuple[Piecewise | None, Piecewise | None]:
+def _draws_and_busts(turn: Induction, best: Verdicts) -> tuple[Piecewise | None, Piecewise | None]:
     """Those of our play, widened by the chance that the best play ever parts from it.
 
     If our play makes at most n more draws on average, that chance p is at most n times the doubt.

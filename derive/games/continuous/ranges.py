@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive.algebra.piecewise import ONE, ZERO, interval
 from derive.algebra.polynomials import Limit
-from derive.algebra.signs import Stretch, joined
+from derive.algebra.signs import Signed, joined
 from derive.certified import Certified, Enclosure
 from derive.exact import to_fraction
 from derive.games.continuous.verdicts import Verdict, Verdicts, width
@@ -89,7 +89,7 @@ def lines(
         yield Line({SEAT: Cases(numbers=(seat, seat)), DRAWS: after}, spans)
 
 
-def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]:
+def _ranges(stretches: list[Signed], narrow: fmpq, scale: fmpq) -> list[_Range]:
     """A narrow doubt between two verdicts is their common end, or if they agree, a tangency.
 
     One beside a single verdict may hide a change of play, so that end is not exact either.
@@ -115,12 +115,12 @@ def _ranges(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[_Range]
     return ranges
 
 
-def _around(sliver: Stretch) -> Enclosure:
+def _around(sliver: Signed) -> Enclosure:
     assert sliver.low is not None
     return sliver.low - width(sliver), sliver.low + 2 * width(sliver)
 
 
-def _widened(stretches: list[Stretch], narrow: fmpq, scale: fmpq) -> list[Stretch]:
+def _widened(stretches: list[Signed], narrow: fmpq, scale: fmpq) -> list[Signed]:
     """The same, but a doubt that did not get narrow is a close call between short decimals."""
     step = fmpq(10) ** (len(str(scale.p)) - len(str(scale.q)) - _ROUGH_PLACES)
     parts = list(stretches)

@@ -16,7 +16,7 @@ from derive.algebra.piecewise import (
     constant,
     maximum,
 )
-from derive.algebra.signs import Stretch, signs
+from derive.algebra.signs import Signed, signs
 from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.games.language import Call, Comparison, Formula, Name, Tree
@@ -152,5 +152,5 @@ class _Reader:
         return refusal(self.formula, f"{operation} a continuous quantity is not solved. {way_out}")
 
 
-def _is_doubtful(stretch: Stretch) -> bool:
+def _is_doubtful(stretch: Signed) -> bool:
     return not stretch.sign and stretch.low != stretch.high

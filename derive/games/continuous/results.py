@@ -91,7 +91,7 @@ class Results:
 
 def attempt_at(spec: Spec, bits: int, budget: Budget) -> Attempt:
     model = Model(spec, bits, budget)
-    return seats.Table(model).solve() if spec.players > 1 else one_player.solve(model)
+    return seats.Seating(model).solve() if spec.players > 1 else one_player.solve(model)
 
 
 def _longest_number(spec: Spec) -> int:

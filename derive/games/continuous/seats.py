@@ -22,14 +22,14 @@ from flint import fmpq
 from derive.algebra.piecewise import ONE, ZERO, Piecewise, interval
 from derive.errors import InputError
 from derive.games.continuous import reader, verdicts
-from derive.games.continuous.induction import Turn, Worth
+from derive.games.continuous.induction import Induction, Worth
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.model import Model
 from derive.games.continuous.one_player import Attempt, best_of
 from derive.games.language import DRAW, STOP
 
 
-class Table:
+class Seating:
     def __init__(self, model: Model) -> None:
         assert isinstance(model.kernel, Sum)
         self.model = model
@@ -50,7 +50,7 @@ class Table:
         plays: list[verdicts.Verdicts] = []
         failing: list[Piecewise] = []
         for later in range(model.spec.players):
-            turn = Turn(model, self.stages, fmpq(1), fmpq(0)).paying(prize)
+            turn = Induction(model, self.stages, fmpq(1), fmpq(0)).paying(prize)
             # Nothing beats a certain win, so the last seat stops as soon as it is ahead.
             play = None if later else verdicts.always_stopping(model)
             worth = (turn.following(play.draws_on) if play else turn).solve()
@@ -63,7 +63,7 @@ class Table:
         self._refuse_standing_at_the_start(worths[:-1])
         return self._forwards(worths, plays, failing)
 
-    def _failing(self, played: Turn, parting: fmpq) -> Piecewise:
+    def _failing(self, played: Induction, parting: fmpq) -> Piecewise:
         """F for the best play, which parts from this one with at most the chance ``parting``."""
         standing = played.paying(ONE).solve()
         rate = ZERO
@@ -156,4 +156,4 @@ def facing(worth: Worth, best: fmpq) -> Worth:
     model = worth.turn.model
     ahead = interval(best, None)
     stages = [replace(s, payoff=worth.turn.stages[0].payoff.on(ahead)) for s in model.stages]
-    return Turn(model, stages, fmpq(1), fmpq(0)).solve()
+    return Induction(model, stages, fmpq(1), fmpq(0)).solve()

@@ -33,7 +33,7 @@ _WORK_IN_A_STEP = 200  # of the model's
 _ENDLESS = "continuous draws have endlessly many states and results. See table() for the play."
 
 
-class Curve(NamedTuple):
+class WorthCurve(NamedTuple):
     """The worth of each action along scores at which neither jumps. It is only for drawing."""
 
     scores: list[float]
@@ -182,7 +182,7 @@ class ContinuousSolver:
             sizes += [abs(poly(end)) for *ends, poly in function for end in ends if end is not None]
         return to_fraction(max(sizes))
 
-    def curves(self, line: Line) -> list[Curve]:
+    def curves(self, line: Line) -> list[WorthCurve]:
         """Stopping and drawing after the line's last draw, wherever there is a choice."""
         worth = self._results.found.worths[line.seat - 1]
         index = line.draws[-1] - 1
@@ -197,7 +197,7 @@ class ContinuousSolver:
                 scores = [left + (right - left) * Fraction(k, count) for k in range(count + 1)]
                 onward = _closed(worth.onward[index], scores)
                 stop = [float(payoff(to_fmpq(score))) for score in scores]
-                curves.append(Curve(list(map(float, scores)), stop, onward))
+                curves.append(WorthCurve(list(map(float, scores)), stop, onward))
         return curves
 
     def _shown(self, line: Line) -> tuple[Fraction, Fraction]:

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from derive.algebra.piecewise import ZERO, Piecewise, aligned, interval, intervals
 from derive.algebra.polynomials import Limit
-from derive.algebra.signs import Stretch, joined, signs
+from derive.algebra.signs import Signed, joined, signs
 from derive.exact import to_fmpq, to_fraction
 from derive.games.continuous import reader
 from derive.games.continuous.induction import Worth
@@ -34,7 +34,7 @@ class Verdicts:
     """The verdicts for each stage, over the scores at which there is a choice."""
 
     model: Model
-    stages: list[list[Stretch]]
+    stages: list[list[Signed]]
 
     @property
     def draws_on(self) -> list[Piecewise]:
@@ -63,12 +63,12 @@ def best(worth: Worth) -> Verdicts:
     found = []
     for draws, (stage, onward) in enumerate(zip(worth.turn.stages, worth.onward, strict=True), 1):
         lead = stage.payoff - onward
-        stretches: list[Stretch] = []
+        stretches: list[Signed] = []
         for low, high, poly, is_free in aligned(lead, stage.free):
             parts = signs(poly, low, high, lead.error, model.bits) if is_free else []
             is_wide = low is None or high is None or high - low > _SLIVER * model.law.scale
-            if is_wide and parts == [Stretch(low, high, 0)]:
-                parts = [Stretch(low, high, Verdict.CLOSE if poly or lead.error else Verdict.TIE)]
+            if is_wide and parts == [Signed(low, high, 0)]:
+                parts = [Signed(low, high, Verdict.CLOSE if poly or lead.error else Verdict.TIE)]
             stretches += (
                 part for part in parts if not _is_false_tie(part, worth, draws, low, high)
             )
@@ -76,7 +76,7 @@ def best(worth: Worth) -> Verdicts:
     return Verdicts(model, found)
 
 
-def _is_false_tie(part: Stretch, worth: Worth, draws: int, low: Limit, high: Limit) -> bool:
+def _is_false_tie(part: Signed, worth: Worth, draws: int, low: Limit, high: Limit) -> bool:
     """A root at the end of a piece is only a limit if the payoff jumps there."""
     point = part.low
     spec = worth.turn.model.spec
@@ -87,20 +87,20 @@ def _is_false_tie(part: Stretch, worth: Worth, draws: int, low: Limit, high: Lim
     return to_fmpq(payoff) != (own(point) if point == low else own.mirrored()(-point))
 
 
-def _wholly_above_the_horizon(model: Model, draws: int) -> list[Stretch]:
+def _wholly_above_the_horizon(model: Model, draws: int) -> list[Signed]:
     """The induction has no choice there, but the player has, and stopping is proved best."""
     low, _ = model.reach(draws, None)
     is_above = model.horizon is not None and low is not None and low >= model.horizon
     is_free = is_above and model.rules[draws - 1].free.polys[-1]
-    return [Stretch(low, None, Verdict.STOP)] if is_free else []
+    return [Signed(low, None, Verdict.STOP)] if is_free else []
 
 
 def always_stopping(model: Model) -> Verdicts:
     regions = [intervals(stage.free) for stage in model.stages]
-    return Verdicts(model, [[Stretch(*ends, Verdict.STOP) for ends in each] for each in regions])
+    return Verdicts(model, [[Signed(*ends, Verdict.STOP) for ends in each] for each in regions])
 
 
-def width(stretch: Stretch) -> fmpq:
+def width(stretch: Signed) -> fmpq:
     assert stretch.low is not None
     assert stretch.high is not None
     return stretch.high - stretch.low

@@ -18,9 +18,9 @@ from derive.errors import InputError
 from derive.games.arrays import Indices, Objects
 from derive.games.budget import Budget
 from derive.games.finite import linear
-from derive.games.finite.endings import STUCK, ways_out
 from derive.games.finite.induction import gains_at, routed
 from derive.games.finite.stages import Stage
+from derive.games.finite.structure import STUCK, proper_policy
 from derive.games.graph import Graph
 
 FLOATS_FROM = 300  # nodes; for fewer, importing SciPy takes longer than it saves
@@ -36,17 +36,17 @@ class _Option(NamedTuple):
     chances: Values
 
 
-def solve(stage: Stage, known: Objects, bottom: fmpz, budget: Budget) -> tuple[Objects, fmpz]:
-    """The values and their denominator. ``known`` holds the outside values over ``bottom``."""
+def solve(stage: Stage, known: Objects, denominator: fmpz, budget: Budget) -> tuple[Objects, fmpz]:
+    """The values and their denominator. ``known`` holds the outside values over ``denominator``."""
     graph = stage.graph
-    constants = constant_parts(stage, known, bottom)
-    options = _options(stage, constants, bottom, budget)
+    constants = constant_parts(stage, known, denominator)
+    options = _options(stage, constants, denominator, budget)
     suggestion = None
     if stage.size >= FLOATS_FROM and len(options) > stage.size and graph.players == 1:
         from derive.games.finite import float_cycles
 
         suggestion = float_cycles.suggest(stage, constants[:, 0])
-    policy = ways_out(stage, np.ones(len(options), bool), suggestion)
+    policy = proper_policy(stage, np.ones(len(options), bool), suggestion)
     while True:
         chosen = [options[action] for action in policy]
         values = [_evaluate(chosen, column, budget) for column in range(graph.columns)]
@@ -55,22 +55,24 @@ def solve(stage: Stage, known: Objects, bottom: fmpz, budget: Budget) -> tuple[O
             break
         is_played = np.zeros(len(options), bool)
         is_played[policy] = True
-        if (endless := np.flatnonzero(ways_out(stage, is_played) == STUCK)).size:
+        if (endless := np.flatnonzero(proper_policy(stage, is_played) == STUCK)).size:
             raise unbounded(graph, stage.low + endless)
-    scale = reduce(fmpz.lcm, {value.q for column in values for value in column.values()}, bottom)
+    scale = reduce(
+        fmpz.lcm, {value.q for column in values for value in column.values()}, denominator
+    )
     budget.hold(stage.size * graph.columns, scale.bit_length())
-    tops = [
+    numerators = [
         [int(column[node].p * (scale // column[node].q)) for column in values]
         for node in range(stage.size)
     ]
-    return np.array(tops, object), scale
+    return np.array(numerators, object), scale
 
 
-def constant_parts(stage: Stage, known: Objects, bottom: fmpz) -> Objects:
-    """What each action gains and finds outside, times ``bottom`` and its divisor."""
+def constant_parts(stage: Stage, known: Objects, denominator: fmpz) -> Objects:
+    """What each action gains and finds outside, times ``denominator`` and its divisor."""
     values = np.concatenate([np.zeros((stage.size, known.shape[1]), object), known])
     terms = values[stage.targets] * stage.weights[:, None]
-    constants = np.add.reduceat(terms, stage.first_outcome[:-1]) + gains_at(stage, bottom)
+    constants = np.add.reduceat(terms, stage.first_outcome[:-1]) + gains_at(stage, denominator)
     # Only an action that leaves the stage at once has a route of its own.
     return routed(stage.graph, stage.actions.start, constants)
 
@@ -88,8 +90,8 @@ def unbounded(graph: Graph, nodes: Indices) -> InputError:
     )
 
 
-def _options(stage: Stage, constants: Objects, bottom: fmpz, budget: Budget) -> list[_Option]:
-    budget.spend(int(np.count_nonzero(constants)), bottom.bit_length())
+def _options(stage: Stage, constants: Objects, denominator: fmpz, budget: Budget) -> list[_Option]:
+    budget.spend(int(np.count_nonzero(constants)), denominator.bit_length())
     first, targets, weights = (
         a.tolist() for a in (stage.first_outcome, stage.targets, stage.weights)
     )
@@ -100,7 +102,11 @@ def _options(stage: Stage, constants: Objects, bottom: fmpz, budget: Budget) -> 
             if targets[outcome] < stage.size and weights[outcome]:
                 within[targets[outcome]] = within.get(targets[outcome], 0) + weights[outcome]
         chances = {target: fmpq(weight, divisor) for target, weight in within.items()}
-        options.append(_Option([fmpq(top, bottom * divisor) for top in constants[action]], chances))
+        options.append(
+            _Option(
+                [fmpq(numerator, denominator * divisor) for numerator in constants[action]], chances
+            )
+        )
     return options
 
 

@@ -30,9 +30,9 @@ def as_ending(graph: Graph) -> Graph:
     amounts = graph.amounts
     rows = len(graph.amounts.over)
     both = Ratios(
-        np.concatenate([amounts.tops, amounts.tops * whole]),
-        np.concatenate([amounts.over, amounts.over + len(amounts.bottoms)]),
-        [*amounts.bottoms, *(bottom * kept for bottom in amounts.bottoms)],
+        np.concatenate([amounts.numerators, amounts.numerators * whole]),
+        np.concatenate([amounts.over, amounts.over + len(amounts.denominators)]),
+        [*amounts.denominators, *(denominator * kept for denominator in amounts.denominators)],
     )
     rewards = graph.rewards + rows * (fades & (graph.rewards != UNPAID))
     after = first[1:][leaks]

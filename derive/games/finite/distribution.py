@@ -8,8 +8,8 @@ from flint import fmpq
 from derive import limits
 from derive.games.budget import Budget
 from derive.games.finite import linear
-from derive.games.finite.structure import Successors, components
 from derive.games.finite.results import Results
+from derive.games.finite.structure import Successors, components
 from derive.games.graph import UNPAID, Graph
 from derive.games.rules import Number, number
 

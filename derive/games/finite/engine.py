@@ -9,8 +9,7 @@ from derive.games.arrays import Objects
 from derive.games.budget import Budget
 from derive.games.finite import cycles, newton
 from derive.games.finite.induction import Induction, gains_at
-from derive.games.finite.scaling import common_bottom, reduced, scaled
-from derive.games.finite.stages import Stage, stages
+from derive.games.finite.stages import Stage, common_denominator, reduced, scaled, stages
 from derive.games.graph import UNPAID, Graph, Ratios
 
 _OUTCOMES_AS_A_VALUE = 16  # adding a number in takes time but no room
@@ -22,16 +21,16 @@ def exact_values(graph: Graph, budget: Budget) -> Ratios:
     values = _endings(graph)
     shortest = 0
     for stage in stages(_without_waiting(graph)):
-        bottom = common_bottom(values, stage.outside)
-        budget.afford(len(stage.outside), bottom.bit_length())
-        known = scaled(values, stage.outside, bottom)
+        denominator = common_denominator(values, stage.outside)
+        budget.afford(len(stage.outside), denominator.bit_length())
+        known = scaled(values, stage.outside, denominator)
         # Reducing takes a gcd for each value, so wait until the numbers have grown by a share.
-        if 8 * bottom.bit_length() > 9 * shortest:
-            known, bottom = reduced(known, bottom)
-            shortest = bottom.bit_length()
-        scale = bottom.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
+        if 8 * denominator.bit_length() > 9 * shortest:
+            known, denominator = reduced(known, denominator)
+            shortest = denominator.bit_length()
+        scale = denominator.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
         _hold(stage, scale.bit_length(), budget)
-        known = known * int(scale // bottom)
+        known = known * int(scale // denominator)
         if stage.heads:
             _store(values, stage, *_solve_cycles(stage, known, scale, budget))
         else:
@@ -60,27 +59,29 @@ def bounds(graph: Graph, bits: int, budget: Budget) -> tuple[Ratios, Ratios]:
 
 
 def _solve_cycles(
-    stage: Stage, known: Objects, bottom: fmpz, budget: Budget
+    stage: Stage, known: Objects, denominator: fmpz, budget: Budget
 ) -> tuple[Objects, fmpz]:
-    if _is_short_loop(stage) and (solved := newton.solve(stage, known, bottom)):
-        budget.hold(stage.size, solved[1].bit_length() - bottom.bit_length())
+    if _is_short_loop(stage) and (solved := newton.solve(stage, known, denominator)):
+        budget.hold(stage.size, solved[1].bit_length() - denominator.bit_length())
         return solved
-    return cycles.solve(stage, known, bottom, budget)
+    return cycles.solve(stage, known, denominator, budget)
 
 
 def _bound_cycles(
     stage: Stage, known: Objects, unit: fmpz, up: bool, budget: Budget
 ) -> tuple[Objects, fmpz]:
     """Solve exactly from the rounded values outside, unless floats can do it more cheaply."""
-    bottom = unit.lcm(stage.gain_bottom)
-    known = known * int(bottom // unit)
+    denominator = unit.lcm(stage.gain_bottom)
+    known = known * int(denominator // unit)
     if stage.size >= cycles.FLOATS_FROM and not _is_short_loop(stage):
         from derive.games.finite import float_cycles
 
-        found = float_cycles.bounds(stage, cycles.constant_parts(stage, known, bottom)[:, 0], up=up)
+        found = float_cycles.bounds(
+            stage, cycles.constant_parts(stage, known, denominator)[:, 0], up=up
+        )
         if found is not None:
-            return found, bottom
-    return _solve_cycles(stage, known, bottom, budget)
+            return found, denominator
+    return _solve_cycles(stage, known, denominator, budget)
 
 
 def _is_short_loop(stage: Stage) -> bool:
@@ -116,8 +117,8 @@ def _endings(graph: Graph) -> Ratios:
     return Ratios(np.zeros((rows, graph.columns), object), np.zeros(rows, np.intp), [fmpz(1)])
 
 
-def _store(values: Ratios, stage: Stage, tops: Objects, bottom: fmpz) -> None:
-    if bottom != values.bottoms[-1]:
-        values.bottoms.append(bottom)
-    values.tops[stage.low : stage.high] = tops
-    values.over[stage.low : stage.high] = len(values.bottoms) - 1
+def _store(values: Ratios, stage: Stage, numerators: Objects, denominator: fmpz) -> None:
+    if denominator != values.denominators[-1]:
+        values.denominators.append(denominator)
+    values.numerators[stage.low : stage.high] = numerators
+    values.over[stage.low : stage.high] = len(values.denominators) - 1

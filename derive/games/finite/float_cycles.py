@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import SuperLU, gmres, splu
 
 from derive.games.arrays import Indices, Objects, first_true, owners
-from derive.games.finite.endings import ways_out
 from derive.games.finite.stages import Stage
+from derive.games.finite.structure import proper_policy
 
 Floats = NDArray[np.float64]
 
@@ -73,7 +73,7 @@ class _Floats:
         entries = chances, (actions, np.minimum(stage.targets, size))
         self.steps = sparse.csr_array(entries, shape=(len(self.nodes), size + 1))
         self.within = self.steps[:, :size]
-        self.policy = ways_out(stage, np.ones(len(self.nodes), bool))
+        self.policy = proper_policy(stage, np.ones(len(self.nodes), bool))
         self.factors: SuperLU[np.float64] | None = None
         self.mixes_quickly = True
 

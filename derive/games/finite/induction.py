@@ -13,8 +13,7 @@ import numpy as np
 from flint import fmpz
 
 from derive.games.arrays import Indices, Objects, first_true, owners
-from derive.games.finite.scaling import divided
-from derive.games.finite.stages import Stage
+from derive.games.finite.stages import Stage, divided
 from derive.games.graph import Graph
 
 _WIDE_FROM = 50  # outcomes in a layer; with fewer, NumPy's cost for each call outweighs its speed

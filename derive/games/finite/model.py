@@ -7,8 +7,7 @@ from derive import limits
 from derive.errors import LimitError
 from derive.games import check, horizon, language
 from derive.games.budget import Budget
-from derive.games.finite import structure
-from derive.games.finite import constant_sum, endings, from_program, from_python, seats
+from derive.games.finite import from_program, from_python, seats, structure
 from derive.games.finite.moves import Mover
 from derive.games.finite.packing import Columns
 from derive.games.graph import Graph
@@ -40,15 +39,17 @@ def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None)
     graph = model.graph
     rules = model.rules
     if game.players > 1:
-        constant_sum.check_cycles(graph, game.players)
+        structure.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
             graph = seats.seat_players(graph, game.players, game.spec.ties, model.budget)
     if game.minimize:  # a player who wants a low result wants its negative to be high
-        graph = replace(graph, sign=-1, amounts=replace(graph.amounts, tops=-graph.amounts.tops))
-    if game.players == 1 and graph.discount == 1 and (dead := endings.dead_ends(graph)):
+        graph = replace(
+            graph, sign=-1, amounts=replace(graph.amounts, numerators=-graph.amounts.numerators)
+        )
+    if game.players == 1 and graph.discount == 1 and (dead := structure.dead_ends(graph)):
         check.confirm_rows(graph, rules)
         check.confirm_dead_ends(graph, *dead)
-        graph = endings.avoiding(graph, dead)
+        graph = structure.avoiding(graph, dead)
         rules = replace(rules, has_dead_ends=True)
     return replace(model, graph=graph, rules=rules)
 

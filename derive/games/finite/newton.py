@@ -24,19 +24,19 @@ _FLOAT_PASSES = 60
 _FLOAT_MARGIN = 1e-9
 
 
-def solve(stage: Stage, known: Objects, bottom: fmpz) -> tuple[Objects, fmpz] | None:
+def solve(stage: Stage, known: Objects, denominator: fmpz) -> tuple[Objects, fmpz] | None:
     """The values and their denominator, or None if play that never leaves looks best on the way.
 
-    ``known`` holds the outside values over ``bottom``, which the rewards' denominators divide.
+    ``known`` holds the outside values over ``denominator``, which the rewards' denominators divide.
     """
     induction = Induction(stage)
     growth = stage.growth
-    head = _guess(induction, known, bottom)
+    head = _guess(induction, known, denominator)
     is_attained = False
     while True:
-        scale = bottom.lcm(head.q) * growth
+        scale = denominator.lcm(head.q) * growth
         trial = int(head.p * (scale // head.q))
-        outside = np.concatenate([known * int(scale // bottom), _row(trial)])
+        outside = np.concatenate([known * int(scale // denominator), _row(trial)])
         values, policy = induction.best(outside, gains_at(stage, scale))
         if is_attained and values[0, 0] == trial:
             return values, scale
@@ -57,26 +57,26 @@ def _returning(induction: Induction, policy: Any, growth: fmpz) -> fmpq:
     return fmpq(induction.following(policy, known, no_gains)[0, 0], growth)
 
 
-def _guess(induction: Induction, known: Objects, bottom: fmpz) -> fmpq:
+def _guess(induction: Induction, known: Objects, denominator: fmpz) -> fmpq:
     """A start, which had better be too low than too high. Any start gives the same answer."""
     stage = induction.stage
-    lowest = fmpq(min(known.flat, default=0), bottom)
+    lowest = fmpq(min(known.flat, default=0), denominator)
     if lowest == 0:  # perhaps only the endings lie outside, and then the rewards set the level
         lowest = fmpq(stage.gains.min(initial=0), stage.gain_bottom)
     if not induction.is_wide or stage.size < _FLOATS_FROM:
         return lowest
     with suppress(OverflowError, ValueError), np.errstate(all="ignore"):
-        return to_fmpq(Fraction(_float_root(induction, known, bottom, float(lowest))))
+        return to_fmpq(Fraction(_float_root(induction, known, denominator, float(lowest))))
     return lowest
 
 
-def _float_root(induction: Induction, known: Objects, bottom: fmpz, head: float) -> float:
+def _float_root(induction: Induction, known: Objects, denominator: fmpz, head: float) -> float:
     """Newton's method in floats. The imaginary part of each value carries its slope, negated.
 
     NumPy orders complex numbers by their real parts first, so ties go to the lower slope.
     """
     stage = induction.stage
-    outside = _floats(known, bottom)
+    outside = _floats(known, denominator)
     gains = np.zeros((len(stage.divisors), 1))
     gains[stage.paid_actions] = _floats(stage.gains, stage.gain_bottom)
     for _ in range(_FLOAT_PASSES):
@@ -90,9 +90,11 @@ def _float_root(induction: Induction, known: Objects, bottom: fmpz, head: float)
     return float(head - _FLOAT_MARGIN * abs(head))
 
 
-def _floats(tops: Objects, bottom: fmpz) -> NDArray[np.float64]:
-    spare = max(bottom.bit_length() - 200, 0)  # so that neither part overflows by itself
-    return np.asarray((tops >> spare if spare else tops).astype(float) / float(bottom >> spare))
+def _floats(numerators: Objects, denominator: fmpz) -> NDArray[np.float64]:
+    spare = max(denominator.bit_length() - 200, 0)  # so that neither part overflows by itself
+    return np.asarray(
+        (numerators >> spare if spare else numerators).astype(float) / float(denominator >> spare)
+    )
 
 
 def _row(value: int | fmpz) -> Objects:

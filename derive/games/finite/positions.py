@@ -17,7 +17,7 @@ from derive.games.rules import Number, State
 NOBODY = -1  # in place of the rank of the best score
 
 
-class Table(NamedTuple):
+class Standings(NamedTuple):
     """What the seats can find when their turn comes."""
 
     scores: list[Number]  # those that a turn can stop on, lowest first
@@ -27,7 +27,7 @@ class Table(NamedTuple):
     ties: str = "split"
 
 
-ALONE = Table([], False, [np.array([[NOBODY, 0]])])
+ALONE = Standings([], False, [np.array([[NOBODY, 0]])])
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Positions:
     packing: Packing
     view: View
     keys: Integers
-    table: Table = ALONE
+    table: Standings = ALONE
 
     def parts(self, origins: Indices) -> tuple[Indices, Integers, Indices]:
         """The seat, from 0, the key and the standing of each origin."""

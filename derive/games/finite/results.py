@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -16,9 +16,8 @@ from derive.exact import to_fraction
 from derive.games import check
 from derive.games.arrays import Flags, Indices
 from derive.games.budget import Budget
-from derive.games.finite import structure
-from derive.games.finite import counts, discount, engine
-from derive.games.finite.endings import first_that_ends
+from derive.games.finite import discount, engine, structure
+from derive.games.finite.structure import STUCK, first_that_ends, proper_policy, searched
 from derive.games.graph import UNPAID, Graph, Ratios
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL
 
@@ -163,7 +162,9 @@ class Results:
         close = np.flatnonzero(np.bincount(graph.action_nodes[self.may_be_best]) > 1)
         if self.is_exact or not close.size:
             return True
-        is_reached = np.isin(graph.origins[close], self.played.origins[structure.reached(self.played)])
+        is_reached = np.isin(
+            graph.origins[close], self.played.origins[structure.reached(self.played)]
+        )
         for node in close[is_reached].tolist():
             actions = (action for action in graph.actions(node) if self.may_be_best[action])
             if len({end for action in actions for end in self.finest.worth(action)}) > 1:
@@ -178,7 +179,7 @@ class Results:
         """It is infinite if discounted play can meet these outcomes for ever."""
         if not outcomes.any():
             return self.number(lambda checked: (fmpq(0), fmpq(0)))
-        graph = counts.paying_for(played, outcomes)
+        graph = paying_for(played, outcomes)
         if graph is None:
             return math.inf
         return Results(graph, self.budget, self.digits, try_exact=self.is_exact).value
@@ -203,3 +204,34 @@ class Results:
             budget = self.budget.advising("Ask for fewer digits, or end the game sooner.")
             lower, upper = engine.bounds(graph, bits, budget)
         return Checked(graph, lower, upper, check.confirm_values(graph, lower, upper), bits)
+
+
+def paying_for(played: Graph, counted: Flags) -> Graph | None:
+    """The game in which each counted outcome pays 1, with no discount. None if that is infinite."""
+    graph = replace(
+        played,
+        rewards=np.where(counted, 0, UNPAID),
+        amounts=Ratios.of([1], 1),
+        discount=1,
+        sign=1,
+        players=1,
+        seats=None,
+        routes=None,
+    )
+    if played.discount == 1:
+        return graph
+    # Discounted play may go on for ever. Where it will never count again, it may as well end.
+    inner = np.where(graph.targets < graph.size, graph.targets, graph.sources)
+    is_over = _stuck(replace(graph, targets=np.where(counted, graph.size, inner)))
+    graph = searched(
+        replace(graph, targets=np.where(is_over[graph.sources], graph.size, graph.targets))
+    )
+    return None if _stuck(graph).any() else graph
+
+
+def may_never_end(played: Graph) -> bool:
+    return played.discount < 1 and bool(_stuck(searched(played)).any())
+
+
+def _stuck(played: Graph) -> Flags:
+    return np.asarray(proper_policy(played, np.ones(played.size, bool)) == STUCK)

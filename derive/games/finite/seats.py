@@ -13,7 +13,7 @@ import numpy as np
 
 from derive.games.arrays import Flags, Indices, distinct, members, offsets, owners, ranks
 from derive.games.budget import Budget
-from derive.games.finite.positions import NOBODY, Positions, Table
+from derive.games.finite.positions import NOBODY, Positions, Standings
 from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
 from derive.games.language import STOP
 
@@ -109,7 +109,9 @@ class _Seating:
         decoded = [np.column_stack(self.decode(codes)) for codes in standings]
         return Graph(
             turn.title,
-            replace(self.positions, table=Table(self.scores, self.can_bust, decoded, self.ties)),
+            replace(
+                self.positions, table=Standings(self.scores, self.can_bust, decoded, self.ties)
+            ),
             np.arange(first_node[-1]),
             first_action,
             turn.names[actions],

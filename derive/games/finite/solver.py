@@ -13,9 +13,8 @@ from derive.errors import InputError
 from derive.exact import from_coprime, to_fraction
 from derive.games.arrays import Indices, changes
 from derive.games.finite import decisions, distribution
-from derive.games.finite.counts import may_never_end
 from derive.games.finite.model import model_of
-from derive.games.finite.results import Checked, Results
+from derive.games.finite.results import Checked, Results, may_never_end
 from derive.games.graph import NO_STATE, Ratios
 from derive.games.language import FileGame, Formula
 from derive.games.rules import ActionName, Game, Number, Rule, State
@@ -205,6 +204,6 @@ class FiniteSolver:
 
 def _largest(ratios: Ratios) -> fmpq:
     starts = np.flatnonzero(changes(ratios.over))
-    tops = np.maximum.reduceat(abs(ratios.tops), starts).max(axis=1)
-    bottoms = (ratios.bottoms[place] for place in ratios.over[starts])
-    return max(map(fmpq, tops, bottoms), default=fmpq(0))
+    numerators = np.maximum.reduceat(abs(ratios.numerators), starts).max(axis=1)
+    denominators = (ratios.denominators[place] for place in ratios.over[starts])
+    return max(map(fmpq, numerators, denominators), default=fmpq(0))

@@ -7,15 +7,14 @@ then none of those divisions leaves a remainder, and no fraction has to be reduc
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 
 import numpy as np
 from flint import fmpz
 
-from derive.games.arrays import Indices, Integers, changes, owners, ranks
-from derive.games.finite.scaling import common_bottom, scaled
-from derive.games.graph import UNPAID, Graph
+from derive.games.arrays import Indices, Integers, Objects, changes, distinct, owners, ranks
+from derive.games.graph import UNPAID, Graph, Ratios
 
 _GROWTH_BITS = 256  # of a stage without cycles; more would lengthen its numbers needlessly
 
@@ -52,7 +51,7 @@ class Stage:
         # Rewards are short numbers, so each action's are added up before they meet a long scale.
         paid = np.flatnonzero(graph.rewards[outcomes] != UNPAID)
         rows = graph.rewards[outcomes][paid]
-        self.gain_bottom = common_bottom(graph.amounts, rows)
+        self.gain_bottom = common_denominator(graph.amounts, rows)
         amounts = scaled(graph.amounts, rows, self.gain_bottom)
         payers = np.searchsorted(self.first_outcome, paid, side="right") - 1
         firsts = np.flatnonzero(changes(payers))
@@ -84,11 +83,11 @@ def stages(graph: Graph) -> Iterator[Stage]:
     divisors = np.add.reduceat(weights, graph.first_outcome[:-1])
     dividing = _first_uses(owners(graph.first_action[cuts]), divisors)
     bits = np.bincount(graph.action_nodes[dividing], _lengths(divisors[dividing]), graph.size)
-    if len(graph.amounts.bottoms) > 1:
+    if len(graph.amounts.denominators) > 1:
         paid = np.flatnonzero(graph.rewards != UNPAID)
         used, first = np.unique(graph.amounts.over[graph.rewards[paid]], return_index=True)
-        bottoms = np.array(graph.amounts.bottoms, object)[used]
-        bits = bits + np.bincount(graph.sources[paid[first]], _lengths(bottoms), graph.size)
+        denominators = np.array(graph.amounts.denominators, object)[used]
+        bits = bits + np.bincount(graph.sources[paid[first]], _lengths(denominators), graph.size)
     is_edge = np.append(changes(np.cumsum(bits) // _GROWTH_BITS), True)
     for low, high in cycles:
         is_edge[low:high] = False
@@ -130,3 +129,35 @@ def _first_uses(layers: Indices, divisors: Integers) -> Indices:
 
 def _lengths(numbers: Integers) -> list[int]:
     return [(number - 1).bit_length() for number in numbers.tolist()]
+
+
+def common_denominator(ratios: Ratios, rows: Indices) -> fmpz:
+    places = distinct(ratios.over[rows]).tolist()
+    return reduce(fmpz.lcm, map(ratios.denominators.__getitem__, places), fmpz(1))
+
+
+def scaled(ratios: Ratios, rows: Indices, scale: fmpz, *, up: bool = False) -> Objects:
+    """The rows times ``scale``, rounded down or up."""
+    numerators = ratios.numerators[rows]
+    places, kinds = ranks(ratios.over[rows])
+    denominators = [ratios.denominators[place] for place in places.tolist()]
+    if all(denominator == scale for denominator in denominators):
+        return numerators
+    factors = [divmod(scale, denominator) for denominator in denominators]
+    if not any(rest for _, rest in factors):
+        multipliers = np.array([int(factor) for factor, _ in factors], object)
+        return np.asarray(numerators * multipliers[kinds, None])
+    divisors = np.array([int(denominator) for denominator in denominators], object)
+    return divided(numerators * int(scale), divisors[kinds, None], up=up)
+
+
+def divided(numerators: Objects, divisors: Objects | int | fmpz, *, up: bool) -> Objects:
+    return -(-numerators // divisors) if up else numerators // divisors
+
+
+def reduced(numerators: Objects, denominator: fmpz) -> tuple[Objects, fmpz]:
+    """The same numbers over the lowest denominator that they can share."""
+    common = math.gcd(int(denominator), *numerators.flat)
+    return (
+        (numerators // common, denominator // common) if common > 1 else (numerators, denominator)
+    )

@@ -1,4 +1,7 @@
-"""Dice notation as players write it, such as 2d6+1, 4d6kh3, 4dF and 3d10>=5."""
+"""Dice notation as players write it, such as 2d6+1, 4d6kh3, 4dF and 3d10>=5.
+
+The ways to roll each total are counted. A step that is too large is refused before it starts.
+"""
 
 import operator
 import re
@@ -6,13 +9,15 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from typing import cast
+
+from flint import fmpz_poly
 
 from derive import limits
 from derive.errors import InputError, doubt
 from derive.games.language import commas
 from derive.games.language.evaluate import RELATIONS
-from derive.games.language.ways import Counting, Ways
 from derive.games.rules import Number
 from derive.inputs import quote
 
@@ -31,6 +36,9 @@ _CONSTANT = re.compile(rf"{_COUNT}|(?!x\b)[a-z]\w*", re.ASCII)
 _EXPLODING = re.compile(r"!|[\d)](?:e|x(?! ?[\d(]))|explod")
 _DIGIT_DICE = {"66": "d6*10+d6", "666": "d6*100+d6*10+d6"}
 _SPECIAL_DICE = {"f": range(-1, 2), "%": range(1, 101), "00": range(1, 101), None: range(2)}
+Ways = dict[int, int]
+
+_SPARSE_FROM = 4  # totals in the range for each that can occur
 
 
 def chances(notation: str) -> dict[int, Fraction]:
@@ -203,3 +211,68 @@ class _Reader:
         if self.number:  # in a game file
             problem += ' A continuous draw is written as in "uniform(0, 1)".'
         return InputError(self.place, f"cannot read {quote(self.typed)}. {problem}")
+
+
+class Counting:
+    def __init__(self, place: str) -> None:
+        self.place = place
+        self.dice = self.pairs = self.pool_steps = 0
+
+    def roll(self, count: int, die: Ways) -> Ways:
+        self._take(count)
+        if count == 1 or _is_sparse(die):
+            return reduce(self.add, [die] * count)
+        self._check_totals(count * _span(die))
+        return _ways(_polynomial(die) ** count, count * min(die))
+
+    def keep(self, count: int, die: Ways, kept: int, *, highest: bool) -> Ways:
+        """The sum of the highest or the lowest ``kept`` dice."""
+        self._take(count)
+        limits.POOL_SIDES.check(self.place, len(die))
+        # For each side, and each number of dice that show it, every total so far is carried on.
+        self.pool_steps += len(die) * count * kept * kept * max(_span(die), 1)
+        limits.POOL_STEPS.check(self.place, self.pool_steps)
+        import icepool
+
+        pool = icepool.Die(die).pool(count)
+        return dict((pool.highest(kept) if highest else pool.lowest(kept)).sum().items())
+
+    def add(self, one: Ways, other: Ways) -> Ways:
+        if _is_sparse(one) or _is_sparse(other):
+            return self.combine(one, other, operator.add)
+        self._check_totals(_span(one) + _span(other))
+        return _ways(_polynomial(one) * _polynomial(other), min(one) + min(other))
+
+    def combine(self, one: Ways, other: Ways, operation: Callable[[int, int], int]) -> Ways:
+        self.pairs += len(one) * len(other)
+        limits.PAIRS.check(self.place, self.pairs)
+        ways: Ways = {}
+        for left, left_ways in one.items():
+            for right, right_ways in other.items():
+                total = operation(left, right)
+                ways[total] = ways.get(total, 0) + left_ways * right_ways
+        limits.FACE_DIGITS.check_bits(self.place, max(map(abs, ways)).bit_length())
+        return ways
+
+    def _take(self, count: int) -> None:
+        self.dice += count
+        limits.DICE.check(self.place, self.dice)
+
+    def _check_totals(self, span: int) -> None:
+        limits.FACES.check(self.place, (span + 1) * self.dice)
+
+
+def _span(ways: Ways) -> int:
+    return max(ways) - min(ways)
+
+
+def _is_sparse(ways: Ways) -> bool:
+    return _span(ways) > _SPARSE_FROM * len(ways)
+
+
+def _polynomial(ways: Ways) -> fmpz_poly:
+    return fmpz_poly([ways.get(total, 0) for total in range(min(ways), max(ways) + 1)])
+
+
+def _ways(polynomial: fmpz_poly, lowest: int) -> Ways:
+    return {total: int(n) for total, n in enumerate(polynomial.coeffs(), start=lowest) if n}

@@ -24,7 +24,7 @@ _PLACES = 6  # of a total in a message
 
 
 @dataclass
-class Source:
+class DrawnFrom:
     faces: dict[Number, Number] = field(default_factory=dict)
     text: str | None = None
     law: Law | None = None
@@ -34,11 +34,11 @@ class Source:
     in_weights: set[str] = field(default_factory=set)
 
 
-def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> Source:
+def read(value: Any, place: str, numbers: Numbers, *, is_deck: bool) -> DrawnFrom:
     if isinstance(value, str) and not is_deck:
         limits.FORMULA_CHARACTERS.check(place, len(value))
         text = " ".join(value.split())
-        source = Source(text=text)
+        source = DrawnFrom(text=text)
 
         def whole(typed: str) -> Number:
             found = numbers.read(place, typed)
@@ -88,8 +88,8 @@ def _doubt_percentages(weights: list[Written | None], total: Number, place: str)
         doubt(place, f"the chances total {percent}%, not 100%. {way_out}")
 
 
-def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source:
-    source = Source()
+def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> DrawnFrom:
+    source = DrawnFrom()
     by_value: dict[Number, list[tuple[Read, Read]]] = {}
     for face, weight in pairs:
         if weight.value < 0 or (is_deck and not isinstance(weight.value, int)):
@@ -115,7 +115,7 @@ def _listed(pairs: list[tuple[Read, Read]], place: str, is_deck: bool) -> Source
     return source
 
 
-def _keep_names(source: Source, alike: list[tuple[Read, Read]]) -> None:
+def _keep_names(source: DrawnFrom, alike: list[tuple[Read, Read]]) -> None:
     """Record the faces of one value as they were typed, each name by itself."""
     by_name: dict[str, list[tuple[Read, Read]]] = {}
     for face, weight in alike:

@@ -40,8 +40,8 @@ class Piece:
 
         symbol = sympy.Symbol(self._name)
         parts = self._piece.value.whole()
-        top, bottom = (sympy.Poly(part[::-1], symbol).as_expr() for part in parts)
-        return top / bottom
+        numerator, denominator = (sympy.Poly(part[::-1], symbol).as_expr() for part in parts)
+        return numerator / denominator
 
     def __repr__(self) -> str:
         low, high = (
@@ -56,7 +56,7 @@ class Piece:
 class Formula:
     """A game's value as a function of one parameter. Each point lies in exactly one piece."""
 
-    def __init__(self, found: pieces.Piecewise) -> None:
+    def __init__(self, found: pieces.Pieces) -> None:
         self._found = found
 
     @cached_property
@@ -65,7 +65,7 @@ class Formula:
 
     @cached_property
     def expression(self) -> Any:
-        """A SymPy ``Piecewise`` in ``Symbol(name)``. Outside the range it is undefined."""
+        """A SymPy ``Pieces`` in ``Symbol(name)``. Outside the range it is undefined."""
         import sympy
 
         symbol = sympy.Symbol(self._found.name)

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from derive.games.horizon import counts, never_gains
 from derive.games.language import grows
-from derive.games.parametric.coefficients import Terms
+from derive.games.parametric.layout import Coefficients
 from derive.games.parametric.probe import AtProbe, Probe
 from derive.games.parametric.question import Question
 from derive.games.rules import Number
@@ -42,7 +42,7 @@ def find(question: Question) -> Number | None:
     return enough * unit
 
 
-def holds(terms: Terms, horizon: Number) -> bool:
+def holds(terms: Coefficients, horizon: Number) -> bool:
     """Whether it is proved where the terms were read. Their probe then reaches no further."""
     question = terms.question
     question.spend(10 * len(question.weights) * int(counts(question.program)))
@@ -51,11 +51,11 @@ def holds(terms: Terms, horizon: Number) -> bool:
 
 def _holds_throughout(question: Question, horizon: Number) -> bool:
     point = question.low
-    while holds(Terms(question, Probe(question.name, point, is_above=False)), horizon):
+    while holds(Coefficients(question, Probe(question.name, point, is_above=False)), horizon):
         if point is question.high:
             return True
         above = Probe(question.name, point, is_above=True)
-        if not holds(Terms(question, above), horizon):
+        if not holds(Coefficients(question, above), horizon):
             break
         point = above.reach(question.high)
     return False

@@ -37,19 +37,20 @@ class Notation(NamedTuple):
         return self._terms([(c, power) for power, c in enumerate(coefficients)])
 
     def function(self, value: Ratio) -> str:
-        top, bottom = value.whole()
-        if bottom == [1] or (len(bottom) == 1 and len(top) <= _MOST_FRACTIONS):
-            return self.polynomial([Fraction(c, bottom[0]) for c in top])
-        return self._quotient(self.polynomial(top), self.polynomial(bottom))
+        numerator, denominator = value.whole()
+        if denominator == [1] or (len(denominator) == 1 and len(numerator) <= _MOST_FRACTIONS):
+            return self.polynomial([Fraction(c, denominator[0]) for c in numerator])
+        return self._quotient(self.polynomial(numerator), self.polynomial(denominator))
 
     def surd(self, surd: Surd) -> str:
         whole, multiple, radicand, denominator = surd
         root = self._times(abs(multiple), self.root.format(radicand))
         if multiple > 0:
-            top = f"{whole} + {root}" if whole > 0 else f"{root} - {-whole}" if whole else root
+            numerator = f"{whole} + {root}" if whole > 0 else f"{root} - {-whole}"
+            numerator = numerator if whole else root
         else:
-            top = f"{whole} - {root}" if whole else f"-{root}"
-        return top if denominator == 1 else self._quotient(top, str(denominator))
+            numerator = f"{whole} - {root}" if whole else f"-{root}"
+        return numerator if denominator == 1 else self._quotient(numerator, str(denominator))
 
     def _sum(self, terms: Sequence[tuple[int | Fraction, int]]) -> str:
         return " ".join(self._terms(terms))
@@ -62,25 +63,27 @@ class Notation(NamedTuple):
         return [sign.strip("+") + first, *map(" ".join, rest)]
 
     def _term(self, size: int | Fraction, power: int) -> str:
-        top = size.numerator
-        bottom = ratio(size.denominator)
+        numerator = size.numerator
+        denominator = ratio(size.denominator)
         if not power:
-            return ratio(top) if size.denominator == 1 else self._quotient(ratio(top), bottom)
+            written = ratio(numerator)
+            return written if size.denominator == 1 else self._quotient(written, denominator)
         unknown = self.symbol if power == 1 else self.power.format(self.symbol, power)
         if size.denominator == 1:
-            return self._times(top, unknown)
+            return self._times(numerator, unknown)
         if self.is_stacked:
             return self.product.format(self.number(size), unknown)
-        return f"{self._times(top, unknown)}/{bottom}"
+        return f"{self._times(numerator, unknown)}/{denominator}"
 
     def _times(self, factor: int, rest: str) -> str:
         return rest if factor == 1 else self.product.format(ratio(factor), rest)
 
-    def _quotient(self, top: str, bottom: str) -> str:
+    def _quotient(self, numerator: str, denominator: str) -> str:
         if self.is_stacked:
-            return rf"\frac{{{top}}}{{{bottom}}}"
-        top = f"({top})" if " " in top else top
-        return f"{top}/({bottom})" if " " in bottom or "*" in bottom else f"{top}/{bottom}"
+            return rf"\frac{{{numerator}}}{{{denominator}}}"
+        numerator = f"({numerator})" if " " in numerator else numerator
+        is_compound = " " in denominator or "*" in denominator
+        return f"{numerator}/({denominator})" if is_compound else f"{numerator}/{denominator}"
 
 
 def plain(name: str) -> Notation:

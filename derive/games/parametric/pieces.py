@@ -36,7 +36,7 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Piecewise:
+class Pieces:
     """A game's value as a function of one parameter. Each point lies in exactly one piece."""
 
     name: str

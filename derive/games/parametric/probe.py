@@ -29,13 +29,15 @@ class Probe:
         self._relied_on: list[fmpq_poly] = []
 
     def sign(self, ratio: Ratio) -> int:
-        top = self._sign(ratio.top)
-        return top if ratio.bottom.is_one() else top * self._sign(ratio.bottom)
+        numerator = self._sign(ratio.numerator)
+        return (
+            numerator if ratio.denominator.is_one() else numerator * self._sign(ratio.denominator)
+        )
 
     def lasting_sign(self, ratio: Ratio) -> int:
         """``sign``, which ``reach`` will then keep true."""
         if ratio.degree > 0:
-            self._relied_on.append(ratio.top)
+            self._relied_on.append(ratio.numerator)
         return self.sign(ratio)
 
     def reach(self, limit: Root) -> Root:
@@ -83,7 +85,7 @@ class AtProbe(Scores):
 
     def lower(self, unknown: Unknown) -> Number | None:
         first, *higher = unknown.powers
-        return None if first.degree > 0 or any(higher) else number(first.top[0])
+        return None if first.degree > 0 or any(higher) else number(first.numerator[0])
 
     def sign(self, unknown: Unknown) -> int:
         signs = set(map(self.probe.lasting_sign, unknown.powers)) - {0}
@@ -106,10 +108,10 @@ class AtProbe(Scores):
         require_size(max(power.bits + 8 * power.degree for power in product))
         return Unknown(product)
 
-    def divide(self, top: Unknown, bottom: Unknown) -> Unknown:
-        divisor, *higher = bottom.powers
+    def divide(self, numerator: Unknown, denominator: Unknown) -> Unknown:
+        divisor, *higher = denominator.powers
         if any(higher):
             raise Unsettled
         if not self.probe.lasting_sign(divisor):
             raise ZeroDivisionError
-        return self.multiply(top, Unknown([ONE / divisor]))
+        return self.multiply(numerator, Unknown([ONE / divisor]))

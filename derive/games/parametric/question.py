@@ -51,7 +51,7 @@ class Question:
     def spend(self, operations: int, value: Ratio | None = None) -> None:
         """Count operations on rational functions that are about as long as ``value``."""
         degree, bits = (value.degree, value.bits) if value else (0, 0)
-        if value and not value.bottom.is_one():
+        if value and not value.denominator.is_one():
             operations *= _FOR_A_GCD
         self.budget.check(limits.PIECE_DEGREE, degree)
         self.budget.charge(

@@ -16,7 +16,7 @@ from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
 from derive.games.check import parametric as checker
 from derive.games.language import DRAW, STOP
-from derive.games.parametric.pieces import Piece, Piecewise
+from derive.games.parametric.pieces import Piece, Pieces
 from derive.games.parametric.question import budget_for
 from derive.games.parametric.solver import read_range
 from derive.games.strategy import SCORE, Line, Span, Strategy
@@ -34,7 +34,7 @@ def costs_for(threshold: int, sides: int) -> tuple[Fraction, Fraction | None]:
     return low, high if threshold else None
 
 
-def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = False) -> Piecewise:
+def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = False) -> Pieces:
     start, stop = (end.ends[0] for end in read_range("cost", low, high))
     if start < 0:
         raise InputError(
@@ -56,7 +56,7 @@ def reroll_formula(sides: int, *, low: Amount, high: Amount, no_limits: bool = F
         Piece(ends, ends[0] is points[0], True, Ratio(value), _strategy(threshold, sides))
         for ends, (_, _, threshold, value) in zip(pairwise(points), claims, strict=True)
     )
-    return Piecewise("cost", tuple(pieces))
+    return Pieces("cost", tuple(pieces))
 
 
 def _strategy(threshold: int, sides: int) -> Strategy:

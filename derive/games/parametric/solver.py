@@ -11,7 +11,7 @@ from derive.games.language import DRAW, STOP, FileGame, Position, with_parameter
 from derive.games.language.numbers import key_of
 from derive.games.parametric import horizon, walk
 from derive.games.parametric.layout import Layout, lay_out
-from derive.games.parametric.pieces import Piece, Piecewise
+from derive.games.parametric.pieces import Piece, Pieces
 from derive.games.parametric.question import Question, budget_for
 from derive.games.race_rules import RaceRules
 from derive.games.rules import Game
@@ -19,7 +19,7 @@ from derive.games.strategy import Strategy, of_best
 from derive.inputs import Amount, quote, suggest
 
 
-def solve(question: Question) -> Piecewise:
+def solve(question: Question) -> Pieces:
     layout = lay_out(question, horizon.find(question))
     runs = walk.runs(question, layout)
     claim = claim_of(layout, runs)
@@ -36,7 +36,7 @@ def solve(question: Question) -> Piecewise:
         )
         for run, claimed in zip(runs, claim.pieces, strict=True)
     )
-    return Piecewise(question.name, pieces, layout.horizon)
+    return Pieces(question.name, pieces, layout.horizon)
 
 
 def _strategy(actions: Mapping[Position, str], layout: Layout) -> Strategy:
@@ -94,19 +94,19 @@ def claim_of(layout: Layout, runs: list[walk.Run]) -> checker.Claim:
     """The answer and its proof as plain data, for the checker."""
     nodes = list(layout.nodes.items())
     pieces = [
-        checker.Piece(
-            (run.value.top, run.value.bottom),
+        checker.ClaimedPiece(
+            (run.value.numerator, run.value.denominator),
             {
                 nodes[node][0]: DRAW if node in run.drawing else STOP
                 for node in sorted(run.reached)
                 if nodes[node][1].has_choice
             },
             [
-                checker.Stretch(
+                checker.ClaimedStretch(
                     checker.End(low.polynomial, *low.ends),
                     checker.End(high.polynomial, *high.ends),
                     includes_high,
-                    [(value.top, value.bottom) for value in best.values],
+                    [(value.numerator, value.denominator) for value in best.values],
                 )
                 for low, high, includes_high, _, best in run.stretches
             ],

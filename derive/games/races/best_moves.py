@@ -15,7 +15,7 @@ from derive.games.races.results import FEWEST_BITS, Results
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL
 
 
-class Verdict(NamedTuple):
+class Best(NamedTuple):
     best: tuple[int, ...]  # moves, with one or more for every node
     is_exact: bool  # whether several at one node are proved to tie
 
@@ -25,7 +25,7 @@ class BestMoves:
         self.results = results
         self.race = results.race
         self.turn = results.race.turn
-        self._verdicts: dict[tuple[int, bool], Verdict] = {}
+        self._verdicts: dict[tuple[int, bool], Best] = {}
         self._policies: dict[int, dict[int, int]] = {}
         self._only_plays: dict[bytes, tuple[int, ...]] = {}  # empty where a choice is left
 
@@ -34,11 +34,11 @@ class BestMoves:
         count = int.from_bytes(self.results.shortlist.everywhere(start)).bit_count()
         return count == len(self.turn.offered)
 
-    def verdict(self, start: int, *, at_once: bool = False) -> Verdict:
+    def verdict(self, start: int, *, at_once: bool = False) -> Best:
         """``at_once`` says that all the other starts will be asked about too."""
         shortlist = self.results.shortlist
         if self.is_settled(start):
-            return Verdict(tuple(shortlist.moves(shortlist.everywhere(start))), True)
+            return Best(tuple(shortlist.moves(shortlist.everywhere(start))), True)
         if (start, at_once) not in self._verdicts:
             self._verdicts[start, at_once] = self._compared(start, at_once)
         return self._verdicts[start, at_once]
@@ -54,7 +54,7 @@ class BestMoves:
             self._policies[start] = self.policy(self.verdict(start))
         return self._policies[start][node] if others else first
 
-    def policy(self, verdict: Verdict) -> dict[int, int]:
+    def policy(self, verdict: Best) -> dict[int, int]:
         """By node, the first of the best moves, unless the turn could then never bank a point."""
         moves = self.turn.moves
         first = {moves[move].node: move for move in reversed(verdict.best)}
@@ -98,7 +98,7 @@ class BestMoves:
         slots = {}
         worths = {}
         for points in turn.results:
-            after = values.tops[partner + points] if points < needed else 0
+            after = values.numerators[partner + points] if points < needed else 0
             slots[~points] = (won + race.sign * after) * turn.denominator
         for node in reversed(range(len(turn.offered))):
             allowed = self.allowed(start, node)
@@ -108,7 +108,7 @@ class BestMoves:
             slots[node] = max(map(worths.__getitem__, allowed))
         return worths
 
-    def _compared(self, start: int, at_once: bool) -> Verdict:
+    def _compared(self, start: int, at_once: bool) -> Best:
         results = self.results
         shortlist = self.results.shortlist
 
@@ -131,4 +131,4 @@ class BestMoves:
             except FractionsTooLong:
                 if results.digits is None:
                     raise
-        return Verdict(tuple(moves), is_exact)
+        return Best(tuple(moves), is_exact)

@@ -128,17 +128,17 @@ class Bounds(NamedTuple):
 
 
 class Values(NamedTuple):
-    """A claim that these starts are worth ``tops / scale``, give or take ``radius / scale``."""
+    """A claim: these starts are worth ``numerators``, give or take ``radius``, over ``scale``."""
 
-    tops: dict[int, Any]  # Python's integers, or FLINT's
+    numerators: dict[int, Any]  # Python's integers, or FLINT's
     scale: Any
     radius: int
     policies: dict[int, tuple[int, ...]]  # the moves that attain it, one for each node reached
 
-    def enclosure(self, top: Any, finer: int = 1) -> Enclosure:
-        """Ends for a mean of these values, which is ``top`` over ``scale * finer``."""
-        bottom = self.scale * finer
+    def enclosure(self, numerator: Any, finer: int = 1) -> Enclosure:
+        """Ends for a mean of these values, which is ``numerator`` over ``scale * finer``."""
+        denominator = self.scale * finer
         if not self.radius:
-            return (exact := fmpq(top, bottom)), exact
+            return (exact := fmpq(numerator, denominator)), exact
         reach = self.radius * finer + 1
-        return fmpq(top - reach, bottom), fmpq(top + reach, bottom)
+        return fmpq(numerator - reach, denominator), fmpq(numerator + reach, denominator)

@@ -19,7 +19,7 @@ class Policy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Candidates:
     """The moves that are still in question at a start, and the results that they can lead to."""
 
     moves: list[int]
@@ -35,13 +35,15 @@ class Planner:
         self.turn = turn
         self._policies: dict[tuple[int, ...], Policy] = {}
 
-    def plan(self, moves: list[int]) -> Plan:
+    def plan(self, moves: list[int]) -> Candidates:
         if len({self.turn.moves[move].node for move in moves}) == len(moves):
             only = self._reduced(tuple(moves))
-            return Plan(moves, [0, *dict(only.banks)], only, 0)
+            return Candidates(moves, [0, *dict(only.banks)], only, 0)
         opening = self.policy(eager(self.turn, moves))
         targets = [to for move in moves for _, to in self.turn.moves[move].outcomes]
-        return Plan(moves, sorted({0} | {~to for to in targets if to < 0}), opening, len(targets))
+        return Candidates(
+            moves, sorted({0} | {~to for to in targets if to < 0}), opening, len(targets)
+        )
 
     def policy(self, choices: Mapping[int, int]) -> Policy:
         """The policy that makes the move ``choices[node]``."""
@@ -52,7 +54,7 @@ class Planner:
             self._policies[moves] = self._reduced(moves)
         return self._policies[moves]
 
-    def best(self, plan: Plan, worths: dict[int, Any]) -> dict[int, int]:
+    def best(self, plan: Candidates, worths: dict[int, Any]) -> dict[int, int]:
         """The best move by node. Adds each node, rounded down, to the ``worths`` of the results."""
         moves = self.turn.moves
         choices = {}

@@ -79,7 +79,7 @@ class Results:
 
     @staticmethod
     def ends(values: Values, start: int) -> Enclosure:
-        return values.enclosure(values.tops[start])
+        return values.enclosure(values.numerators[start])
 
     def values(self, roots: Sequence[int], bits: int | None) -> Values:
         """Within 2^-bits, or exact for None. Many look-ups are cheaper from one whole solution."""
@@ -112,9 +112,11 @@ class Results:
         """Long fractions never stand in for a few digits, as they are slow to work with."""
         for values in self._solved:
             radius = values.radius
-            tops = values.tops
+            numerators = values.numerators
             fits = not radius if bits is None else 0 < radius << bits <= values.scale
-            if fits and (len(tops) == self.race.size or all(map(tops.__contains__, roots))):
+            if fits and (
+                len(numerators) == self.race.size or all(map(numerators.__contains__, roots))
+            ):
                 return values
         return None
 
@@ -122,11 +124,11 @@ class Results:
         region = Region(self.race, self.shortlist, roots, self.budget)
         values = region.exact() if bits is None else region.approximate(max(bits, FEWEST_BITS))
         checker.confirm_values(self.race, self.shortlist, values)
-        is_whole = len(values.tops) == self.race.size
+        is_whole = len(values.numerators) == self.race.size
         if not is_whole:  # parts take room, so only the first few and the latest are kept
             older = self._solved[_PARTS_BEFORE_THE_WHOLE:]
             self._solved[_PARTS_BEFORE_THE_WHOLE:] = (
-                each for each in older if len(each.tops) == self.race.size
+                each for each in older if len(each.numerators) == self.race.size
             )
         self._solved.append(values)
         return values

@@ -18,7 +18,7 @@ from derive.games.budget import Budget
 from derive.games.language import Formula, Play
 from derive.games.race_rules import rules_of
 from derive.games.races import length
-from derive.games.races.best_moves import BestMoves, Verdict
+from derive.games.races.best_moves import Best, BestMoves
 from derive.games.races.fixed_rule import Following, following
 from derive.games.races.model import Race, Values
 from derive.games.races.positions import RacePositions
@@ -167,7 +167,7 @@ class RaceSolver:
     def strategies(self) -> Iterator[tuple[int, int, Strategy]]:
         """The best play at both banked scores. Equal plays are one and the same object."""
         self._results.budget.check(limits.RACE_STRATEGY, self.starts * self.turn_states)
-        found: dict[Verdict, Strategy] = {}
+        found: dict[Best, Strategy] = {}
         for start in range(self.starts):
             banked, opponent = self._race.banks(start)
             if not opponent:
@@ -220,7 +220,7 @@ class RaceSolver:
     def _names(self, moves: list[int]) -> tuple[ActionName, ...]:
         return tuple(self._turn.moves[move].name for move in moves)
 
-    def _decisions(self, verdict: Verdict, needed: int) -> Decisions:
+    def _decisions(self, verdict: Best, needed: int) -> Decisions:
         """It leaves out the states that offer no choice to a player who needs this many points."""
         turn = self._turn
         pays_early = any(stage and stage[1] for stage in turn.states)

@@ -12,8 +12,7 @@ from derive.errors import InputError
 from derive.games import check
 from derive.games.budget import Budget
 from derive.games.check.turn import confirm as confirm_turn
-from derive.games.finite import structure
-from derive.games.finite import from_python
+from derive.games.finite import from_python, structure
 from derive.games.graph import NO_STATE, UNPAID, Graph
 from derive.games.language import Play
 from derive.games.race_rules import RaceRules, leading
@@ -59,7 +58,9 @@ def unfold(rules: RaceRules, budget: Budget) -> Turn:
         budget.check(limits.RACE_OUTCOMES, outcomes * starts)
         return {name: leading(action, after) for name, action in offered.items()}
 
-    graph = structure.searched(from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), budget))
+    graph = structure.searched(
+        from_python.unfold(Game(_Stage(rules.turn.start, 0), actions), budget)
+    )
     _refuse_cycles(graph)
     turn = _listed(graph)
     confirm_turn(turn, rules)
@@ -77,7 +78,7 @@ def _refuse_cycles(graph: Graph) -> None:
 
 
 def _listed(graph: Graph) -> Turn:
-    points = {UNPAID: 0} | dict(enumerate(map(int, graph.amounts.tops[:, 0])))
+    points = {UNPAID: 0} | dict(enumerate(map(int, graph.amounts.numerators[:, 0])))
     targets = [
         to if to < graph.size else ~points[row]
         for to, row in zip(graph.targets.tolist(), graph.rewards.tolist(), strict=True)

@@ -21,7 +21,7 @@ from derive.errors import InputError, ProofError
 from derive.games.budget import Budget
 from derive.games.check.race import Shortlist
 from derive.games.races.model import Race, Values
-from derive.games.races.policies import Plan, Planner, Policy
+from derive.games.races.policies import Candidates, Planner, Policy
 
 _ROUNDING = 4  # units; a pair's two values are each off by less than half of this
 _OUTCOMES_PER_VALUE = 8  # comparing this many costs about as much as finding one value
@@ -36,9 +36,9 @@ class Region:
         self.race = race
         self.budget = budget
         self.planner = Planner(race.turn)
-        self.plans: dict[int, Plan] = {}
+        self.plans: dict[int, Candidates] = {}
         self.close_outcomes = 0
-        known: dict[bytes, Plan] = {}
+        known: dict[bytes, Candidates] = {}
         waiting = set(roots)
         while waiting:
             start = waiting.pop()
@@ -107,7 +107,10 @@ class Region:
 
     def _is_beaten(self, values: Values, start: int) -> bool:
         partner, _ = self.race.onward[start]
-        return self._better(values, start, values.tops[start], values.tops[partner]) is not None
+        return (
+            self._better(values, start, values.numerators[start], values.numerators[partner])
+            is not None
+        )
 
     def _better(self, values: Values, start: int, to_beat: Any, if_idle: Any) -> Policy | None:
         """The best policy if it is above ``to_beat``, when the partner's value is ``if_idle``."""
@@ -118,7 +121,9 @@ class Region:
         partner, needed = race.onward[start]
         won = race.offset * values.scale
         worths = {
-            ~points: won + race.sign * values.tops[partner + points] if points < needed else won
+            ~points: won + race.sign * values.numerators[partner + points]
+            if points < needed
+            else won
             for points in plan.results[1:]
         }
         worths[~0] = won + race.sign * if_idle
@@ -128,7 +133,7 @@ class Region:
     def _evaluate(self, values: Values, start: int, partner: int) -> None:
         first = self.policies[start]
         second = self.policies[partner]
-        values.tops[start], values.tops[partner] = self._solve(
+        values.numerators[start], values.numerators[partner] = self._solve(
             values, start, partner, first, second
         )
         values.policies[start] = first.moves
@@ -141,18 +146,18 @@ class Region:
         sign = self.race.sign
         known = self._known(values, start, first)
         other = self._known(values, partner, second)
-        top = known * second.total + other * (sign * first.idle)
-        top //= self._determinant(start, first, second)
-        return top, (other + top * (sign * second.idle)) // second.total
+        numerator = known * second.total + other * (sign * first.idle)
+        numerator //= self._determinant(start, first, second)
+        return numerator, (other + numerator * (sign * second.idle)) // second.total
 
     def _known(self, values: Values, start: int, policy: Policy) -> Any:
-        tops = values.tops
+        numerators = values.numerators
         partner, needed = self.race.onward[start]
         sign = self.race.sign
         known = self.race.offset * policy.total * values.scale
         for points, weight in policy.banks:
             if points < needed:
-                known += sign * weight * tops[partner + points]
+                known += sign * weight * numerators[partner + points]
         return known
 
     def _determinant(self, start: int, first: Policy, second: Policy) -> int:

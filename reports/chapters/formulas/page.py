@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.digits import tex_decimal
 from derive.games import parametric
 from derive.games.language import Spec
-from derive.games.parametric import Piece, Piecewise, Root
+from derive.games.parametric import Piece, Pieces, Root
 from reports.chapters.formulas import text
 from reports.chapters.game import tables
 from reports.typesetting import terminal
@@ -26,7 +26,7 @@ _MOST_LINES = 8
 _BESIDE_A_PIECE = 55
 
 
-class Written(NamedTuple):
+class PieceAsTex(NamedTuple):
     """A piece as TeX: one display, two for a numerator and a denominator, or none if too long."""
 
     condition: str
@@ -35,7 +35,7 @@ class Written(NamedTuple):
 
 
 class Page:
-    def __init__(self, formula: Piecewise, spec: Spec | None, digits: int) -> None:
+    def __init__(self, formula: Pieces, spec: Spec | None, digits: int) -> None:
         self.formula = formula
         self.spec = spec
         self.places = min(digits, _PLACES)
@@ -64,8 +64,10 @@ class Page:
         ]
 
     @cached_property
-    def written(self) -> list[Written]:
-        return [Written(self._condition(p), self._displays(p), p.value.degree) for p in self.shown]
+    def written(self) -> list[PieceAsTex]:
+        return [
+            PieceAsTex(self._condition(p), self._displays(p), p.value.degree) for p in self.shown
+        ]
 
     @cached_property
     def point_rows(self) -> list[list[Cell]]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from flint import fmpq
 
 from derive.exact import to_fraction
-from derive.games.parametric import Piece, Piecewise
+from derive.games.parametric import Piece, Pieces
 from reports.chapters.evidence import FLOAT_RANGE
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Curve(NamedTuple):
     holes: list[Point]  # limits that are not taken, where the value jumps
 
 
-def trace(formula: Piecewise) -> Curve | None:
+def trace(formula: Pieces) -> Curve | None:
     """None if floats cannot show it."""
     pieces = formula.pieces
     low = pieces[0].ends[0].ends[0]
@@ -43,8 +43,8 @@ def trace(formula: Piecewise) -> Curve | None:
         breakpoints.append(taken)
         point = left.ends[1]
         difference = left.value - right.value
-        has_limit = point.sign_of(difference.bottom) != 0
-        if has_limit and point.sign_of(difference.top):
+        has_limit = point.sign_of(difference.denominator) != 0
+        if has_limit and point.sign_of(difference.numerator):
             holes.append(other)
     return Curve(arcs, list(dict.fromkeys(breakpoints)), holes)
 
@@ -71,4 +71,4 @@ def _arc(piece: Piece, whole_width: fmpq) -> list[tuple[fmpq, fmpq]]:
     places = (
         [low + (high - low) * step / steps for step in range(steps + 1)] if low < high else [low]
     )
-    return [(x, piece.value.at(x)) for x in places if piece.value.bottom(x)]
+    return [(x, piece.value.at(x)) for x in places if piece.value.denominator(x)]

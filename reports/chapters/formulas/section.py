@@ -1,16 +1,24 @@
-"""What --formula adds to a game's chapter."""
+"""What --formula adds to a game's chapter.
+
+The formula is held against value iteration in floats, at a point inside each of some pieces.
+"""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property, partial
+from itertools import count
 
 from derive import limits
+from derive.digits import brief
 from derive.errors import InputError
+from derive.exact import to_fraction
 from derive.games import parametric
 from derive.games.language import FileGame, Spec
-from derive.games.parametric import Piece
-from reports.chapters.base import ChapterOf, Section
-from reports.chapters.evidence import Route
-from reports.chapters.formulas import plot, routes, text
+from derive.games.parametric import Piece, Pieces
+from reports.chapters import evidence
+from reports.chapters.base import ChapterOf, Section, spaced
+from reports.chapters.evidence import Found, Route
+from reports.chapters.formulas import plot, text
 from reports.chapters.formulas.page import Page
 from reports.request import Request
 from reports.request.sources import Source
@@ -18,8 +26,10 @@ from reports.store.results import Value
 from reports.typesetting import figures
 from reports.typesetting.figures import Drawing
 
+_MOST_CHECKS = 7
 
-class Formula(Section):
+
+class FormulaSection(Section):
     template = "chapters/formula.j2"
 
     def __init__(
@@ -45,7 +55,7 @@ class Formula(Section):
             raise InputError("--formula", f"{problem} {instead}")
 
     @cached_property
-    def formula(self) -> parametric.Piecewise:
+    def formula(self) -> parametric.Pieces:
         if not self.is_d20:
             return parametric.solve(self._question)
         low = self.low
@@ -97,7 +107,7 @@ class Formula(Section):
             yield from text.lines(self.formula, self._spec, places)
 
     def _routes(self) -> Iterator[Route]:
-        return routes.routes(self.formula, self.source, self._chapter_of)
+        return routes(self.formula, self.source, self._chapter_of)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.curve:
@@ -113,3 +123,25 @@ def _stored(piece: Piece) -> Iterator[tuple[str, Value]]:
     for line in () if piece.strategy.fields else piece.strategy.lines:
         if (score := line.threshold()) is not None:
             yield "stop_at", score
+
+
+def routes(formula: Pieces, source: Source, chapter_of: ChapterOf) -> Iterator[Route]:
+    intervals = [piece for piece in formula.pieces if piece.ends[0] is not piece.ends[1]]
+
+    def iterated(point: Fraction) -> list[Found]:
+        check = chapter_of(source.at({formula.name: point})).first_check()
+        if check.skipped:
+            evidence.skip(check.skipped)
+        return [Found(check.found, check.allowed)]
+
+    for point in map(inside, spaced(intervals, _MOST_CHECKS)):
+        setting = f"{formula.name} = {brief(point)}".replace(" ", "\N{NO-BREAK SPACE}")
+        yield Route(f"Value iteration, {setting}", partial(iterated, point), [formula(point)])
+
+
+def inside(piece: Piece) -> Fraction:
+    """A short fraction in the middle half of a piece."""
+    low, high = map(to_fraction, piece.inner_ends())
+    middle = (low + high) / 2
+    near = (middle.limit_denominator(2**bits) for bits in count())
+    return next(point for point in near if 4 * abs(point - middle) <= high - low)

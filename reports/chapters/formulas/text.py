@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derive.digits import brief
 from derive.games import parametric
 from derive.games.language import Spec
-from derive.games.parametric import Notation, Piece, Piecewise, Root
+from derive.games.parametric import Notation, Piece, Pieces, Root
 from reports.chapters.game import play_text
 from reports.typesetting import terminal
 
@@ -13,7 +13,7 @@ _WIDEST_TABLE = 100
 _MOST_CASES = 100
 
 
-def points(formula: Piecewise) -> list[Root]:
+def points(formula: Pieces) -> list[Root]:
     """Piece k runs from point k - 1 to point k."""
     return [formula.pieces[0].ends[0], *(piece.ends[1] for piece in formula.pieces)]
 
@@ -24,7 +24,7 @@ def closed_form(root: Root, notation: Notation) -> str | None:
     return notation.surd(surd) if (surd := root.surd) else None
 
 
-def numbered(formula: Piecewise) -> dict[Root, int]:
+def numbered(formula: Pieces) -> dict[Root, int]:
     """Each point once, with the first number that it has. A piece may be a single point."""
     numbers: dict[Root, int] = {}
     for number, root in enumerate(points(formula)):
@@ -51,7 +51,7 @@ def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
     return rows
 
 
-def heading(formula: Piecewise) -> str:
+def heading(formula: Pieces) -> str:
     notation = parametric.plain(formula.name)
     count = len(formula.pieces)
     low, *_, high = points(formula)
@@ -60,7 +60,7 @@ def heading(formula: Piecewise) -> str:
     return f"The value as an exact formula in {formula.name}, {span}: {pieces}"
 
 
-def lines(formula: Piecewise, spec: Spec | None, places: int) -> Iterator[str]:
+def lines(formula: Pieces, spec: Spec | None, places: int) -> Iterator[str]:
     notation = parametric.plain(formula.name)
     name = formula.name
     names = {

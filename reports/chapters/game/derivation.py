@@ -20,7 +20,7 @@ _MOST_STATES = 200_000  # to search for the last decisions
 _NEW_SCORES = {"sum": "s + x", "latest": "x", "max": r"\max(s, x)"}
 
 
-class Derivation:
+class OwnSteps:
     """For a game file with one player."""
 
     def __init__(self, spec: Spec, solved: Solver) -> None:

@@ -23,7 +23,7 @@ from reports.typesetting.figures import RING, plain
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from derive.games.continuous import Curve
+    from derive.games.continuous import WorthCurve
 
 Rectangle = tuple[Number, Number, Number, Number]  # left, right, bottom and top
 
@@ -156,7 +156,7 @@ class PlayMap:
 
 
 def worth_curves(
-    curves: Sequence["Curve"], ends: Sequence[float], measure: str, axes: "Axes"
+    curves: Sequence["WorthCurve"], ends: Sequence[float], measure: str, axes: "Axes"
 ) -> None:
     def broken(parts: Sequence[list[float]]) -> list[float]:
         return [number for part in parts for number in (np.nan, *part)][1:]

@@ -20,7 +20,7 @@ from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
-from reports.chapters.game.derivation import Derivation
+from reports.chapters.game.derivation import OwnSteps
 from reports.chapters.game.play_text import Advice
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell
@@ -46,9 +46,9 @@ class FiniteChapter(GameChapter[finite.Solver]):
         return replace(advice, clauses=(_DEAD_ENDS, *clauses))
 
     @cached_property
-    def derivation(self) -> Derivation | None:
+    def derivation(self) -> OwnSteps | None:
         is_alone = self.game.players == 1 and not self.game.minimize
-        return Derivation(self.spec, self.solved) if self.spec and is_alone else None
+        return OwnSteps(self.spec, self.solved) if self.spec and is_alone else None
 
     @cached_property
     def distribution(self) -> Mapping[Fraction, Fraction] | None:

@@ -1,26 +1,31 @@
-"""The section that a sweep adds to a chapter."""
+"""The section that a sweep adds to a chapter.
 
-from collections.abc import Iterator
+Its figure shows one value against one parameter, with lines for the others.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from statistics import mode
+from statistics import median, mode
+from typing import TYPE_CHECKING
 
+from derive.certified import bounds
 from derive.errors import InputError
 from derive.inputs import listing
 from reports import progress
 from reports.chapters import evidence
 from reports.chapters.base import ChapterOf, Section, spaced
-from reports.chapters.evidence import Check
+from reports.chapters.evidence import FLOAT_RANGE, Check
 from reports.chapters.sweeps import best_rule, rows, tables
 from reports.chapters.sweeps.best_rule import BestRule
-from reports.chapters.sweeps.drawing import Chart
 from reports.chapters.sweeps.rows import Row
 from reports.request import Request
 from reports.request.settings import Grid, Setting, label
 from reports.request.sources import Source
 from reports.store.results import Value
 from reports.typesetting import terminal
-from reports.typesetting.figures import Drawing
+from reports.typesetting.figures import RING, Drawing, plain
 from reports.typesetting.markup import Cell, Code
 
 _MOST_COLUMNS = 6  # of values
@@ -28,6 +33,11 @@ _MOST_IF_WIDE = 4
 _PAGE = 85  # characters of headings
 _MOST_ROWS = 200  # in a report
 _MOST_SENTENCES = 12
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_LINES = 6
+_MOST_MARKED = 50
 
 
 class Sweep(Section):
@@ -82,7 +92,7 @@ class Sweep(Section):
         return best_rule.find(self.rows, self.rule_only) if self.rule_only else []
 
     @cached_property
-    def chart(self) -> Chart:
+    def chart(self) -> "Chart":
         key = "rule_value" if self.best_rules else self._plotted
         across = next(name for name in self.grid if name in (self.rule_only or self.grid))
         return Chart(self.rows, key, across, [row for best in self.best_rules for row in best.rows])
@@ -172,3 +182,44 @@ class Sweep(Section):
 
     def _remark(self, row: Row) -> str:
         return row.problem or self._marks.get(id(row), "")
+
+
+class Chart:
+    def __init__(self, rows: Sequence[Row], key: str, across: str, ringed: Sequence[Row]) -> None:
+        self.key = key
+        self.across = across
+        self.others = [name for name in rows[0].setting if name != across]
+        lines: dict[tuple[Value, ...], list[Row]] = {}
+        for row in sorted(rows, key=lambda row: row.setting[self.across]):
+            lines.setdefault(tuple(row.setting[name] for name in self.others), []).append(row)
+        solved = [line for line in lines.values() if any(key in row.values for row in line)]
+        self.lines = spaced(solved, _MOST_LINES)
+        self.left_out = len(solved) - len(self.lines)
+        drawn = {id(row) for line in self.lines for row in line}
+        self.ringed = [row for row in ringed if id(row) in drawn]
+        numbers = [n for row in rows for n in (row.setting[self.across], row.values.get(key, 0))]
+        self.fits_floats = all(map(_fits_a_float, numbers))
+
+    def draw(self, axes: "Axes") -> None:
+        places = [float(row.setting[self.across]) for row in self.lines[0]]
+        for line, marker in zip(self.lines, "os^Dv<", strict=False):
+            words = tables.in_words({name: line[0].setting[name] for name in self.others})
+            axes.plot(
+                places,
+                [float(row.values.get(self.key, math.nan)) for row in line],  # a gap if unsolved
+                marker=marker if len(line) <= _MOST_MARKED else "",
+                label=plain(words, longest=48) or None,
+            )
+        if self.ringed:
+            across = [float(row.setting[self.across]) for row in self.ringed]
+            heights = [float(row.values[self.key]) for row in self.ringed]
+            axes.plot(across, heights, "o", color="0.1", label="best rule", **RING)
+        axes.set(xlabel=plain(self.across), ylabel=tables.heading(self.key).lower())
+        if places[0] > 0 and 10 * median(places) < places[-1]:
+            axes.set_xscale("log")
+        elif all(place.is_integer() for place in places):
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+
+
+def _fits_a_float(value: Value) -> bool:
+    return abs(bounds(value)[1]) < FLOAT_RANGE

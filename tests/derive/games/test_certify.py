@@ -79,6 +79,7 @@ def wander(size):
     return Game((size // 2, size // 2 + 1), actions)
 
 
+@pytest.mark.slow
 def test_a_large_cycle_needs_no_fractions(monkeypatch):
     truth = games.solve(wander(20)).value
     lower_limit(monkeypatch, "FRACTION_STEPS", 0)
@@ -87,6 +88,7 @@ def test_a_large_cycle_needs_no_fractions(monkeypatch):
     assert_encloses(games.certify(wander(20), 50).value, truth, 50)
 
 
+@pytest.mark.slow
 def test_floats_that_fail_or_lie_prove_nothing(monkeypatch):
     truth, honest = games.solve(wander(20)).value, float_cycles.bounds
     monkeypatch.setattr(float_cycles, "bounds", lambda *given, up: None)
@@ -119,6 +121,7 @@ def test_a_certified_table_and_distribution():
     assert "Certified(8.142" in repr(best)
 
 
+@pytest.mark.slow
 def test_what_cannot_be_certified():
     with pytest.raises(InputError, match="takes one player"):
         games.certify(games.load(oracles.ROOT / "reports/examples/wheel.toml"))

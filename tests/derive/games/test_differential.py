@@ -218,6 +218,7 @@ def test_floats_agree_on_game_files(family, tmp_path, monkeypatch, data):
     assert_floats_agree(games.load(path), best)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "grows", "value"),
     [

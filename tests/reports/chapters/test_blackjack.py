@@ -15,6 +15,7 @@ def chapter(**options):
     return chapters.of(request.make(["blackjack"], **options))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "sizes"), [("1..5", [2, 3, 4, 5]), ("20", [20]), ("1,21", [2, 3, 5])]
 )
@@ -61,6 +62,7 @@ def test_the_table_of_approximations():
         assert printed == float(f"{truth - near:.2g}")
 
 
+@pytest.mark.slow
 def test_the_articles_slip_is_shown_with_the_right_figures(report):
     text = prose(report, "blackjack --players 1..3 --digits 2")
     squared = quadrature.integral(lambda s: quadrature.bust(s) ** 2, [0, 1])
@@ -89,6 +91,7 @@ def test_the_advantage_of_playing_late_is_claimed_only_if_the_chances_show_it(mo
     assert not chapter(players=3).later_is_better
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", ["1", "2..60", "1000", "10^6", "10^9"])
 def test_the_float_checks_agree_at_any_size(players):
     found = chapter(players=players).checks

@@ -81,6 +81,7 @@ def allow_rows(monkeypatch, rows):
     monkeypatch.setattr(boxes, "CARD_ROWS", rows)
 
 
+@pytest.mark.slow
 def test_four_cards_need_four_rows():
     card = true_card(latest_of_deck(13, 4))
     assert (card.headings, len(card.rows)) == (["Draws made", "Total drawn"], 4)
@@ -215,6 +216,7 @@ def test_a_card_says_when_it_leaves_out_dead_ends():
     assert card.says["dead_ends"]
 
 
+@pytest.mark.slow
 def test_build_prints_the_card_that_solve_does(report):
     solved = report("solve", write(red_and_black(26))).out
     assert is_card(solved)
@@ -231,6 +233,7 @@ max_draws = 200
 """
 
 
+@pytest.mark.slow
 def test_thresholds_that_fit_no_card_are_given_as_they_are(report):
     """The truth comes from a plain induction over the tosses."""
     values = [max(Fraction(heads, 200), Fraction(1, 2)) for heads in range(201)]
@@ -253,6 +256,7 @@ def test_thresholds_that_fit_no_card_are_given_as_they_are(report):
     assert "game-map" in chapter_of(SHARE_OF_HEADS).figures
 
 
+@pytest.mark.slow
 def test_where_nothing_is_short_the_advice_is_true_and_can_be_followed(report):
     deck = ", ".join(f"{card} = {card}" for card in range(1, 13))
     text = f'deck = {{{deck}}}\nscore = "sum"\nbust = "draw in seen"\n'
@@ -272,6 +276,7 @@ def test_where_nothing_is_short_the_advice_is_true_and_can_be_followed(report):
     assert f"rule of thumb, solve with --set {setting}." in report("solve", "game.toml").out
 
 
+@pytest.mark.slow
 def test_a_card_is_the_same_on_every_run_and_needs_no_heavy_library():
     script = """if True:
         import sys

@@ -185,6 +185,7 @@ def test_the_law_of_the_result_has_its_atom_and_its_density():
     assert stems.lines[0].get_xydata().tolist() == [[0, pytest.approx(bust, abs=0.005)]]
 
 
+@pytest.mark.slow
 def test_the_report_shows_why(report):
     words = prose(report, "house-selling --digits 10")
     assert r"\mathrm{E}(X - t)^+" in words
@@ -203,6 +204,7 @@ def test_the_command_solves_and_checks(report):
     assert report("check", "showcase-showdown.stop_at.seat.1=0.6486548").status == 1
 
 
+@pytest.mark.slow
 def test_a_game_with_no_bust_has_no_line_for_it(report):
     Path("mine.toml").write_text(text(score="latest", max_draws=3))
     assert "bust" not in report("solve", "mine.toml").out
@@ -224,6 +226,7 @@ def test_the_examples_typeset(report, pdflatex):
     assert "Overfull" not in log
 
 
+@pytest.mark.slow
 def test_a_puzzle_for_general_n(report):
     Path("spins.toml").write_text(text(score="latest", max_draws="n", parameters={"n": 3}))
     out = report("solve", "spins.toml").out

@@ -48,6 +48,7 @@ def test_the_excess_of_a_roll_has_the_mean_that_the_proof_needs(sides, cost):
     assert sum(max(face - value + cost, 0) for face in range(1, sides + 1)) == cost * sides
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "said", "unsaid"),
     [

@@ -24,6 +24,7 @@ def derivations(report, *arguments):
     return re.findall("### Derivation(.*?)###", text)
 
 
+@pytest.mark.slow
 def test_each_game_shows_its_own_and_the_method_is_given_once(report):
     pig, re_rolls, capped = derivations(report, "pig", "d20-puzzle", "three-rolls")
     assert r"\frac{5 s + 20}{6} \le s" in pig

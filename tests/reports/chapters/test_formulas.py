@@ -12,7 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from derive import d20, games
-from derive.games.parametric import Piecewise
+from derive.games.parametric import Pieces
 from reports import chapters, request
 from reports.chapters.formulas import page
 from tests import oracles, parametric
@@ -117,14 +117,16 @@ def test_numbers_beyond_floats_have_no_plot_and_no_float_check():
     assert [check.verdict for check in shown.checks] == ["skipped"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keys", "span"), [("d20", "cost=1..2"), (COIN_PIG, "x=1/4..1/2")])
 def test_the_float_check_can_fail(monkeypatch, keys, span):
     assert {check.verdict for check in section(keys, span).checks} == {"agrees"}
-    true = Piecewise.__call__
-    monkeypatch.setattr(Piecewise, "__call__", lambda *given: true(*given) + Fraction(1, 10**6))
+    true = Pieces.__call__
+    monkeypatch.setattr(Pieces, "__call__", lambda *given: true(*given) + Fraction(1, 10**6))
     assert {check.verdict for check in section(keys, span).checks} == {"disagrees"}
 
 
+@pytest.mark.slow
 def test_a_report_is_built_and_verified_and_a_changed_breakpoint_is_caught(report):
     text = prose(report, "three-rolls --formula discount=0..1")
     assert (
@@ -163,6 +165,7 @@ def test_the_costs_over_which_the_threshold_stays_best(sides, cost):
         assert is_inside == (values[chapter.best.threshold] == max(values))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "passage"),
     [
@@ -198,6 +201,7 @@ def test_refusals(report, arguments, message):
     assert message in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "unused"), [([], "derive.games.parametric"), (["--formula", "cost=0..3"], "sympy")]
 )

@@ -13,6 +13,7 @@ from tests.brute_force import best_of_file
 from tests.charts import curves, drawn, prose
 
 
+@pytest.mark.slow
 def test_what_never_happens_is_only_a_named_value(report):
     assert "bust" not in report("solve", "three-rolls").out
     assert "Chance of bust" not in prose(report, "three-rolls")
@@ -20,6 +21,7 @@ def test_what_never_happens_is_only_a_named_value(report):
     assert "Chance of bust" in report("solve", "pig").out
 
 
+@pytest.mark.slow
 def test_the_rules_of_a_deck_name_only_what_can_happen(report):
     deck = 'deck = {"1" = 4, "2" = 4, "3" = 4}\nscore = "sum"\nbust = "score > 6"\n'
     Path("all.toml").write_text(deck)
@@ -31,6 +33,7 @@ def test_the_rules_of_a_deck_name_only_what_can_happen(report):
     assert "taking one of the ways to reach each score" in text
 
 
+@pytest.mark.slow
 def test_tables_have_the_digits_asked_for_and_every_fraction_of_the_first_page(report):
     text = prose(report, "red-and-black --digits 4").replace(r"\,", "")
     value = Fraction(*map(int, re.search(r"V = \\frac\{(\d+)\}\{(\d+)\}", text).groups()))
@@ -39,6 +42,7 @@ def test_tables_have_the_digits_asked_for_and_every_fraction_of_the_first_page(r
     assert {len(places) for places in re.findall(r"\| \d+\.(\d+) ", results)} == {4}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["pig-race --set target=10", "house-selling"])
 def test_digits_reach_the_results_of_every_kind_of_game(report, game):
     text = prose(report, f"{game} --digits 4")
@@ -46,10 +50,12 @@ def test_digits_reach_the_results_of_every_kind_of_game(report, game):
     assert {len(places) for places in re.findall(r"\| \d+\.(\d+) ", results)} == {4}
 
 
+@pytest.mark.slow
 def test_digits_reach_the_table_of_a_sweep(report):
     assert "| 1 | 15.1667 |" in prose(report, "d20-puzzle --set cost=0..2 --digits 4")
 
 
+@pytest.mark.slow
 def test_the_first_page_has_the_rules_and_then_the_seats_in_line(report):
     page = prose(report, "wheel --digits 4").partition("The game and its solution")[0]
     rules = (
@@ -74,6 +80,7 @@ def test_a_column_keeps_to_one_notation():
     assert tables.decimal_cell(Fraction(6, 10**5), 4) == "0.0001"
 
 
+@pytest.mark.slow
 def test_curves_that_overlap_give_way_to_their_difference(report):
     best = best_of_file(report("examples", "red-and-black").out)
     draws = int(re.search(r"afterwards, after draw (\d+)", prose(report, "red-and-black"))[1])

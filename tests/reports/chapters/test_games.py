@@ -51,6 +51,7 @@ class TestAWrongHorizon:
         assert "a rule does better" in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [("draw == 6", "seems to have no end"), ("1 / (score - 9) > 0", "divides by zero")],
@@ -65,6 +66,7 @@ def test_a_rule_that_cannot_be_scored_costs_only_its_own_line(report, monkeypatc
         assert cause in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("payoff", ["score/10**320", "score/10**99", "score*10**320", "0"])
 def test_no_size_of_number_fails_a_float_check(report, payoff):
     text = f'draw = "d6"\nscore = "latest"\nbust = "draw == 1"\npayoff = "{payoff}"'
@@ -107,6 +109,7 @@ class TestWhereFractionsAreTooLong:
         assert "correctly" in report("check", f"game.value={oracles.rounded(truth, 45)}").out
 
 
+@pytest.mark.slow
 def test_one_build_unfolds_and_proves_once(report, monkeypatch):
     calls = []
 

@@ -31,6 +31,7 @@ def test_a_bar_for_each_score(n, k, points):
     assert dashed == ([(n, f"$n = {n}$")] if n in chances else [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [170, 171, 250, 342])
 def test_the_bands_have_the_right_areas_and_change_colour_at_n(n):
     k, points = 170, 173
@@ -95,6 +96,7 @@ def test_a_check_is_skipped_only_for_the_reason_given(k, points, skipped):
     assert [check.skipped for check in chapter.checks[:3]] == skipped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "said"),
     [

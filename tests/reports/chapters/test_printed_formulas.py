@@ -41,6 +41,7 @@ def evaluated(formula, names):
     return eval(formula, vars(math) | names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keys", "parameters"), SEARCHES)
 def test_a_threshold(keys, parameters):
     printed = summary(keys, parameters)
@@ -72,6 +73,7 @@ def test_a_threshold(keys, parameters):
     assert held
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keys", "parameters"), SPINS)
 def test_a_recurrence(keys, parameters):
     printed = re.sub(r"V\([kj]\)", "v", summary(keys, parameters, max_draws=2))
@@ -103,6 +105,7 @@ def test_a_square_has_either_sign_and_a_logarithm_is_real():
     assert "the threshold is log((1 - k)/c) and" in summary(*SEARCHES[1])
 
 
+@pytest.mark.slow
 def test_a_number_of_thousands_of_digits_is_no_crash(report):
     payoff = "score**23 * (score > 10**-200)"
     Path("g.toml").write_text(text(score="latest", max_draws=2, payoff=payoff))
@@ -110,6 +113,7 @@ def test_a_number_of_thousands_of_digits_is_no_crash(report):
     assert report("build", "g.toml").status == 0
 
 
+@pytest.mark.slow
 def test_a_name_with_an_underscore_stays_a_name(report):
     parameters = {"search_cost": 0.1}
     Path("g.toml").write_text(text("exponential(1)", "latest", parameters, cost="search_cost"))

@@ -58,6 +58,7 @@ def told(words, score):
     return ("stop",) if plan == "always stop" or is_among(score, plan) else ("draw",)
 
 
+@pytest.mark.slow
 def test_the_example(report):
     status, out, _ = report("solve", "pig-race")
     assert status == 0
@@ -67,6 +68,7 @@ def test_the_example(report):
     assert "about 0.47761802760881606730" in out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("turn", "target", "players"),
     [(PIG.replace("d6", "d4"), 20, 2), (TO_TEN, 14, 2), (PIG, 50, 1), (LATEST, 9, 2)],
@@ -85,6 +87,7 @@ def test_the_strategy_table_says_what_the_solution_does(turn, target, players):
         assert told(words, state.turn.score) == best.best_actions(state)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("turn", "target"), [(PIG.replace("d6", "d4"), 22), (TO_TEN, 14), (PIGLET, 12)]
 )
@@ -141,6 +144,7 @@ def test_a_threshold_is_named_only_if_the_opening_is_one(turn, target):
     assert chapter_of(race).solved.thresholds.get("stop_at") == expected
 
 
+@pytest.mark.slow
 def test_a_report(report):
     text = prose(report, write(TO_TEN, 14, 'rule = "score >= 7 or opponent > 9"'))
     assert "the first to bank 14 points wins" in text
@@ -177,6 +181,7 @@ def test_a_strategy_table_past_its_limit(monkeypatch):
         chapter_of(file(PIG, 10)).strategy_table()
 
 
+@pytest.mark.slow
 def test_a_python_race(tmp_path):
     def actions(total):
         roll = games.uniform([games.bust(), games.go(total + 1), games.go(total + 2)])

@@ -73,6 +73,7 @@ def test_no_advice_asks_for_what_the_file_has(report, keys, absent):
     assert absent not in refusal
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -91,6 +92,7 @@ def test_a_game_that_always_busts_says_why(report, keys):
         assert why in built(report, score="latest", bust="draw <= score", **keys)
 
 
+@pytest.mark.slow
 def test_named_cards_are_counted_in_numbers(report):
     deck = 'deck = {1 = 6, skull = "skulls", dust = 1}\nscore = "sum"'
     Path("g.toml").write_text(f"{deck}\n[parameters]\nskull = 0\ndust = 0\nskulls = 2")
@@ -99,6 +101,7 @@ def test_named_cards_are_counted_in_numbers(report):
     assert cards in Path("out/report.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_start_costs_no_derivation(report):
     pig = built(report, draw="d6", start=0, bust="draws > 0 and draw == 1")
     assert r"\frac{5 s + 20}{6} \le s" in pig
@@ -107,6 +110,7 @@ def test_a_start_costs_no_derivation(report):
     assert r"V = \frac{85}{6}" in rerolls
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_every_value(report):
     for game, name, value in (
         ("pig", "cost", "1/10"),
@@ -145,6 +149,7 @@ def test_the_search_for_roots_counts_as_work(report):
     assert "past the limit of 700,000 steps" in err
 
 
+@pytest.mark.slow
 def test_no_control_code_reaches_a_document(report):
     game = games.Game(0, lambda _: {"st\x1b[1m\x07op": games.end(1), "qu\nit": games.end(0)})
     for path in reports.build(game).paths:
@@ -152,6 +157,7 @@ def test_no_control_code_reaches_a_document(report):
             assert not {"\x1b", "\x07"} & set(path.read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "k", "points"), [(21, 17, 10), (9, 8, 3), (4, 2, 6)])
 def test_new_21_shows_where_its_fraction_comes_from(report, n, k, points):
     report("build", "new21", "--n", n, "--k", k, "--max-points", points, "--format", "md")

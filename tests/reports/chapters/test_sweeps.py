@@ -140,6 +140,7 @@ def test_the_figure_has_a_line_for_each_value_of_the_second():
     assert swept("d20", sides="6,10^400").figures == {}
 
 
+@pytest.mark.slow
 def test_several_cores_give_the_same_bytes(report, monkeypatch):
     Path("slow.py").write_text(
         "import os, pathlib\nfrom derive import games\nfrom derive.errors import note\n"
@@ -179,6 +180,7 @@ def test_progress_counts_the_settings():
     assert steps[1:] == [f"Sweeping d20: {done} of 2 settings" for done in (1, 2)]
 
 
+@pytest.mark.slow
 def test_a_built_sweep_is_stored_typeset_and_verified(report):
     built = reports.build("d20", parameters={"cost": "-1,1/2,2", "sides": [6, 20]}, formats="md")
     assert built.values["d20.value"] == F(91, 6)
@@ -207,6 +209,7 @@ def test_a_wrong_swept_value_fails_its_check(report, monkeypatch):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 def test_a_setting_stands_in_for_a_game_that_has_no_answer(report):
     Path("paid.toml").write_text('draw = "d2"\nscore = "latest"\ncost = -1')
     asked = "paid.toml", "--set", "cost=-1..0"

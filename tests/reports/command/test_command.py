@@ -144,6 +144,7 @@ def modules_after_solving(game):
     return set(loaded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["new21", "d20", "blackjack", "pig"])
 def test_solve_imports_nothing_heavy(game):
     heavy = {"sympy", "scipy", "matplotlib", "charset_normalizer", "filelock"}
@@ -156,6 +157,7 @@ def test_d20_loads_no_general_solver():
     assert not unneeded & modules_after_solving("d20")
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
     arguments = [COMMAND, "solve", "blackjack", "--players", "2", "--digits", "100000"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

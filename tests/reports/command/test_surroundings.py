@@ -11,6 +11,7 @@ import pytest
 COMMAND = [sys.executable, "-c", "from reports.command.cli import main; main()"]
 
 
+@pytest.mark.slow
 def test_a_notebooks_backend_need_not_be_installed(tmp_path):
     backend = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     command = [*COMMAND, "build", "d20", "--format", "md"]
@@ -18,6 +19,7 @@ def test_a_notebooks_backend_need_not_be_installed(tmp_path):
     assert (tmp_path / "out/figures/d20-value.svg").exists()
 
 
+@pytest.mark.slow
 def test_the_callers_own_backend_is_kept(tmp_path):
     script = (
         "import os, reports; reports.build('d20', formats='md'); import matplotlib;"
@@ -42,6 +44,7 @@ def test_what_a_game_prints_on_a_terminal_is_not_markup(tmp_path):
     assert (done.returncode, b"reading [/data/faces.txt] :dog:" in shown) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ENOLCK", "ENOSYS", "ENOTSUP", "EOPNOTSUPP"])
 def test_a_file_system_without_locks(report, monkeypatch, name):
     def refuse(*_):

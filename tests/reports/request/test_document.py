@@ -18,6 +18,7 @@ def stored():
     return json.loads(Path("out/results.json").read_text())["request"]
 
 
+@pytest.mark.slow
 def test_the_heading_is_stored_repeated_and_verified(report):
     assert report("build", *SMALL, *FLAGS, "--math", "dollars").status == 0
     expected = HEADING | {"author": "The probability group", "math": "dollars"}
@@ -32,6 +33,7 @@ def test_the_heading_is_stored_repeated_and_verified(report):
     assert "report.md differs from a fresh build" in report("verify").out
 
 
+@pytest.mark.slow
 def test_python_takes_the_same_heading(report):
     report("build", *SMALL, *FLAGS)
     built = reports.build("d20", sides=4, formats="md", out="python", **HEADING)
@@ -64,6 +66,7 @@ def test_a_date_is_text(tmp_path):
         reports.build(date=datetime.date(2027, 5, 1), out=tmp_path)
 
 
+@pytest.mark.slow
 def test_notes_on_what_will_not_show(report):
     err = report("build", *SMALL[:3], "--format", "fragment", "--math=dollars", "--author=骰").err
     assert "cannot set some characters" in err

@@ -75,6 +75,7 @@ def test_an_error_shows_the_users_line_alone(report, text, message):
         assert err.count("\n") <= 2
 
 
+@pytest.mark.slow
 def test_a_file_runs_only_when_it_is_named(report):
     assert report("build", written(PRIZE), "--set", "prize=0..2", "--format", "md").status == 0
     (stored,) = json.loads(Path("out/results.json").read_text())["request"]["games"]
@@ -91,6 +92,7 @@ def test_a_file_runs_only_when_it_is_named(report):
     assert (status, out.endswith("files match.\n")) == (0, True)
 
 
+@pytest.mark.slow
 def test_shipped_python_examples(report, tmp_path, monkeypatch):
     (shelf := tmp_path / "shelf").mkdir()
     written(PRIZE, "shelf/big_prize.py")

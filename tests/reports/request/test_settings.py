@@ -110,6 +110,7 @@ def test_one_value_is_like_the_flag(report):
     assert by_set == report("solve", "blackjack", "--players", "2..3")
 
 
+@pytest.mark.slow
 def test_the_option_of_an_absent_game_acts_as_set(report):
     for command, option, name in (
         ("solve pig --json", "--cost 1", "cost=1"),

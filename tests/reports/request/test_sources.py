@@ -23,6 +23,7 @@ def one_roll(file, sides):
     return file
 
 
+@pytest.mark.slow
 def test_two_files_in_another_script_keep_apart(report):
     files = one_roll("骰子.toml", 3), one_roll("游戏.toml", 5), one_roll("game.toml", 7)
     assert report("build", *files, "--format", "md,tex").status == 0
@@ -41,6 +42,7 @@ def test_two_files_in_another_script_keep_apart(report):
     assert '"游戏.toml" or "骰子.toml"' in report("check", "game.value=4").err
 
 
+@pytest.mark.slow
 def test_a_lone_file_has_both_its_names(report):
     built = reports.build(one_roll("骰子.toml", 3), formats="tex")
     assert built.values["game.value"] == built.values[f"{DICE}.value"] == 2
@@ -109,6 +111,7 @@ def test_a_file_in_this_folder_goes_by_its_name_in_every_command(report):
     assert report("check", "my-game.value=4").status == 0
 
 
+@pytest.mark.slow
 def test_a_namesake_changes_neither_the_default_report_nor_a_stored_one(report):
     report("build", "d20", "secretary", "--format", "md")
     one_roll("d20.toml", 7), one_roll("secretary.toml", 7)

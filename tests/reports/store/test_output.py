@@ -13,7 +13,7 @@ import pytest
 import reports
 from derive.errors import InputWarning
 from reports.store import output, results
-from reports.store.previous import MARK
+from reports.store.output import MARK
 from tests import oracles
 from tests.folders import contents
 
@@ -125,6 +125,7 @@ def test_results_are_kept_if_edited_but_not_if_only_laid_out_anew(folder):
     assert (folder / "results.edited.json").read_text() == edited
 
 
+@pytest.mark.slow
 def test_a_rebuild_says_what_it_kept(report):
     shutil.copytree(oracles.DATA / "report-0.1.0", "out")
     Path("out/report.md").write_text("My words")

@@ -34,11 +34,13 @@ def edit(built, report):
     return change
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("edit")
 def test_an_untouched_report_matches(report):
     assert report("verify") == ALL_MATCH
 
 
+@pytest.mark.slow
 def test_changes_are_named(report, edit):
     edit("values", "my-coin.value", "exact", to="2/3")
     Path("out/report.md").write_text("edited")
@@ -52,12 +54,14 @@ def test_changes_are_named(report, edit):
     ]
 
 
+@pytest.mark.slow
 def test_a_file_is_recomputed_and_not_only_fingerprinted(report, edit):
     Path("out/report.md").write_text("edited")
     edit("files", "report.md", to=results.fingerprint(b"edited"))
     assert report("verify")[:2] == (1, "report.md differs from a fresh build.\n")
 
 
+@pytest.mark.slow
 def test_other_versions_excuse_figures_but_not_values(report, edit):
     edit("versions", "matplotlib", to="0.1")
     Path("out/figures/d20-value.svg").write_text("drawn differently")
@@ -106,6 +110,7 @@ def test_every_released_format_still_opens(report, stored):
     assert f"All {len(json.loads(stored.read_text())['values'])} values" in out
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("edit")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("order", [sorted, reversed])
@@ -116,6 +121,7 @@ def test_results_saved_by_another_tool_still_match(report, encoding, order):
     assert report("verify") == ALL_MATCH
 
 
+@pytest.mark.slow
 def test_a_report_of_the_first_release_still_verifies(report):
     shutil.copytree(oracles.DATA / "report-0.1.0", "out")
     status, out, _ = report("verify")
@@ -124,6 +130,7 @@ def test_a_report_of_the_first_release_still_verifies(report):
     assert out.endswith("All 11 values match.\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [("results.json", "2506/9", "2507/9"), ("values.tex", "278.4", "287.4")],
@@ -147,12 +154,14 @@ def test_a_certified_value_that_is_now_exact_must_still_be_right(report):
     assert (status, "pay.stop_at no longer matches" in out) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_report_of_version_0_3_0_still_verifies_and_its_idle_options_stay_idle(report):
     shutil.copytree(oracles.DATA / "report-0.3.0", "out")
     status, out, _ = report("verify")
     assert (status, out.splitlines()[-1]) == (0, "All 7 values match.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["blackjack", "continuous", "out-of-reach", "per-cent", "race", "sweep", "thousands", "unread"],

@@ -136,6 +136,7 @@ def test_each_article_is_listed_with_its_address(built):
     ]
 
 
+@pytest.mark.slow
 def test_a_short_report_on_ones_own_game(report, built):
     report("build", "red-and-black", "--format", "md,html", "--math", "dollars")
     page = read(Path("out/report.html"))

@@ -9,6 +9,7 @@ from tests.folders import contents
 SMALL = "d20", "--sides", "4"
 
 
+@pytest.mark.slow
 def test_without_an_engine(report, monkeypatch):
     monkeypatch.setenv("PATH", "")
     status, _, err = report("build", *SMALL, "--format", "pdf")
@@ -43,6 +44,7 @@ def test_a_failure_shows_the_lines_that_matter():
         pdf.compile_report({"report.tex": rb"\documentclass{article}\begin{document}\oops"})
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("pdflatex")
 def test_the_pdf_repeats_its_bytes(report):
     for folder in "a", "b":

@@ -37,7 +37,7 @@ class _Draw(NamedTuple):
     is_discounted: bool
 
 
-class Rules:
+class FixedRules:
     """What does not depend on the parameter. A draw is played with a reward of 1, as a marker."""
 
     def __init__(
@@ -99,10 +99,10 @@ class Rules:
         return self._nodes[state]
 
 
-class Terms:
+class StretchTerms:
     """Each weight is 0 throughout or never, and likewise for a discount of 0 or of 1."""
 
-    def __init__(self, rules: Rules, interval: Interval) -> None:
+    def __init__(self, rules: FixedRules, interval: Interval) -> None:
         self.rules = rules
         self.interval = interval
         program = rules.program
@@ -118,28 +118,30 @@ class Terms:
         if min(self.carries_on, self.fades, *self.signs) < 0 or set(self.signs) == {0}:
             raise ProofError("a weight or the discount is out of bounds somewhere on a piece")
         quotients = list(map(self._quotient, weights))
-        common = math.prod({str(bottom): bottom for _, bottom in quotients}.values())
-        self.weights = [top * (common // bottom) for top, bottom in quotients]
+        common = math.prod({str(denominator): denominator for _, denominator in quotients}.values())
+        self.weights = [numerator * (common // denominator) for numerator, denominator in quotients]
 
     def excesses(
-        self, node: int, own: fmpq_poly, tops: list[fmpq_poly], unit: fmpq_poly
+        self, node: int, own: fmpq_poly, numerators: list[fmpq_poly], unit: fmpq_poly
     ) -> Iterator[tuple[str, fmpq_poly]]:
         """Positive multiples of each worth less the node's value. Values are over ``unit``."""
         if node in self.rules.scopes:
-            top, bottom = self._payoff(node)
-            yield STOP, top * unit - own * bottom
+            numerator, denominator = self._payoff(node)
+            yield STOP, numerator * unit - own * denominator
         if draw := self.rules.draws.get(node):
             weights: Sequence[int | fmpq_poly] = draw.weights or self.weights
             pairs = zip(weights, draw.targets, strict=True)
-            top = sum((w * tops[target] for w, target in pairs if target is not None), fmpq_poly())
-            bottom = fmpq_poly() + sum(weights)
+            numerator = sum(
+                (w * numerators[target] for w, target in pairs if target is not None), fmpq_poly()
+            )
+            denominator = fmpq_poly() + sum(weights)
             if draw.is_discounted:
-                top = top * self.discount[0]
-                bottom = bottom * self.discount[1]
+                numerator = numerator * self.discount[0]
+                denominator = denominator * self.discount[1]
             if draw.is_paid:
-                top = top * self.cost[1] - self.cost[0] * unit * bottom
-                bottom *= self.cost[1]
-            yield DRAW, top - own * bottom
+                numerator = numerator * self.cost[1] - self.cost[0] * unit * denominator
+                denominator *= self.cost[1]
+            yield DRAW, numerator - own * denominator
 
     def targets(self, node: int) -> tuple[set[int], bool]:
         """Where a draw can lead, and whether it can end the game, as a discount does in effect."""
@@ -163,10 +165,10 @@ class Terms:
 
     def _quotient(self, value: Value) -> Quotient:
         """With a denominator that is positive throughout."""
-        top, bottom = in_parameter(value)
-        if not (side := self.interval.sign(bottom)):
+        numerator, denominator = in_parameter(value)
+        if not (side := self.interval.sign(denominator)):
             raise ProofError("a formula divides by zero somewhere on its piece")
-        return top * side, bottom * side
+        return numerator * side, denominator * side
 
 
 def _uses(tree: Tree, name: str) -> bool:

@@ -12,7 +12,7 @@ from derive import games
 from derive.errors import ProofError
 from derive.games import Game, check, end, go, horizon, uniform
 from derive.games.budget import Budget
-from derive.games.finite import endings, engine, from_python
+from derive.games.finite import engine, from_python, structure
 from derive.games.finite.induction import Induction
 from derive.games.finite.model import model_of
 from derive.games.graph import Ratios
@@ -33,9 +33,9 @@ def prepared(text):
 
 
 def moved(values, node, units, column=0):
-    tops = values.tops.copy()
-    tops[node, column] += units
-    return replace(values, tops=tops)
+    numerators = values.numerators.copy()
+    numerators[node, column] += units
+    return replace(values, numerators=numerators)
 
 
 def constant(graph, values):
@@ -62,10 +62,10 @@ class TestValues:
         lower, upper = engine.bounds(graph, 40, budget)
         assert check.confirm_values(graph, lower, upper).any()
         for node in range(graph.size):
-            far = int(lower.bottoms[lower.over[node]]) >> 30
+            far = int(lower.denominators[lower.over[node]]) >> 30
             with pytest.raises(ProofError):
                 check.confirm_values(graph, moved(lower, node, far), upper)
-            far = int(upper.bottoms[upper.over[node]]) >> 30
+            far = int(upper.denominators[upper.over[node]]) >> 30
             with pytest.raises(ProofError):
                 check.confirm_values(graph, lower, moved(upper, node, -far))
 
@@ -174,7 +174,7 @@ def test_only_true_dead_ends_may_be_dropped():
         2: {"a": uniform([go(2), end()])},
     }
     graph = from_python.unfold(Game(0, tree.get), Budget("test", no_limits=False))
-    rounds, safe = endings.dead_ends(graph)
+    rounds, safe = structure.dead_ends(graph)
     check.confirm_dead_ends(graph, rounds, safe)
     for doctored in ([0, 1, 1], [0, 1, 2], [0, 0, 0]):
         with pytest.raises(ProofError):

@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 
 from derive.errors import ProofError
 from derive.games.check import parametric as checker
-from derive.games.check.parametric import End, RerollPiece, Stretch
+from derive.games.check.parametric import ClaimedStretch, End, RerollPiece
 from derive.games.language import DRAW, STOP
 from derive.games.parametric import ask, horizon, solver, walk
 from derive.games.parametric.layout import lay_out
@@ -92,15 +92,18 @@ def test_a_missing_point(proof):
 
 def test_a_doctored_formula_or_value(proof):
     for place, piece in enumerate(proof.pieces):
-        top, bottom = piece.value
-        doctored = top + bottom / 10**30, bottom
+        numerator, denominator = piece.value
+        doctored = numerator + denominator / 10**30, denominator
         proof.is_rejected("not the value", pieces=proof.with_piece(place, value=doctored))
         for shift in 1, -1:
             stretches = [
                 stretch._replace(values=[(t + shift * b, b) for t, b in stretch.values])
                 for stretch in piece.stretches
             ]
-            shifted = {"value": (top + shift * bottom, bottom), "stretches": stretches}
+            shifted = {
+                "value": (numerator + shift * denominator, denominator),
+                "stretches": stretches,
+            }
             proof.is_rejected("beats|attain", pieces=proof.with_piece(place, **shifted))
 
 
@@ -172,7 +175,7 @@ def test_rules_that_break_its_conditions(keys, reason):
 def test_a_breakpoint_that_is_not_a_number_in_its_place(bad):
     proof = Proof(ROLLS, "x", 0, 1)
     start, whole, stop = proof.pieces[0].stretches
-    halves = Stretch(whole.low, bad, True, whole.values), whole._replace(low=bad)
+    halves = ClaimedStretch(whole.low, bad, True, whole.values), whole._replace(low=bad)
     stretches = [start, *halves, stop]
     proof.is_rejected("only root|backwards", pieces=proof.with_piece(0, stretches=stretches))
 

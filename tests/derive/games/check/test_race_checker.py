@@ -39,9 +39,9 @@ def answer(request):
 class TestBounds:
     def test_they_hold_the_exact_values_closely(self, answer):
         (lower, upper, one), exact = answer.bounds, answer.whole(None)
-        for start, top in exact.tops.items():
+        for start, numerator in exact.numerators.items():
             low, high = int(lower.flat[start]), int(upper.flat[start])
-            assert low * exact.scale < top * one < high * exact.scale
+            assert low * exact.scale < numerator * one < high * exact.scale
             assert high - low < one / 10**12
 
     @pytest.mark.parametrize("start", [0, 30, 333, 675])
@@ -49,7 +49,7 @@ class TestBounds:
     def test_one_that_passes_the_truth(self, answer, start, end):
         ends, exact = [each.copy() for each in answer.bounds[:2]], answer.whole(None)
         ends[end].flat[start] = (
-            int(exact.tops[start] * answer.bounds.scale // exact.scale) + 1 - end
+            int(exact.numerators[start] * answer.bounds.scale // exact.scale) + 1 - end
         )
         with pytest.raises(ProofError, match="strictly within"):
             checker.confirm_bounds(answer.race, Bounds(*ends, answer.bounds.scale))
@@ -91,9 +91,13 @@ class TestValues:
     @pytest.mark.parametrize("sign", [1, -1])
     def test_one_that_is_off_by_more_than_is_claimed(self, answer, bits, start, sign):
         values = answer.whole(bits)
-        tops = values.tops | {start: values.tops[start] + sign * (values.radius + 1)}
+        numerators = values.numerators | {
+            start: values.numerators[start] + sign * (values.radius + 1)
+        }
         with pytest.raises(ProofError, match=r"attain|worth more"):
-            checker.confirm_values(answer.race, answer.shortlist, values._replace(tops=tops))
+            checker.confirm_values(
+                answer.race, answer.shortlist, values._replace(numerators=numerators)
+            )
 
     def test_a_radius_that_ignores_the_length_of_the_game(self, answer):
         with pytest.raises(ProofError, match=r"attain|worth more"):
@@ -103,9 +107,13 @@ class TestValues:
 
     def test_a_missing_start(self, answer):
         values = answer.whole(None)
-        tops = {start: top for start, top in values.tops.items() if start != 2 * 26}
+        numerators = {
+            start: numerator for start, numerator in values.numerators.items() if start != 2 * 26
+        }
         with pytest.raises(ProofError, match="has no value"):
-            checker.confirm_values(answer.race, answer.shortlist, values._replace(tops=tops))
+            checker.confirm_values(
+                answer.race, answer.shortlist, values._replace(numerators=numerators)
+            )
 
     def test_a_policy_that_breaks_off(self, answer):
         values = answer.whole(None)
@@ -118,7 +126,9 @@ class TestValues:
     def test_a_policy_that_makes_every_move(self, answer):
         everything = checker.confirm_bounds(answer.race, None)
         timid = forced(answer, everything, reversed)
-        policies = {start: tuple(everything.moves(everything.live(start))) for start in timid.tops}
+        policies = {
+            start: tuple(everything.moves(everything.live(start))) for start in timid.numerators
+        }
         with pytest.raises(ProofError, match="where it has not arrived"):
             checker.confirm_values(answer.race, everything, timid._replace(policies=policies))
 
@@ -134,10 +144,12 @@ class TestValues:
     def test_a_poor_policy_over_a_scale_that_is_not_positive(self, answer, factor):
         everything = checker.confirm_bounds(answer.race, None)
         timid = forced(answer, everything, reversed)
-        tops = {start: factor * top for start, top in timid.tops.items()}
+        numerators = {start: factor * numerator for start, numerator in timid.numerators.items()}
         with pytest.raises(ProofError, match="out of range"):
             checker.confirm_values(
-                answer.race, everything, timid._replace(tops=tops, scale=factor * timid.scale)
+                answer.race,
+                everything,
+                timid._replace(numerators=numerators, scale=factor * timid.scale),
             )
 
     def test_a_policy_that_ties_but_never_scores(self):

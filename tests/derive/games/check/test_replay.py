@@ -48,6 +48,7 @@ def test_a_bust_of_twice_its_weight(monkeypatch, text):
     refused(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lines", ["", "discount = 0.9\ncost = 0.1", "players = 2\nmax_draws = 2"])
 def test_any_one_wrong_entry_in_a_small_game(monkeypatch, lines):
     game = from_text(TO_SEVEN + lines, "game.toml")

@@ -17,6 +17,7 @@ a, b, c, r = sympy.symbols("a b c r")
 HOUSE = {"draw": "uniform(a, b)", "score": "latest", "cost": "c"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "root"),
     [

@@ -44,6 +44,7 @@ def ends(end):
     return (end, end) if isinstance(end, Fraction) else (end.lower, end.upper)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bench.KNOWN)
 def test_known_values(name):
     keys, known = bench.KNOWN[name]
@@ -56,6 +57,7 @@ def test_the_grid_in_the_benchmark_has_just_six_digits():
     assert not bench.agree_to_six_digits(ours, bench.wheel_on_a_grid(3, bench.WHEEL_CELLS // 2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "name", "formula"),
     [
@@ -88,6 +90,7 @@ def test_formulas_lie_in_the_balls(keys, name, formula):
     assert number.upper - number.lower < Fraction(1, 10**33)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", range(2, 7))
 def test_the_blackjack_file_equals_the_blackjack_solver(players):
     found = analysis(bust="score > 1", players=players)

@@ -80,6 +80,7 @@ def test_a_row_of_the_table_covers_no_forced_stop():
     assert [(row["draws"], row["high"]) for row in rows] == [(1, 1), (2, Fraction(1, 5))]
 
 
+@pytest.mark.slow
 def test_a_high_power_of_a_normal_draw_is_searched_only_near_its_roots():
     found = analysis(NORMAL, "latest", cost=0.1, payoff="score**24", digits=12)
     end = found.thresholds["stop_from.2"]

@@ -167,6 +167,7 @@ def test_what_is_not_worked_out_is_refused_by_name():
             getattr(best, member)()
 
 
+@pytest.mark.slow
 def test_solving_imports_nothing_slow():
     script = (
         "import sys; from reports.command import cli;"

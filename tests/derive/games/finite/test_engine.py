@@ -183,6 +183,7 @@ def test_a_large_draw_is_stored_once():
     assert solved_game(re_rolls(2000, 1), 10).outcomes < 5 * 2000
 
 
+@pytest.mark.slow
 def test_unrelated_denominators_do_not_pile_up(monkeypatch):
     lower_limit(monkeypatch, "VALUE_DIGITS", 5_000_000)  # their common one has 8,700 digits
     size = 20_000

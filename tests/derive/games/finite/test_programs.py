@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from derive import games
 from derive.games import check
 from derive.games.budget import Budget
-from derive.games.finite import structure
-from derive.games.finite import from_program
+from derive.games.finite import from_program, structure
 from derive.games.finite.moves import Mover
 from derive.games.finite.results import Results
 from derive.games.language import (

@@ -12,7 +12,7 @@ import numeric
 from derive import InputError, games
 from derive.errors import ProofError
 from derive.games import Game, check, end, go, uniform
-from derive.games.finite import constant_sum
+from derive.games.finite import structure
 from derive.games.finite.model import model_of
 from derive.games.graph import Ratios
 from derive.games.language import from_text
@@ -93,7 +93,7 @@ def test_other_cycles_are_refused_with_the_reason(actions, players, reason):
 
 
 def test_the_checker_does_not_take_it_on_trust_that_play_ends(monkeypatch):
-    monkeypatch.setattr(constant_sum, "check_cycles", lambda graph, players: None)
+    monkeypatch.setattr(structure, "check_cycles", lambda graph, players: None)
     game = Game(
         0, lambda s: {"end": end((0, 0)), "wait": go(1 - s)}, players=2, turn=lambda s: s + 1
     )

@@ -72,6 +72,7 @@ def test_the_play_of_each_piece_attains_it(keys):
             assert games.score(game, following(piece, game.spec.faces)).value == found(point)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "name", "low", "high"),
     [

@@ -74,10 +74,12 @@ def test_the_checker_knows_the_signs_on_a_whole_interval(polynomial, other, data
 
 
 @given(coefficients, coefficients, st.fractions(-3, 3, max_denominator=20))
-def test_plain_text_reads_back_as_the_function(top, bottom, point):
-    above, below = (sum(c * point**k for k, c in enumerate(part)) for part in (top, bottom))
+def test_plain_text_reads_back_as_the_function(numerator, denominator, point):
+    above, below = (
+        sum(c * point**k for k, c in enumerate(part)) for part in (numerator, denominator)
+    )
     assume(below)
-    text = plain("x").function(Ratio(fmpq_poly(top), fmpq_poly(bottom)))
+    text = plain("x").function(Ratio(fmpq_poly(numerator), fmpq_poly(denominator)))
     assert eval(text, {"x": point}) == pytest.approx(above / below)
 
 

@@ -22,6 +22,7 @@ class TestLookUps:
         assert stop > draw
         assert stop == pytest.approx(1 - float(best.action_values((49, 63, None))["draw"]))
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("turn", [PIG, TO_TEN])
     def test_every_row_follows_from_the_plain_rules(self, turn):
         race = file(turn, 12)
@@ -157,6 +158,7 @@ class TestRefusals:
             games.solve(race)
         assert games.certify(race).value.lower < expected == games.solve(race, no_limits=True).value
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         "name",
         [

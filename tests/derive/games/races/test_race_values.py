@@ -48,6 +48,7 @@ class TestKnownAnswers:
     def test_fractions(self, turn, target, value):
         assert games.solve(file(turn, target)).value == Fraction(value)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("turn", "target", "players", "value"),
         [
@@ -67,6 +68,7 @@ class TestKnownAnswers:
         race = races.from_text(PIG, "pig.toml", {"target": 10, "players": 2})
         assert games.solve(race).value == Fraction(7776, 10961)
 
+    @pytest.mark.slow
     def test_holding_at_20(self):
         score = games.score(file(PIG, 100, 'rule = "score >= 20"'))
         assert digits.decimal(score.value, 20) == "0.47761802760881606730"
@@ -140,6 +142,7 @@ class TestAgainstThePlainRules:
             assert found.lower <= truth <= found.upper
             assert abs(Fraction(str(found)) - truth) <= Fraction(1, 2 * 10**places)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         "turn",
         [
@@ -154,6 +157,7 @@ class TestAgainstThePlainRules:
         best = games.solve(race)
         assert tuple(races.best_reply(race, best.action, s) for s in (1, 2)) == best.seat_values
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("condition", "holds"),
         [
