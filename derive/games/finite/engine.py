@@ -13,6 +13,7 @@ from derive.games.finite.stages import Stage, common_denominator, reduced, scale
 from derive.games.graph import UNPAID, Graph, Ratios
 
 _OUTCOMES_AS_A_VALUE = 16  # adding a number in takes time but no room
+_FLINT_FROM = 8_000  # bits; Python's integers are the quicker below that
 _LOOP_FROM = 8  # nodes; a smaller cycle is as quickly solved in fractions
 _MOST_LOOP_BITS = 10**9  # of growth, in all of a loop's values
 
@@ -30,7 +31,8 @@ def exact_values(graph: Graph, budget: Budget) -> Ratios:
             shortest = denominator.bit_length()
         scale = denominator.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
         _hold(stage, scale.bit_length(), budget)
-        known = known * int(scale // denominator)
+        factor = scale // denominator
+        known = known * (factor if scale.bit_length() > _FLINT_FROM else int(factor))
         if stage.heads:
             _store(values, stage, *_solve_cycles(stage, known, scale, budget))
         else:

@@ -29,6 +29,7 @@ def each(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]
     from concurrent.futures.process import BrokenProcessPool
 
     import joblib
+    from joblib.externals.loky import get_reusable_executor
 
     cores = joblib.cpu_count()
     batch_size = len(jobs) // (cores * _BATCHES_EACH) + 1
@@ -43,6 +44,9 @@ def each(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]
             yield done.result
     except BrokenProcessPool:
         raise OutputError("a worker of the sweep was killed, perhaps for lack of memory.") from None
+    finally:
+        if cores > 1:  # idle workers would keep a caller's own subprocess from ending
+            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
 
 def _recorded(work: Callable[[Job], Result], job: Job, *, is_stored: bool) -> _Done:
