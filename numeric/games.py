@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import InputError, LimitError
-from derive.games.language import Play, grows
+from derive.games.language import Play
 from derive.games.rules import Game, Rule
 from numeric import tables
 from numeric.estimate import TRIALS, Estimate, estimate, generator
@@ -30,7 +30,7 @@ def value_iteration(game: Game) -> tuple[float, ...]:
 
     A file's sum that can grow for ever, as in Pig, is made to stop after a million outcomes.
     """
-    is_sum = isinstance(game.actions, Play) and grows(game.actions.program)
+    is_sum = isinstance(game.actions, Play) and game.actions.program.growing is not None
     return value_within(game, tables.MOST_OUTCOMES if is_sum else None)
 
 

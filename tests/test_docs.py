@@ -82,7 +82,7 @@ def test_the_sample_is_current(report):
 @pytest.mark.slow
 def test_the_gallery_has_every_example_and_its_answer(report):
     gallery = (oracles.ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
-    answers = dict(re.findall(r"^\| `(\S+)` \|.*\| ([\d.]+) \|", gallery, re.M))
+    answers = dict(re.findall(r"^\| `(\S+)` \|.*\| (-?[\d.]+) \|", gallery, re.M))
     assert sorted(answers) == [line.split()[0] for line in report("examples").out.splitlines()]
     claims = [f"{name}.value={answer}" for name, answer in answers.items()]
     assert report("check", *claims).status == 0

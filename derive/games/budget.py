@@ -10,7 +10,7 @@ from derive.limits import Limit
 
 _BITS_IN_A_STEP = 1000  # an operation on longer fractions counts as the square of their length
 _SQUARE_UP_TO = 100  # lengths; FLINT's multiplication then takes over, which is nearly linear
-_LIFT = "Or lift the limits with --no-limits (in Python, no_limits=True)."
+LIFT = "Or lift the limits with --no-limits (in Python, no_limits=True)."
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Budget:
 
     def refusal(self, limit: Limit, cause: str = "") -> LimitError:
         problem = f"the {self.subject} is past the limit of {limit:,} {limit.unit}{cause}."
-        return limit.error(self.title, f"{problem} {self.way_out} {_LIFT}", limit)
+        return limit.error(self.title, f"{problem} {self.way_out} {LIFT}", limit)
 
     def check_size(self, states: int, outcomes: int) -> None:
         self.check(limits.STATES, states)

@@ -1,12 +1,16 @@
 """One step of look-ahead, by which a score that can grow needs no cut-off.
 
-Write g for the payoff, b for the discount and c for the cost. Suppose that at every score s above
-some horizon no draw leads to a lower score, and
+Write g for the payoff, b for the discount and r for a move's reward. Suppose that at every score s
+above some horizon no move leads to a lower score, and that for each action
 
-    b E g(s') - c <= g(s),    where s' is the score after one more draw, and a bust counts as 0.
+    E (r + b g(s')) <= g(s),    where s' is the state after it, and an ending pays what it pays.
 
-Then the payoff less the costs is a supermartingale up there, so no plan beats stopping. A score
-that a draw can raise by more than a constant may soar, and then g must not fall as well.
+Then the payoff plus the rewards is a supermartingale up there, so no plan beats stopping, provided
+that it cannot sink too fast. So no amount may fall without bound as the score grows. Only a plain
+sum is excused, in which each draw adds a constant and a bust pays nothing.
+
+The score is whichever variable grows. Any others must take finitely many values whatever the score
+does, and the inequality must hold in each of those cases.
 
 The step is taken once, with s as an unknown of an ordered domain. Large scores give the horizon of
 one game, a parameter gives one for a whole range of it, and SymPy's terms give the printed
@@ -17,27 +21,51 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple, NoReturn
 
 from flint import fmpq, fmpq_poly
 
+from derive.errors import InputError
 from derive.exact import to_fmpq
-from derive.games.language import DRAW, Formula, Program, Tree, grows
-from derive.games.language.evaluate import Ordered, Scope, Unsettled, compiled, require_size
+from derive.games.language import (
+    ALWAYS,
+    DRAW,
+    NOTHING,
+    Action,
+    Face,
+    Faces,
+    Formula,
+    Name,
+    Program,
+    Tree,
+)
+from derive.games.language.evaluate import (
+    Ordered,
+    Scope,
+    Unsettled,
+    as_number,
+    compiled,
+    require_size,
+)
+from derive.games.language.memory import memory
+from derive.games.language.tree import joined_by
 from derive.games.rules import Number, number
 
 HIGHEST_DEGREE = 12  # in the score
 _MOST_STEPS = 60_000  # parts of formulas that are read, or shifts of a polynomial
+_MOST_CASES = 500  # of the other variables
+_DICE_FACES = 30  # as a guess, for dice that depend on the state
 _HIGHEST_ROOT = 400_000
 
 
 class Step(NamedTuple):
-    """Drawing once more and then stopping, and stopping at once, in one kind of position."""
+    """Moving once more and then stopping, and stopping at once, in one kind of state."""
 
     drawing: Any
     stopping: Any
     is_exact: bool  # if not, a bust was left open, and ``drawing`` is only an upper bound
-    is_steady: bool  # whether every draw raises the score by a constant
+    must_not_fall: list[Any]
 
 
 class Scores(Ordered):
@@ -52,46 +80,24 @@ class Scores(Ordered):
 
 def counts(program: Program) -> float:
     """The number of draws from which on the step reads the same. It may be infinite."""
-    draw = program.action(DRAW)
-    formulas = [*program.before(draw), *program.after(draw), program.payoff]
-    return max(formula.draws_cap for formula in formulas)
+    formulas = (each for action in _moves(program) for each in _of_a_move(program, action))
+    return max(formula.draws_cap for formula in (*formulas, program.payoff))
 
 
 def steps(program: Program, domain: Ordered, score: Any) -> Iterator[Step]:
-    """The step from ``score``, for each count of draws and latest face that formulas tell apart.
+    """The step from ``score``, for each action and each kind of state that formulas tell apart.
 
-    Raises ``Unsettled`` if a draw may lead lower, or a formula has no one value in the domain.
+    Raises ``Unsettled`` if a move may lead lower, or a formula has no one value in the domain.
     """
-    draw = program.action(DRAW)
-    last = int(counts(program))
-    assert draw.faces
     read = _Reader(domain)
-    weights = {face: read(tree, {}) for face, tree in draw.faces.weight_trees.items()}
-    weights = {face: weight for face, weight in weights.items() if domain.number(weight) != 0}
-    total = sum(weights.values(), domain.lift(0))
-    factor = domain.divide(read(program.discount.tree, {}), total)
-    for draws in range(1 if program.opening else 0, last + 1):
-        paid = domain.lift(0)
-        is_exact = True
-        is_steady = True
-        for face, weight in weights.items():
-            after = _after(program, read, score, face, min(draws + 1, last))
-            busts = read.verdict(draw.bust, after)
-            if busts:
-                continue
-            rise = after["score"] - score
-            if domain.sign(rise) < 0:
-                raise Unsettled
-            payoff = read(program.payoff.tree, after)
-            # Where the bust is open, the player is granted the better of the payoff and nothing.
-            if busts is False or domain.sign(payoff) > 0:
-                paid += domain.multiply(weight, payoff)
-            is_exact &= busts is not None
-            is_steady &= domain.number(rise) is not None
-        drawing = domain.multiply(factor, paid) + read(draw.reward.tree, {})
-        for face in weights if "draw" in program.payoff.names else [0]:
-            stopping = read(program.payoff.tree, _Partial(score=score, draw=face, draws=draws))
-            yield Step(drawing, stopping, is_exact, is_steady)
+    for case, draws in product(_cases(program, read), _counts(program)):
+        now = _Partial(case, **{str(program.growing): score}, draws=draws)
+        for action in _offered(program, case, read):
+            drawing, is_exact, is_steady, amounts = _move(program, action, now, read)
+            for latest in _latest_faces(program):
+                stopping = read(program.payoff.tree, _Partial(now, **latest))
+                is_excused = is_steady and _is_plain_sum(program)
+                yield Step(drawing, stopping, is_exact, [] if is_excused else [stopping, *amounts])
 
 
 def never_gains(program: Program, domain: Scores) -> bool:
@@ -99,25 +105,29 @@ def never_gains(program: Program, domain: Scores) -> bool:
     with suppress(Unsettled):
         return all(
             domain.sign(step.drawing - step.stopping) <= 0
-            and (step.is_steady or not domain.falls(step.stopping))
+            and not any(map(domain.falls, step.must_not_fall))
             for step in steps(program, domain, domain.score)
         )
     return False
 
 
+def may_have_one(program: Program) -> bool:
+    return program.growing is not None and program.stop is not None and counts(program) < math.inf
+
+
 def find(program: Program) -> Number | None:
     """A score above which stopping is best, if one step of look-ahead proves it."""
     domain = _LargeScores()
-    if not (grows(program) and _is_affordable(program) and never_gains(program, domain)):
+    if not (may_have_one(program) and _is_affordable(program) and never_gains(program, domain)):
         return None
     if domain.bound is not None:
         return number(domain.bound)
-    assert program.counted
-    return min(0, program.variables[0].start, *program.counted.values) - 1
+    start = next(start for name, start, _ in program.variables if name == program.growing)
+    return min(0, start, *(program.counted.values if program.counted else ())) - 1
 
 
 def ends_at_large_scores(program: Program) -> bool:
-    """Whether the rules themselves end every turn whose score keeps growing."""
+    """For one score: whether the rules themselves end every turn in which it keeps growing."""
     draw = program.action(DRAW)
     domain = _LargeScores()
     last = max(formula.draws_cap for formula in program.formulas())
@@ -139,7 +149,7 @@ def ends_at_large_scores(program: Program) -> bool:
 
 
 def may_sink(program: Program) -> bool:
-    """Whether some draw lowers every score by a constant."""
+    """For one score: whether some draw lowers it by a constant."""
     domain = _LargeScores()
     read = _Reader(domain)
     assert program.counted
@@ -149,15 +159,143 @@ def may_sink(program: Program) -> bool:
     return False
 
 
-def _is_affordable(program: Program) -> bool:
-    assert program.counted
-    draw = program.action(DRAW)
-    size = sum(formula.size for formula in (*program.before(draw), *program.after(draw)))
-    return counts(program) * len(program.counted.values) * size <= _MOST_STEPS
+def _moves(program: Program) -> list[Action]:
+    return [action for action in program.actions if action.name != program.stop]
+
+
+def _of_a_move(program: Program, action: Action) -> list[Formula]:
+    return [*program.before(action), *program.after(action)]
+
+
+def _counts(program: Program) -> range:
+    return range(1 if program.opening else 0, int(counts(program)) + 1)
+
+
+def _is_affordable(program: Program, cases: int = 1) -> bool:
+    size = sum(
+        (len(action.faces.values) or _DICE_FACES if action.faces else 1) * formula.size
+        for action in _moves(program)
+        for formula in _of_a_move(program, action)
+    )
+    return cases * counts(program) * size <= _MOST_STEPS
+
+
+def _is_plain_sum(program: Program) -> bool:
+    action, *others = _moves(program)
+    pays_only_at_a_stop = program.bust_payoff == NOTHING and not action.end
+    return not (others or program.variables[1:] or action.reward.names) and pays_only_at_a_stop
+
+
+def _latest_faces(program: Program) -> list[dict[str, Number]]:
+    """What the payoff may find of the last draw."""
+    if not program.payoff.names & program.of_the_face:
+        return [{}]
+    if not (program.counted and program.counted.values):
+        raise Unsettled
+    return [_shown(program, face) for face in program.counted.listed]
+
+
+def _shown(program: Program, face: Face) -> dict[str, Number]:
+    return {**program.fields, **face.fields, "draw": face.value}
+
+
+def _cases(program: Program, read: "_Reader") -> list[dict[str, Number]]:
+    """All the values that the other variables can take together, whatever the score may be."""
+    others = memory(program).kept - program.of_the_face - {program.growing}
+    cases = [{name: start for name, start, _ in program.variables if name in others}]
+    for case in cases if others else ():
+        # The opening is made with no draw yet, and whether or not its action is on offer.
+        moves = list(product(_offered(program, case, read), _counts(program)))
+        moves += [(program.action(program.opening), 0)] if program.opening else []
+        for action, draws in moves:
+            for _, before in _draws(program, action, _Partial(case, draws=draws), read):
+                after = _Partial(before)
+                for name in others & action.updates.keys():
+                    after[name] = read.number(action.updates[name].tree, before)
+                goes_on = not any(
+                    read.surely(ending, after) for ending in (action.bust, action.end)
+                )
+                if goes_on and (following := {name: after[name] for name in case}) not in cases:
+                    cases.append(following)
+        if len(cases) > _MOST_CASES or not _is_affordable(program, len(cases)):
+            raise Unsettled
+    return cases
+
+
+def _offered(program: Program, case: Scope, read: "_Reader") -> list[Action]:
+    """The moves that may be on offer."""
+    scope = _Partial(case)
+    return [a for a in _moves(program) if not any(read.surely(bar, scope) for bar in a.bars)]
+
+
+def _draws(
+    program: Program, action: Action, now: Scope, read: "_Reader"
+) -> Iterator[tuple[Any, Scope]]:
+    """The weight of each face that can come up, and the scope once it has."""
+    if action.faces is None:
+        yield read.domain.lift(1), now
+        return
+    if action.faces.is_deck:
+        raise Unsettled
+    counted = _Partial(now, draws=min(now["draws"] + 1, int(counts(program))))
+    for face in read.faces(action.faces, counted):
+        weight = read(face.weight.tree, counted)
+        if face.weight.names and read.domain.sign(weight) < 0:
+            raise Unsettled
+        if read.domain.number(weight) != 0:
+            yield weight, _Partial(counted, **_shown(program, face))
+
+
+def _move(
+    program: Program, action: Action, now: Scope, read: "_Reader"
+) -> tuple[Any, bool, bool, list[Any]]:
+    """Its worth if stopping follows, whether that is exact, and whether it adds only constants.
+
+    Last comes each amount that it pays at once.
+    """
+    domain = read.domain
+    score = str(program.growing)
+    discount = read(program.discount.tree, {})
+    total = at_once = later = domain.lift(0)
+    is_exact = is_steady = True
+    amounts = []
+    for weight, before in _draws(program, action, now, read):
+        after = _Partial(before)
+        for name in action.updates.keys() & now.keys():
+            after[name] = read(action.updates[name].tree, before)
+        paid = [read(action.reward.tree, before)]
+        busts = read.verdict(action.bust, after)
+        if busts is not False:
+            consolation = read(program.bust_payoff.tree, after)
+        if not busts:
+            payoff = read(program.payoff.tree, after)
+            ends = read.verdict(action.end, after)
+            rise = after[score] - now[score]
+            if ends is None or (not ends and domain.sign(rise) < 0):
+                raise Unsettled
+            is_steady &= domain.number(rise) is not None
+        if busts is None:  # the player is granted the better of going bust and going on
+            is_exact = False
+            amounts += [consolation, payoff]
+            busts = (
+                domain.sign((payoff if ends else domain.multiply(discount, payoff)) - consolation)
+                <= 0
+            )
+        if busts or ends:
+            paid.append(consolation if busts else payoff)
+        else:
+            later += domain.multiply(weight, payoff)
+        total += weight
+        at_once += domain.multiply(weight, sum(paid[1:], paid[0]))
+        amounts += paid
+    if not domain.sign(total):
+        raise Unsettled
+    worth = domain.divide(at_once + domain.multiply(discount, later), total)
+    return worth, is_exact, is_steady, amounts
 
 
 class _Partial(dict[str, Any]):
-    """A scope without ``seen``, which could be either."""
+    """A scope without the names that could have any value, such as ``seen``."""
 
     def __missing__(self, name: str) -> NoReturn:
         raise Unsettled
@@ -168,15 +306,33 @@ class _Reader:
 
     def __init__(self, domain: Ordered) -> None:
         self.domain = domain
-        self._compiled: dict[int, Callable[[Scope], Any]] = {}
+        self._compiled: dict[int, tuple[Callable[[Scope], Any], Tree]] = {}
 
     def __call__(self, tree: Tree, scope: Scope) -> Any:
-        if id(tree) not in self._compiled:
-            self._compiled[id(tree)] = compiled(tree, self.domain)
+        if id(tree) not in self._compiled:  # the tree is kept, so that its id stays its own
+            self._compiled[id(tree)] = compiled(tree, self.domain), tree
         try:
-            return self.domain.unknown(self._compiled[id(tree)](scope))
+            return self.domain.unknown(self._compiled[id(tree)][0](scope))
         except ArithmeticError:
             raise Unsettled from None
+
+    def number(self, tree: Tree, scope: Scope) -> Number:
+        if (found := self.domain.number(self(tree, scope))) is None:
+            raise Unsettled
+        return as_number(found)
+
+    def faces(self, source: Faces, scope: Scope) -> tuple[Face, ...]:
+        if source.values:
+            return source.listed
+        names = {name for formula in source.inputs for name in formula.names}
+        try:
+            return source.at({name: self.number(Name(name), scope) for name in names}).listed
+        except InputError:
+            raise Unsettled from None
+
+    def surely(self, condition: Formula | None, scope: Scope) -> bool:
+        parts = joined_by("or", condition.tree) if condition else []
+        return any(self.verdict(ALWAYS.with_tree(part), scope) for part in parts)
 
     def verdict(self, condition: Formula | None, scope: Scope) -> bool | None:
         with suppress(Unsettled):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from derive.certified import Certified, Enclosure
-from derive.games.language import Formula
+from derive.games.language import RuleTable
 from derive.games.rules import ActionName, Game, Rule, State
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Solved(Valued, Protocol):
 
     def quantities(self) -> Iterator[Quantity]: ...
 
-    def under(self, rule: Formula | Rule) -> Valued:
+    def under(self, rule: RuleTable | Rule) -> Valued:
         """The play in which ``rule`` makes every choice of the first seat."""
 
     def worths(self, state: State) -> dict[ActionName, Value]: ...

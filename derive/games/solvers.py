@@ -1,5 +1,6 @@
 """The public functions, and the table that hands each game to its solver."""
 
+from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import cast
 
@@ -44,11 +45,13 @@ def certify(game: Game, digits: int = 30, *, no_limits: bool = False) -> Solutio
     return Solution(solved_game(game, places, try_exact=False, no_limits=no_limits))
 
 
-def score(game: Game, rule: Rule | str | None = None, *, no_limits: bool = False) -> Score:
+def score(
+    game: Game, rule: Rule | str | Mapping[str, str] | None = None, *, no_limits: bool = False
+) -> Score:
     """What following ``rule`` is worth, and how much that loses against the best play.
 
     A rule maps a state to the name of an action. For a game file it may be a condition for
-    stopping, such as ``"score >= 25"``, and it defaults to the file's own.
+    stopping, such as ``"score >= 25"``, or a table of action = condition. The default is its own.
     """
     kind_of(game)
     chosen = read_rule(game, rule)

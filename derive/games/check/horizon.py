@@ -1,15 +1,17 @@
-"""What one draw of look-ahead proves about every score above a bound, from the formulas' trees.
+"""What one move of look-ahead proves about every score above a bound, from the formulas' trees.
 
-Stopping is best up there if one more draw never gains and no draw leads back down: the payoff less
-the costs is then a supermartingale. docs/guarantees.md has the whole argument.
+Stopping is best up there if no move gains and none leads back down: the payoff plus the rewards is
+then a supermartingale. The score is the variable that grows, and every case of the others is tried.
+docs/guarantees.md has the whole argument.
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
-from derive.errors import ProofError
+from derive.errors import InputError, ProofError
 from derive.games.check.reading import (
     Names,
     Open,
@@ -19,29 +21,32 @@ from derive.games.check.reading import (
     as_number,
     degree_in_score,
 )
-from derive.games.language import ALWAYS, DRAW, NOTHING, STOP, Action, Formula, Program
+from derive.games.language import DRAW, NOTHING, Action, Call, Face, Formula, Program
 from derive.games.rules import Number
 from derive.inputs import describe
 
-_MOST_CASES = 5_000  # faces times counts of draws, for a proof that is only worth a try
+_MOST_CASES = 5_000  # of the other variables, or faces times counts of draws
 _NO_PARAMETER = Reading()
 
 
 class _Step(NamedTuple):
-    """Stopping, and drawing once more and then stopping, in one kind of position."""
+    """Stopping, and moving once more and then stopping, in one kind of state."""
 
     stopping: Value
     drawing: Value  # an upper bound, unless it is exact
     is_exact: bool
     can_bust: bool
-    can_soar: bool  # whether a draw can raise the score by more than a constant
+    can_soar: bool  # whether a move can raise the score by more than a constant
+    amounts: list[Value]  # all that the move may pay
 
 
 def confirm(program: Program, horizon: Number, reading: Reading = _NO_PARAMETER) -> None:
     """Raise ``ProofError`` unless stopping is best at every score above ``horizon``."""
+    is_plain = _is_plain_sum(program)
 
     def holds(step: _Step) -> bool:
-        may_lose_all = step.can_soar and reading.may_fall(step.stopping)
+        may_sink = any(map(reading.may_fall, [step.stopping, *step.amounts]))
+        may_lose_all = may_sink and (step.can_soar or not is_plain)
         return reading.sign(step.drawing - step.stopping) <= 0 and not may_lose_all
 
     with suppress(Open):
@@ -53,8 +58,8 @@ def confirm(program: Program, horizon: Number, reading: Reading = _NO_PARAMETER)
 def gains_without_bound(program: Program, bound: Number) -> bool:
     """Whether drawing n more times is worth ever more as n grows, at every score above ``bound``.
 
-    Either each draw gains at least a fixed amount and nothing can take it back, or each multiplies
-    a positive payoff by at least a fixed factor above 1.
+    It is for one plain score. Either each draw gains at least a fixed amount and nothing can take
+    it back, or each multiplies a positive payoff by at least a fixed factor above 1.
     """
     draw = program.action(DRAW)
     reading = _NO_PARAMETER
@@ -71,7 +76,7 @@ def gains_without_bound(program: Program, bound: Number) -> bool:
         return reading.sign(step.stopping) > 0 and reading.sign(gain) > 0 and keeps_pace
 
     last = max(formula.draws_cap for formula in program.formulas())
-    if len(draw.faces.values) * last > _MOST_CASES:
+    if len(draw.faces.values) * last > _MOST_CASES or not _is_plain_sum(program):
         return False
     with suppress(Open):
         steps = list(_steps(program, bound, reading))
@@ -87,49 +92,155 @@ def gains_without_bound(program: Program, bound: Number) -> bool:
 
 
 def _steps(program: Program, bound: Number, reading: Reading) -> Iterator[_Step]:
-    """Raises ``Open`` if a draw can lead back down."""
-    draw = _the_draw(program)
-    score = above(bound)
-    assert draw.faces
-    weights = {face: reading.value(tree, {}) for face, tree in draw.faces.weight_trees.items()}
-    weights = {face: weight for face, weight in weights.items() if reading.sign(weight)}
-    factor = reading.quotient(reading.value(program.discount.tree, {}), sum(weights.values()))
-    formulas = [*program.before(draw), *program.after(draw), program.payoff]
-    for draws in _counts(program, max(formula.draws_cap for formula in formulas)):
-        paid: Value = 0
-        verdicts = set()
-        can_soar = False
-        for face, weight in weights.items():
-            after: dict[str, Value] = {"score": score, "draw": face, "draws": draws + 1}
-            after["score"] = reading.value(draw.updates["score"].tree, after)
-            busts = _verdict(draw.bust, after, reading)
-            verdicts.add(busts)
-            if busts:
-                continue
-            rise = after["score"] - score
-            if reading.sign(rise) < 0:
-                raise Open("a draw leads back down")
-            can_soar |= as_number(rise) is None
+    """Raises ``Open`` if a move can lead back down."""
+    moves = _moves(program)
+    formulas = [each for a in moves for each in (*program.before(a), *program.after(a))]
+    counts = _counts(program, max(formula.draws_cap for formula in (*formulas, program.payoff)))
+    latest: list[dict[str, Value]] = [{}]
+    if program.payoff.names & {"draw", *program.fields}:
+        sources = [action.faces for action in moves if action.faces]
+        if len(sources) != 1 or not sources[0].values:
+            raise Open("the payoff reads a face that could be any")
+        latest = [_of_face(program, face) for face in sources[0].listed]
+    for case, draws, action in product(_cases(program, counts, reading), counts, moves):
+        if any(_is_sure(bar, case, reading) for bar in action.bars):
+            continue
+        now = {**case, str(program.growing): above(bound), "draws": draws}
+        step = _move(program, action, now, reading)
+        for face in latest:
+            yield step._replace(stopping=reading.value(program.payoff.tree, now | face))
+
+
+def _move(program: Program, action: Action, now: Names, reading: Reading) -> _Step:
+    """Without the worth of stopping."""
+    score = str(program.growing)
+    discount = reading.value(program.discount.tree, {})
+    paid: Value = 0
+    total: Value = 0
+    verdicts = set()
+    can_soar = False
+    amounts = []
+    for weight, before in _outcomes(program, action, now, reading):
+        changed = action.updates.keys() & now.keys()
+        after = before | {
+            name: reading.value(action.updates[name].tree, before) for name in changed
+        }
+        busts = _verdict(action.bust, after, reading)
+        verdicts.add(busts)
+        sequels = [] if busts is False else [reading.value(program.bust_payoff.tree, after)]
+        if not busts:
             payoff = reading.value(program.payoff.tree, after)
-            # Where the bust is open, the player is granted the better of the payoff and nothing.
-            if busts is False or reading.sign(payoff) > 0:
-                paid += payoff * weight
-        drawing = factor * paid + reading.value(draw.reward.tree, {})
-        for face in weights if "draw" in program.payoff.names else [0]:
-            now: Names = {"score": score, "draw": face, "draws": draws}
-            stopping = reading.value(program.payoff.tree, now)
-            yield _Step(stopping, drawing, None not in verdicts, True in verdicts, can_soar)
+            rise = after[score] - now[score]
+            can_soar |= as_number(rise) is None
+            if action.end and reading.is_true(action.end.tree, after):
+                sequels.append(payoff)
+            elif reading.sign(rise) < 0:
+                raise Open("a draw leads back down")
+            else:
+                sequels.append(payoff * discount)
+        reward = reading.value(action.reward.tree, before)
+        amounts += [reward, *sequels]
+        # Where the bust is open, the player is granted the better of the two.
+        better = sequels[-1] if reading.sign(sequels[-1] - sequels[0]) > 0 else sequels[0]
+        paid += (reward + better) * weight
+        total += weight
+    drawing = reading.quotient(paid, total)
+    return _Step(0, drawing, None not in verdicts, True in verdicts, can_soar, amounts)
 
 
-def _the_draw(program: Program) -> Action:
-    """The argument is for one score, a free stop, and a draw whose chances never change."""
-    stop, draw, *others = program.actions
-    is_plain = stop == Action(STOP, end=ALWAYS) and draw.end is None and not others
-    has_one_score = [variable.name for variable in program.variables] == ["score"]
-    has_dice = draw.faces is not None and not draw.faces.is_deck
-    if not (is_plain and has_one_score and has_dice and program.bust_payoff == NOTHING):
-        raise Open("the game is more than stopping and drawing on one score")
-    return draw
+def _outcomes(
+    program: Program, action: Action, now: Names, reading: Reading
+) -> Iterator[tuple[Value, dict[str, Value]]]:
+    """The weight of each face that can come up, and the names once it has."""
+    if action.faces is None:
+        yield 1, dict(now)
+        return
+    faces = action.faces
+    counted = {**now, "draws": now["draws"] + 1}
+    if faces.is_deck:
+        raise Open("the chances of a deck change as it is drawn")
+    if not faces.values:
+        read = {name: as_number(counted[name]) for name in counted}
+        try:
+            faces = faces.at({name: value for name, value in read.items() if value is not None})
+        except (KeyError, InputError):
+            raise Open("the dice are not known") from None
+    for face in faces.listed:
+        weight = reading.value(face.weight.tree, counted)
+        if reading.sign(weight) < 0:
+            raise Open("a weight is negative")
+        if reading.sign(weight):
+            yield weight, counted | _of_face(program, face)
+
+
+def _cases(program: Program, counts: range, reading: Reading) -> list[dict[str, Value]]:
+    """The values of the other variables, closed under every move that is not sure to end play."""
+    moves = _moves(program)
+    tested = [*program.conditions(), program.payoff, program.bust_payoff]
+    tested += [each for a in moves for each in (a.reward, *(a.faces.inputs if a.faces else ()))]
+    read = {name for formula in tested for name in formula.names} | {str(program.growing)}
+    for _ in program.variables:
+        updates = (a.updates[name] for a in moves for name in read & a.updates.keys())
+        read |= {name for update in updates for name in update.names}
+    first: dict[str, Value] = {name: start for name, start, _ in program.variables if name in read}
+    del first[str(program.growing)]
+    cases = [first]
+    for case in cases if first else ():
+        for action, draws in product(moves, range(counts.stop)):
+            is_opening = action.name == program.opening and not draws
+            is_barred = any(_is_sure(bar, case, reading) for bar in action.bars)
+            if not is_opening and (is_barred or draws not in counts):
+                continue
+            for _, before in _outcomes(program, action, case | {"draws": draws}, reading):
+                changed = action.updates.keys() & case.keys()
+                new = {name: reading.value(action.updates[name].tree, before) for name in changed}
+                following = case | {name: _plain(value) for name, value in new.items()}
+                ends = (_is_sure(e, before | following, reading) for e in (action.bust, action.end))
+                if not any(ends) and following not in cases:
+                    cases.append(following)
+        if len(cases) > _MOST_CASES:
+            raise Open("the other variables take too many values")
+    return cases
+
+
+def _moves(program: Program) -> list[Action]:
+    """Every action but one, with which the player can always take the payoff."""
+    ending = (action for action in program.actions if not action.may_go_on)
+    stop = next((each for each in ending if each == Action(each.name, end=each.end)), None)
+    if stop is None or program.growing is None:
+        raise Open("the game has no free stop, or no variable that grows")
+    return [action for action in program.actions if action is not stop]
+
+
+def _is_plain_sum(program: Program) -> bool:
+    """One score and one draw at a fixed cost, which pays only when the player stops."""
+    moves = [action for action in program.actions if action.may_go_on]
+    is_unpaid = not any(move.end or move.reward.names for move in moves)
+    is_one_draw = len(program.actions) == 2 and len(moves) == len(program.variables) == 1
+    return is_one_draw and is_unpaid and program.bust_payoff == NOTHING
+
+
+def _of_face(program: Program, face: Face) -> dict[str, Value]:
+    return {**program.fields, **face.fields, "draw": face.value}
+
+
+def _plain(value: Value) -> Number:
+    if (found := as_number(value)) is None:
+        raise Open("another variable depends on the score")
+    return found
+
+
+def _is_sure(condition: Formula | None, names: Names, reading: Reading) -> bool:
+    """Whether it holds, whatever the names that are left out may be."""
+    trees = [condition.tree] if condition else []
+    for tree in trees:
+        if isinstance(tree, Call) and tree.operator == "or":
+            trees += tree.operands
+            continue
+        with suppress(Open):
+            if reading.is_true(tree, names):
+                return True
+    return False
 
 
 def _counts(program: Program, last: float) -> range:

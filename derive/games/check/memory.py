@@ -52,10 +52,10 @@ def confirm(play: Play, *watching: Formula) -> None:
 
 def _sources(program: Program, action: Action, kept: set[str]) -> set[str]:
     """What an action takes from the state in which it is chosen."""
-    sources = _names([action.reward])
+    sources = _names([action.reward, *(action.faces.inputs if action.faces else ())])
     for name in _names(program.after(action)) | (kept if action.may_go_on else set()):
         sources |= _names([action.updates[name]]) if name in action.updates else {name}
-    return sources - {"draw", "seen"} if action.faces else sources
+    return sources - {"draw", "seen", *program.fields} if action.faces else sources
 
 
 def _confirm_shared(program: Program, action: Action, missing: set[str]) -> None:

@@ -25,8 +25,7 @@ import numpy as np
 from derive.errors import ProofError
 from derive.games.arrays import Indices, members
 from derive.games.graph import NO_STATE, UNPAID, Graph
-from derive.games.language import Formula, Play, Position, Seats
-from derive.games.language.evaluate import evaluator
+from derive.games.language import Play, RuleTable, Seats
 from derive.games.rules import (
     ActionName,
     Draw,
@@ -87,7 +86,7 @@ class Rules:
     """What a graph should mean. The game's ``actions`` are a file's, or a ``Witness``."""
 
     game: Game
-    rule: Formula | Rule | None = None  # which makes every choice
+    rule: RuleTable | Rule | None = None  # which makes every choice
     horizon: Number | None = None
     has_dead_ends: bool = False  # if so, the actions that risk them are left out
 
@@ -111,14 +110,12 @@ class _Replay:
         self.states: dict[int, State] = {graph.size: Ending.END, graph.size + 1: Ending.BUST}
         self.paid: dict[int, Reward] = {UNPAID: 0 if graph.columns == 1 else (0,) * graph.columns}
         self.shared: set[tuple[int, int]] = set()  # large draws that have been replayed
-        if isinstance(rules.rule, Formula):
-            self.stops = evaluator(rules.rule)
 
     def run(self) -> None:
         graph = self.graph
         nodes = self._sample()
-        seeks_most = self.game.players == 1 and self.sign > 0 and self.rules.rule is None
-        if self.rules.horizon is not None and not seeks_most:
+        is_alone = self.game.players == 1 and self.rules.rule is None
+        if self.rules.horizon is not None and not is_alone:
             raise ProofError("a horizon is used although it holds only for one player's best play")
         if graph.discount != 1 or graph.sign != self.sign:
             differs(self.game.start, "discount or aim")
@@ -201,10 +198,10 @@ class _Replay:
         rule = self.rules.rule
         if rule is None or len(offered) == 1:
             return offered
-        if not isinstance(rule, Formula):
+        if not isinstance(rule, RuleTable):
             return [rule(state)]
         assert isinstance(self.plain, Play)
-        return [offered[0 if self.stops(self.plain.view.scope(state)) else 1]]
+        return [rule.choose(self.plain.view.scope(state), list(map(str, offered)))]
 
     def _agrees(self, state: State, row: "_Row") -> bool:
         if row.outcomes and row.outcomes[0][0] not in self.states:
@@ -265,9 +262,8 @@ class _Replay:
             ]
             total = effect.total or len(weights)
             is_instant = effect.is_instant
-        horizon = self.rules.horizon
         players = self.game.players
-        if horizon is not None and state.score is not None and state.score > horizon:
+        if self._is_above_the_horizon(state):
             outcomes = list(starmap(self._stopped, outcomes))
         if players > 1:
             outcomes = [(to, reward or (0,) * players, weight) for to, reward, weight in outcomes]
@@ -276,6 +272,13 @@ class _Replay:
         if self.discount.denominator == 1 or is_instant:
             return outcomes, total
         return list(self._faded(outcomes)), total * self.discount.denominator
+
+    def _is_above_the_horizon(self, state: State) -> bool:
+        if self.rules.horizon is None:
+            return False
+        assert isinstance(self.plain, Play)
+        scope = self.plain.view.scope(state)
+        return not scope["awaited"] and scope[str(self.plain.program.growing)] > self.rules.horizon
 
     def _stopped(self, target: State, reward: Any, weight: int) -> tuple[State, Reward, int]:
         if isinstance(target, Ending):
@@ -303,7 +306,7 @@ class _Row(NamedTuple):
 
 
 def _by_seat(
-    graph: Graph, position: Position, action: int, ours: Outcomes, theirs: Outcomes
+    graph: Graph, position: State, action: int, ours: Outcomes, theirs: Outcomes
 ) -> tuple[Outcomes, Outcomes]:
     """Both with each target in terms of the columns from which the seats' values are read."""
     played = position.seat - 1
@@ -314,7 +317,7 @@ def _by_seat(
     read = [column if column == _ZERO else routes[column] for column in _columns(position, graph)]
 
     def label(target: State, columns: list[int] | None = None) -> State:
-        if not isinstance(target, Position):
+        if target is None or isinstance(target, Ending):
             return target
         columns = columns or _columns(target, graph)
         live = [_ZERO if column < target.seat - 1 else column for column in columns]
@@ -329,7 +332,7 @@ def _by_seat(
     )
 
 
-def _columns(position: Position, graph: Graph) -> list[int]:
+def _columns(position: State, graph: Graph) -> list[int]:
     """For each seat, the column that holds its value in this position."""
     return [
         graph.players if seat in position.leaders else _ZERO if seat < position.seat else seat - 1

@@ -47,9 +47,8 @@ def look_ahead(
     program: Program, horizon: Number, symbols: Collection[str] = ()
 ) -> LookAhead | None:
     """None unless one inequality in the score says it all. Its formula is in these parameters."""
-    assert program.counted
     is_plain = program.payoff.names <= {"score", "draws"} and counts(program) <= _MOST_COUNTS
-    if not is_plain or len(program.counted.values) > _MOST_FACES:
+    if not (is_plain and program.counted) or len(program.counted.values) > _MOST_FACES:
         return None
     near = _one_step(program, Terms(horizon + Fraction(1, _FAR), ()))
     if near is None or near != _one_step(program, Terms(horizon + Fraction(_FAR), ())):

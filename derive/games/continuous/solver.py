@@ -17,7 +17,7 @@ from derive.games.continuous.kernels import Sum
 from derive.games.continuous.laws import Normal
 from derive.games.continuous.positions import Lookup
 from derive.games.continuous.results import Results
-from derive.games.language import DRAW, STOP, Formula, spec_of
+from derive.games.language import DRAW, STOP, RuleTable, spec_of
 from derive.games.rules import ActionName, Game, Rule, State
 from derive.games.solved import Quantity, Value, turn_quantities
 from derive.games.strategy import DRAWS, SCORE, SEAT, Line, Strategy, is_same
@@ -97,9 +97,9 @@ class ContinuousSolver:
     def quantities(self) -> Iterator[Quantity]:
         return turn_quantities(self.seat_values, self._draws, self._busts, is_file=True)
 
-    def under(self, rule: Formula | Rule) -> _Ruled:
-        assert isinstance(rule, Formula)
-        ends = self._results.rule_value(rule).enclosure
+    def under(self, rule: RuleTable | Rule) -> _Ruled:
+        assert isinstance(rule, RuleTable)
+        ends = self._results.rule_value(rule.formulas[0]).enclosure
         return _Ruled(self._results.number(ends), ends)
 
     def worths(self, state: State) -> dict[ActionName, Value]:

@@ -11,6 +11,7 @@ from derive.games.arrays import Indices, members, owners, ranks
 from derive.games.finite.positions import NOBODY, Positions
 from derive.games.finite.results import Results
 from derive.games.graph import Graph
+from derive.games.language import Name
 from derive.games.rules import ActionName, Number
 from derive.games.strategy import (
     DRAWS,
@@ -18,6 +19,7 @@ from derive.games.strategy import (
     LEADERS,
     SEAT,
     TO_BEAT,
+    WHOLE_STATE,
     Column,
     Decisions,
     Line,
@@ -27,7 +29,7 @@ from derive.games.strategy import (
     stop_name,
 )
 
-_MOST_HELD = 3  # fields of a Python game that a figure keeps fixed
+_MOST_HELD = 3  # fields that a figure keeps fixed
 
 
 def of_nodes(results: Results, nodes: Indices) -> Decisions:
@@ -55,24 +57,29 @@ def of_nodes(results: Results, nodes: Indices) -> Decisions:
 
 def held(decisions: Decisions) -> list[Column]:
     """The fields that a figure along the score should keep fixed."""
-    if decisions.score is None:
-        return decisions.plain[: _MOST_HELD + 1]
-    first = islice(decisions.columns(), 4)
-    return [column for column in first if column.name in (SEAT, TO_BEAT, LEADERS, DRAWS)]
+    first = islice(decisions.columns(), _MOST_HELD + 4)
+    varying = [each for each in first if each.varies and each.name != WHOLE_STATE]
+    if not decisions.is_stop_or_draw:
+        return varying[: _MOST_HELD + 1]
+    return [column for column in varying if not column.is_detail][: _MOST_HELD + 1]
 
 
-def file_thresholds(known: Decisions, every: Decisions) -> dict[str, Number]:
+def file_thresholds(known: Decisions, every: Decisions, players: int) -> dict[str, Number]:
     """For the game, for each count of draws, or for each seat while nobody stands."""
     named: dict[str, Line] = {}
     fields = [column.name for column in known.fields]
+    if known.score is None:
+        return {}
     if not fields:
         named = {stop_name(): line for line in known.strategy.lines}
     elif fields == [DRAWS]:
         named = {stop_name(draws=line.draws[0]): line for line in known.strategy.lines}
-    for seat, unopposed in _unopposed(every):
+    for seat, unopposed in _unopposed(every) if players > 1 else ():
         if unopposed.score and unopposed.settled_by(unopposed.score):
             named |= {stop_name(seat=seat): line for line in unopposed.along(unopposed.score).lines}
-    found = {name: line.threshold() for name, line in named.items()}
+    found = {
+        name: line.threshold(lambda action: action == known.stop) for name, line in named.items()
+    }
     return {name: score for name, score in found.items() if score is not None}
 
 
@@ -133,22 +140,27 @@ def _of_file(decisions: Decisions, positions: Positions, origins: Indices) -> De
             return packing.deck.counts(found), places
         return packing.values(field, found), places
 
-    turn = of_turn(read, packing.program, packing.memory)
-    score = next(turn)
+    score, turn = of_turn(read, packing.program, packing.memory)
     if len(positions.table.standings) == 1:
         return replace(decisions, source=turn, score=score)
-    scores = positions.table.scores
+    results = positions.table.scores
     best, holders = standings.T
-    rank_of = {value: rank for rank, value in enumerate(scores)}
-    own = np.array([rank_of[value] for value in score.numbers], np.intp)[score.places]
-    lead = Column(LEAD, np.sign(own - best) + 1, [-1, 0, 1])
+    is_score = packing.program.payoff.tree == Name("score") and results == sorted(results)
+    lead = None
+    if score and is_score:
+        rank_of = {value: rank for rank, value in enumerate(results)}
+        own = np.array([rank_of[value] for value in score.numbers], np.intp)[score.places]
+        lead = Column(LEAD, np.sign(own - best) + 1, [-1, 0, 1])
     found, places = ranks(best)
-    to_beat = [scores[rank] for rank in found.tolist() if rank != NOBODY]
+    to_beat = [results[rank] for rank in found.tolist() if rank != NOBODY]
     nobody = ["none"] * (len(found) - len(to_beat))
+    if to_beat != sorted(to_beat):  # the lowest result wins
+        places = np.where(places < len(nobody), places, len(found) - 1 + len(nobody) - places)
+    name = TO_BEAT if lead else "Result to beat"
     contest = [
         _counts(SEAT, seats + 1, "the seat"),
         _counts(LEADERS, holders, "the number of leaders"),
-        Column(TO_BEAT, places, to_beat, nobody, subject="the score to beat"),
+        Column(name, places, sorted(to_beat), nobody, subject=f"the {name.lower()}"),
     ]
     return replace(decisions, source=chain(contest, turn), score=score, lead=lead)
 
@@ -159,9 +171,7 @@ def _counts(name: str, counts: Indices, subject: str) -> Column:
 
 
 def _unopposed(decisions: Decisions) -> Iterator[tuple[int, Decisions]]:
-    """Each seat's decisions while nobody stands, if there are several seats."""
-    if decisions.lead is None:
-        return
+    """Each seat's decisions while nobody stands."""
     seats = decisions.column(SEAT)
     leaders = decisions.column(LEADERS)
     is_free = np.array(leaders.numbers)[leaders.places] == 0

@@ -22,9 +22,12 @@ from derive.games.language.evaluate import as_number, value_of
 from derive.games.rules import Number
 
 _BLOCK = 100_000  # outcomes that are made at once
+_DICE_FACES = 30  # as a guess, for dice that depend on the state
 _FORECAST_DRAWS = 20  # within which a turn is watched for layers that repeat
 
-Watcher = Callable[[int, Columns], None]  # hears the number of draws so far, and the newest states
+Watcher = Callable[
+    [int, int, Columns], None
+]  # hears the moves and draws so far, and the new states
 
 
 def unfold(mover: Mover, watcher: Watcher) -> Graph:
@@ -92,7 +95,7 @@ def _blocks(
 
 def _width(mover: Mover, action: Action, *, is_awaited: bool) -> int:
     is_drawn = mover.draws_now(action, is_awaited=is_awaited)
-    return len(action.faces.values) if action.faces and is_drawn else 1
+    return (len(action.faces.values) or _DICE_FACES) if action.faces and is_drawn else 1
 
 
 class _Block(NamedTuple):
@@ -203,9 +206,10 @@ class _Search:
         while len(layer["awaited"]):
             draws = self.draws
             layer = self._new(list(self._following(layer)))
-            if self.draws > draws and len(layer["awaited"]):
-                self.watcher(self.draws, layer)
-                self._refuse_repeats(layer)
+            if len(layer["awaited"]):
+                self.watcher(len(self.found) - 1, self.draws, layer)
+                if self.draws > draws:
+                    self._refuse_repeats(layer)
         self.mover.budget.check_size(self.states, self.outcomes)
         return {name: np.concatenate([part[name] for part in self.found]) for name in self.found[0]}
 
@@ -217,8 +221,8 @@ class _Search:
             moves = mover.moves(action, take(layer, rows), is_awaited=is_awaited)
             if mover.draws_now(action, is_awaited=is_awaited):
                 self.draws = draws + 1
-                self.outcomes = self.outcomes + len(moves.sources)
-                mover.budget.check_size(self.states, self.outcomes)
+                self.outcomes += len(moves.sources)
+            mover.budget.check_size(self.states, self.outcomes)
             goes_on = moves.goes_on
             yield {name: moves.after[name][goes_on] for name in self.packing.radices}
         if self.draws > MOST_DRAWS:
@@ -267,5 +271,5 @@ def _repeats_from(mover: Mover) -> float:
     if last == math.inf or callable(mover.rule) or not mover.packing.counts_draws:
         return math.inf
     limit = Comparison((">=",), (Name("draws"), Constant(int(last))))
-    formulas = [*program.formulas(), *filter(None, [mover.rule])]
+    formulas = [*program.formulas(), *(mover.rule.formulas if mover.rule else ())]
     return max(formula.draws_cap for formula in formulas if formula.tree != limit)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from derive import limits
 from derive.errors import LimitError
 from derive.games import check, horizon, language
-from derive.games.budget import Budget
+from derive.games.budget import LIFT, Budget
 from derive.games.finite import from_program, from_python, seats, structure
 from derive.games.finite.moves import Mover
 from derive.games.finite.packing import Columns
 from derive.games.graph import Graph
-from derive.games.language import FileGame, Formula, Play
+from derive.games.language import FileGame, Play, RuleTable
 from derive.games.rules import Game, Number, Rule
 from derive.inputs import describe
 
@@ -26,12 +26,12 @@ class Model:
     horizon: Number | None = None  # the score above which stopping is proved best
 
 
-def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None) -> Model:
+def model_of(game: Game, *, no_limits: bool, rule: RuleTable | Rule | None = None) -> Model:
     """With a ``rule``, the graph has only the actions that it chooses."""
     if isinstance(game, FileGame):
         model = _of_file(game, rule, Budget(game.spec.place, no_limits=no_limits))
     else:
-        assert not isinstance(rule, Formula)
+        assert not isinstance(rule, RuleTable)
         budget = Budget(describe(game.title), no_limits=no_limits)
         witnessed = replace(game, actions=check.Witness(game.actions))
         graph = structure.arranged(from_python.unfold(witnessed, budget, rule))
@@ -41,7 +41,7 @@ def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None)
     if game.players > 1:
         structure.check_cycles(graph, game.players)
         if isinstance(game, FileGame):
-            graph = seats.seat_players(graph, game.players, game.spec.ties, model.budget)
+            graph = seats.seat_players(graph, game.players, game.spec, model.budget)
     if game.minimize:  # a player who wants a low result wants its negative to be high
         graph = replace(
             graph, sign=-1, amounts=replace(graph.amounts, numerators=-graph.amounts.numerators)
@@ -54,28 +54,76 @@ def model_of(game: Game, *, no_limits: bool, rule: Formula | Rule | None = None)
     return replace(model, graph=graph, rules=rules)
 
 
-def _of_file(game: FileGame, rule: Formula | Rule | None, budget: Budget) -> Model:
+def _of_file(game: FileGame, rule: RuleTable | Rule | None, budget: Budget) -> Model:
     program = game.program
-    seeks_most = not (rule or game.minimize or game.players > 1)
-    ceiling = horizon.find(program) if seeks_most else None
+    is_alone = not (rule or game.players > 1)
+    aim = program.negated() if game.minimize else program
+    ceiling = horizon.find(aim) if is_alone else None
     if ceiling is not None:
-        check.confirm_horizon(program, ceiling)
+        check.confirm_horizon(aim, ceiling)
+    watching = rule.formulas if isinstance(rule, RuleTable) else []
 
-    def unfold(play: Play, rule: Formula | Rule | None) -> Model:
-        check.confirm_memory(play, *([rule] if isinstance(rule, Formula) else []))
+    def unfold(play: Play, rule: RuleTable | Rule | None) -> Model:
+        check.confirm_memory(play, *watching)
         mover = Mover(play, ceiling, rule, budget.advising(game.spec.way_to_shrink))
-        graph = _Unfolding(game, mover, ceiling, seeks_most=seeks_most).graph()
+        if program.states == "positions":
+            graph = _OfOneScore(game, mover, ceiling, is_alone and not game.minimize).graph()
+        else:
+            graph = _OfVariables(game, mover).graph()
         rules = check.Rules(language.with_play(game, play), rule, ceiling)
         return Model(structure.arranged(graph), budget, rules, ceiling)
 
     if callable(rule):
         return language.remembering(program, rule, unfold)
-    return unfold(language.play_of(program, *filter(None, [rule])), rule)
+    return unfold(language.play_of(program, *watching), rule)
+
+
+class _OfVariables:
+    """Unfolding a file with variables. If it is too large, the refusal names one that grows."""
+
+    def __init__(self, game: FileGame, mover: Mover) -> None:
+        self.game = game
+        self.mover = mover
+        self.sizes: list[dict[str, int]] = []  # after each move: how many values each name has had
+
+    def graph(self) -> Graph:
+        try:
+            return from_program.unfold(self.mover, self._watch)
+        except LimitError as error:
+            if error.limit is None or not (name := self._growing()):
+                raise
+            tested = {name for each in self.game.program.conditions() for name in each.names}
+            verdict = "the turn seems to have no end"
+            if error.limit is not limits.TURN_MOVES and name in tested:
+                verdict = f"the game is past the limit of {error.limit:,} {error.limit.unit}"
+            way_out = "An amount that only adds to the result can be an action's reward instead."
+            problem = f"{verdict}, as {self.game.program.label(name)} keeps growing. {way_out}"
+            ways_out = f"{self.game.spec.way_to_end} {LIFT}"
+            raise LimitError(error.place, f"{problem} {ways_out}", error.limit) from None
+
+    def _watch(self, moves: int, draws: int, states: Columns) -> None:
+        packing = self.mover.packing
+        variables = [name for name, _, _ in packing.program.variables if name in states]
+        sizes = {name: len(packing.levels[name].values) for name in variables}
+        self.sizes.append(
+            sizes | ({"draws": draws} if packing.memory.draws_cap == math.inf else {})
+        )
+        if packing.program.most_draws > limits.STATES:
+            self.mover.budget.check(limits.TURN_MOVES, moves)
+
+    def _growing(self) -> str | None:
+        """Of those that still took new values of late, one that no condition reads if possible."""
+        if len(self.sizes) < 2 or self.game.program.most_draws < math.inf:
+            return None
+        earlier, latest = self.sizes[-max(2, len(self.sizes) // 8)], self.sizes[-1]
+        tested = {name for each in self.game.program.conditions() for name in each.names}
+        growing = [name for name in latest if latest[name] > earlier[name]]
+        return min(growing, key=lambda name: (name in tested, -latest[name]), default=None)
 
 
 @dataclass(frozen=True)
-class _Unfolding:
-    """That of a file, which is refused early and by its cause if it has no end."""
+class _OfOneScore:
+    """Unfolding a file with one score, which is refused early and by its cause if it has no end."""
 
     game: FileGame
     mover: Mover
@@ -92,12 +140,12 @@ class _Unfolding:
             problem = f"the turn seems to have no end{proof}. {self.game.spec.way_to_end}"
             raise LimitError(error.place, problem, error.limit) from None
 
-    def _watch(self, draws: int, states: Columns) -> None:
+    def _watch(self, moves: int, draws: int, states: Columns) -> None:
         program = self.game.program
         budget = self.mover.budget
         if draws in _LOOK_AHEAD_AT and self.seeks_most and self.horizon is None:
             highest = max(self.mover.packing.values("score", states["score"]))
-            if language.grows(program) and check.gains_without_bound(program, highest - 1):
+            if program.growing and check.gains_without_bound(program, highest - 1):
                 raise LimitError(
                     budget.title,
                     f"there is no best rule. From a score of {describe(highest)} up, drawing once "
@@ -116,7 +164,7 @@ class _Unfolding:
         program = self.game.program
         if program.most_draws < math.inf:
             return False
-        if not language.grows(program):
+        if not program.growing:
             return self.mover.memory.draws_cap == math.inf
         has_ceiling = self.horizon is not None or horizon.ends_at_large_scores(program)
         return horizon.may_sink(program) or not has_ceiling

@@ -1,24 +1,43 @@
 """The actions of a ``Program``, taken in many states at once.
 
-Sums, products and comparisons of small numbers are worked out on whole arrays. Anything else is
+Arithmetic and conditions on small numbers are worked out on whole arrays. Anything else is
 evaluated once for each different input, and a million states mostly give a formula few of those.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from derive import limits
-from derive.games.arrays import Flags, Indices, Integers, ranks, weights_array
+from derive.games.arrays import (
+    Flags,
+    Indices,
+    Integers,
+    members,
+    offsets,
+    owners,
+    ranks,
+    weights_array,
+)
 from derive.games.budget import Budget
 from derive.games.finite.packing import Columns, Packing, take
-from derive.games.language import Action, Comparison, Constant, Formula, Name, Play, updates
+from derive.games.language import (
+    Action,
+    Comparison,
+    Constant,
+    Faces,
+    Formula,
+    Name,
+    Play,
+    RuleTable,
+    updates,
+)
 from derive.games.language.evaluate import (
     ARITHMETIC,
     FUNCTIONS,
@@ -26,6 +45,7 @@ from derive.games.language.evaluate import (
     Domain,
     Evaluator,
     Operation,
+    Scope,
     Unsettled,
     as_number,
     compiled,
@@ -59,10 +79,10 @@ class Moves(NamedTuple):
 
 
 class Mover:
-    """A ``rule`` makes every choice. As a condition, it says where to take the first action."""
+    """A ``rule`` makes every choice."""
 
     def __init__(
-        self, play: Play, horizon: Number | None, rule: Formula | Rule | None, budget: Budget
+        self, play: Play, horizon: Number | None, rule: RuleTable | Rule | None, budget: Budget
     ) -> None:
         self.program = play.program
         self.memory = play.memory
@@ -75,11 +95,13 @@ class Mover:
         self._chosen: Callable[[State, tuple[str, ...]], str] = cache(self._ask_rule)
         self._above = None
         if horizon is not None:
-            tree = Comparison((">",), (Name("score"), Constant(horizon)))
+            tree = Comparison((">",), (Name(str(self.program.growing)), Constant(horizon)))
             self._above = Formula("the horizon", "", tree, is_condition=True)
         actions = self.program.actions
         self._updates = {a.name: updates(self.program, a, self.memory.kept) for a in actions}
-        self._weights = {a.name: weights_array(a.faces.weights) for a in actions if a.faces}
+        self._weights = {
+            a.name: weights_array(a.faces.weights) for a in actions if a.faces and a.faces.weights
+        }
 
     def is_awaiting(self, states: Columns) -> Flags:
         return np.asarray(states["awaited"] != self._is_free)
@@ -126,30 +148,34 @@ class Mover:
         if action.end:
             standing = np.flatnonzero(~busts)
             ends[standing] = self.formulas.holds(action.end, take(after, standing), len(standing))
-        is_above = self.formulas.holds(None if is_awaited else self._above, states, size)
-        return Moves(
-            sources, weights, before, after, busts, ends, is_above[sources] & ~busts & ~ends
-        )
+        is_cut = np.zeros(len(sources), bool)
+        if self._above and not is_awaited:
+            is_cut = self.formulas.holds(self._above, states, size)[sources] & ~busts & ~ends
+        return Moves(sources, weights, before, after, busts, ends, is_cut)
 
     def _drawn(
         self, action: Action, states: Columns, size: int
     ) -> tuple[Indices, Integers, Columns]:
         faces = action.faces
         deck = self.packing.deck
-        weights = self._weights[action.name]
         assert faces
-        if faces.is_deck and deck:
-            left = deck.counts(states["deck"])
-            (cells,) = left.ravel().nonzero()
-            sources, places = np.divmod(cells, len(weights))
-            weights = left.ravel()[cells].astype(weights.dtype, copy=False)
-        else:
-            sources, places = np.divmod(np.arange(size * len(weights)), len(weights))
-            weights = weights[places]
         counted = states | {"awaited": np.full(size, self._is_free)}
         if "draws" in states:
             counted["draws"] = np.minimum(states["draws"] + 1, self.packing.draws_cap)
-        drawn = take(counted, sources) | {"draw": self.packing.faces[action.name][places]}
+        if faces.inputs:
+            sources, places, weights, shown = self._by_state(faces, counted, size)
+        else:
+            weights = self._weights[action.name]
+            if faces.is_deck and deck:
+                left = deck.counts(states["deck"])
+                (cells,) = left.ravel().nonzero()
+                sources, places = np.divmod(cells, len(weights))
+                weights = left.ravel()[cells].astype(weights.dtype, copy=False)
+            else:
+                sources, places = np.divmod(np.arange(size * len(weights)), len(weights))
+                weights = weights[places]
+            shown = take(self.packing.of_faces(faces), places)
+        drawn = take(counted, sources) | shown
         if deck and faces is deck.faces:
             units = deck.units[places]
             if self.memory.seen_cap:
@@ -158,6 +184,30 @@ class Mover:
                 units = units * (times < deck.radices[places] - 1)
             drawn["deck"] = drawn["deck"] + units
         return sources, weights, drawn
+
+    def _by_state(
+        self, source: Faces, states: Columns, size: int
+    ) -> tuple[Indices, Indices, Integers, Columns]:
+        """For chances that depend on the state: each outcome's state, place, weight and face."""
+        names = {name for formula in source.inputs for name in formula.names}
+        scopes, kinds = self.formulas.different(names, states, size)
+        self.formulas.spend(len(scopes) * sum(formula.size + 10 for formula in source.inputs))
+        found = []
+        listed = 0
+        for scope in scopes:
+            found.append(source.at(scope))
+            listed += len(found[-1].values)
+            self.budget.check_size(0, listed)
+        first = offsets([len(faces.values) for faces in found])
+        self.budget.check_size(0, int(np.diff(first)[kinds].sum()))
+        cells, first_outcome = members(first, kinds)
+        weights = weights_array([weight for faces in found for weight in faces.weights])[cells]
+        is_possible = weights > 0
+        sources = owners(first_outcome)[is_possible]
+        cells = cells[is_possible]
+        codes = list(map(self.packing.of_faces, found))
+        shown = {name: np.concatenate([each[name] for each in codes])[cells] for name in codes[0]}
+        return sources, cells - first[kinds[sources]], weights[is_possible], shown
 
     def _awaiting(self, action: Action, states: Columns) -> Columns:
         forgotten = self.memory.kept - self.memory.shared[action.name]
@@ -176,9 +226,8 @@ class Mover:
         rows = np.flatnonzero(offers.sum(axis=0) > 1)
         choices = take(states, rows)
         open_ones = offers[:, rows]
-        if isinstance(self.rule, Formula):
-            open_ones[0] &= self.formulas.holds(self.rule, choices, len(rows))
-            taken = open_ones.argmax(axis=0)
+        if isinstance(self.rule, RuleTable):
+            taken = self._by_the_table(self.rule, choices, open_ones)
         else:
             names = [action.name for action in self.program.actions]
             asked = zip(self.packing.scopes(choices), open_ones.T.tolist(), strict=True)
@@ -189,6 +238,19 @@ class Mover:
             taken = np.fromiter(map(names.index, answers), np.intp, len(rows))
         offers[:, rows] = False
         offers[taken, rows] = True
+
+    def _by_the_table(self, rule: RuleTable, states: Columns, offers: Flags) -> Indices:
+        conditions = dict(rule.cases)
+        places = {action.name: place for place, action in enumerate(self.program.actions)}
+        taken = np.full(offers.shape[1], -1)
+        for name in conditions | places:  # the named ones first
+            rows = np.flatnonzero(offers[places[name]] & (taken < 0))
+            if name in conditions:
+                rows = rows[self.formulas.holds(conditions[name], take(states, rows), len(rows))]
+            taken[rows] = places[name]
+        for scope in self.packing.scopes(take(states, np.flatnonzero(taken < 0)[:1])):
+            rule.choose(scope, [])  # which says what is missing
+        return taken
 
     def _ask_rule(self, state: State, offered: tuple[str, ...]) -> str:
         assert callable(self.rule)
@@ -262,18 +324,23 @@ class Formulas(Domain):
     def _one_by_one(
         self, formula: Formula, states: Columns, size: int
     ) -> tuple[list[Any], Indices]:
-        read = {name: states[name] for name in sorted(formula.names & states.keys())}
+        scopes, places = self.different(formula.names, states, size)
+        self.spend(formula.size * len(scopes))
+        if id(formula) not in self._exact:
+            self._exact[id(formula)] = evaluator(formula, self)
+        return list(map(self._exact[id(formula)], scopes)), places
+
+    def different(self, names: Set[str], states: Columns, size: int) -> tuple[list[Scope], Indices]:
+        """A scope for each way in which the states differ in these names, and their places."""
+        read = {name: states[name] for name in sorted(names & states.keys())}
         places = np.zeros(size, np.intp)
         for codes in read.values() if size else ():
             places = ranks(places * (int(codes.max()) + 1) + codes)[1]
         examples = np.zeros(places.max(initial=-1) + 1, np.intp)
         examples[places] = np.arange(size)
-        self.spend(formula.size * len(examples))
-        if id(formula) not in self._exact:
-            self._exact[id(formula)] = evaluator(formula, self)
-        inputs = {name: codes[examples] for name, codes in read.items()}
-        scopes = self.packing.scopes(inputs) if read else [self.packing.first] * len(examples)
-        return list(map(self._exact[id(formula)], scopes)), places
+        if not read:
+            return [self.packing.first] * len(examples), places
+        return self.packing.scopes(take(read, examples)), places
 
 
 class _Fractions(NamedTuple):
@@ -283,28 +350,69 @@ class _Fractions(NamedTuple):
 
 
 class _Arrays(Domain):
-    """Columns of fractions. A formula that branches on one, or could overflow, is unsettled."""
+    """Columns of fractions. A formula that could overflow, or divides by a column, is unsettled."""
 
-    def is_true(self, value: Any) -> bool:
-        if isinstance(value, _Fractions):
-            raise Unsettled
-        return bool(value)
+    branches = False
 
     def operation(self, name: str) -> Operation:
-        on_numbers = super().operation(name)
+        on_numbers = _ON_NUMBERS.get(name) or super().operation(name)
+        on_columns = _ON_COLUMNS.get(name) or partial(_over_one_denominator, name)
 
         def apply(*values: Any) -> Any:
-            if not any(isinstance(value, _Fractions) for value in values):
+            if _Fractions not in map(type, values):
                 return on_numbers(*values)
-            parts = [
-                value
-                if isinstance(value, _Fractions)
-                else _Fractions(value.numerator, value.denominator, abs(value.numerator))
-                for value in values
-            ]
-            return _product(*parts) if name == "*" else _over_one_denominator(name, parts)
+            return on_columns(*map(_as_column, values))
 
         return apply
+
+
+def _as_column(value: Any) -> _Fractions:
+    if type(value) is _Fractions:
+        return value
+    if (size := abs(value.numerator)) >= _LARGEST:
+        raise Unsettled
+    return _Fractions(value.numerator, value.denominator, size)
+
+
+def _truth(flags: Any) -> _Fractions:
+    return _Fractions(flags.astype(np.int64), 1, 1)
+
+
+def _quotient(left: _Fractions, right: _Fractions) -> _Fractions:
+    if not isinstance(right.numerators, int) or not right.numerators:
+        raise Unsettled
+    return _product(left, _as_column(Fraction(right.denominator, right.numerators)))
+
+
+def _choice(test: _Fractions, then: _Fractions, otherwise: _Fractions) -> _Fractions:
+    if isinstance(test.numerators, int):
+        taken = then if test.numerators else otherwise
+        if isinstance(taken.numerators, int):
+            raise Unsettled
+        return taken
+    (one, other), denominator, largest = _like_fractions([then, otherwise])
+    return _Fractions(np.where(test.numerators != 0, one, other), denominator, largest)
+
+
+def _joined(join: Operation, *parts: _Fractions) -> _Fractions:
+    return _truth(reduce(join, [part.numerators != 0 for part in parts]))
+
+
+def _negation(part: _Fractions) -> _Fractions:
+    return _truth(part.numerators == 0)
+
+
+def _among(*parts: _Fractions) -> _Fractions:
+    member, *options = _like_fractions(parts)[0]
+    return _truth(reduce(np.logical_or, [member == each for each in options], member < member))
+
+
+def _division(name: str, left: _Fractions, right: _Fractions) -> _Fractions:
+    """A floor or a remainder."""
+    (number, divisor), denominator, largest = _like_fractions([left, right])
+    if not np.all(divisor):
+        raise Unsettled
+    return _Fractions(ARITHMETIC[name](number, divisor), denominator if name == "%" else 1, largest)
 
 
 def _product(left: _Fractions, right: _Fractions) -> _Fractions:
@@ -317,17 +425,39 @@ def _product(left: _Fractions, right: _Fractions) -> _Fractions:
     )
 
 
-def _over_one_denominator(name: str, parts: Sequence[_Fractions]) -> _Fractions:
+def _like_fractions(parts: Sequence[_Fractions]) -> tuple[list[Any], int, int]:
+    """Their numerators over one denominator, that denominator, and a bound on their sum."""
     denominator = math.lcm(*[part.denominator for part in parts])
-    largest = sum(max(p.largest, 1) * (denominator // p.denominator) for p in parts)
-    if largest >= _LARGEST or not (name in RELATIONS or name in _ON_LIKE_FRACTIONS):
+    factors = [denominator // part.denominator for part in parts]
+    largest = sum([(part.largest or 1) * f for part, f in zip(parts, factors, strict=True)])
+    if largest >= _LARGEST:
         raise Unsettled
-    numerators = [
-        p.numerators
-        if p.denominator == denominator
-        else p.numerators * (denominator // p.denominator)
-        for p in parts
-    ]
+    pairs = zip(parts, factors, strict=True)
+    return [p.numerators if f == 1 else p.numerators * f for p, f in pairs], denominator, largest
+
+
+def _over_one_denominator(name: str, *parts: _Fractions) -> _Fractions:
+    numerators, denominator, largest = _like_fractions(parts)
     if name in RELATIONS:
-        return _Fractions(RELATIONS[name](*numerators).astype(np.int64), 1, 1)
+        return _truth(RELATIONS[name](*numerators))
+    if name not in _ON_LIKE_FRACTIONS:
+        raise Unsettled
     return _Fractions(_ON_LIKE_FRACTIONS[name](*numerators), denominator, largest)
+
+
+_ON_NUMBERS: dict[str, Operation] = {
+    "and": lambda *values: all(values),
+    "or": lambda *values: any(values),
+    "if": lambda *values: values[1] if values[0] else values[2],
+}
+_ON_COLUMNS: dict[str, Operation] = {
+    "*": _product,
+    "/": _quotient,
+    "//": partial(_division, "//"),
+    "%": partial(_division, "%"),
+    "if": _choice,
+    "in": _among,
+    "not": _negation,
+    "and": partial(_joined, np.logical_and),
+    "or": partial(_joined, np.logical_or),
+}

@@ -1,13 +1,13 @@
 """The states of a ``Program`` in arrays: as a column of codes for each name, or as one key each.
 
 A key's digits are, from the most significant down: the count of draws, the draw that is awaited,
-the variables, the counts of the faces, the latest draw and ``seen``. A move nearly always raises
-the key, so sorted keys are mostly in an order in which the game can be solved.
+the variables, the counts of the faces, the latest draw, its fields and ``seen``. A move nearly
+always raises the key, so sorted keys are mostly in an order in which the game can be solved.
 """
 
 import math
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from derive.games.arrays import Flags, Indices, Integers
-from derive.games.language import Memory, Program, first_scope
+from derive.games.language import Faces, Memory, Program, first_scope
 from derive.games.language.evaluate import Scope
 
 Columns = dict[str, Integers]
@@ -55,6 +55,14 @@ class Levels:
                 return np.arange(first, len(self.values))
         return np.fromiter(map(self.codes.__getitem__, values), np.intp, len(values))
 
+    def of(self, values: Sequence[Any]) -> Indices:
+        """``add``, for values that may repeat."""
+        different = list(dict.fromkeys(values))
+        codes = self.add(different)
+        if len(different) == len(values):
+            return codes
+        return np.fromiter(map(self.codes.__getitem__, values), np.intp, len(values))
+
     def _add_numerators(self, fresh: list[Any]) -> None:
         if self.numerators is None:
             return
@@ -82,13 +90,10 @@ class Packing:
         self.first = first_scope(program, memory)
         self.counts_draws = memory.draws_cap > 1
         self.draws_cap = int(min(memory.draws_cap, MOST_DRAWS + 1))
-        self.levels = {name: Levels([start]) for name, start in program.variables}
-        self.levels["draw"] = Levels([None])
-        self.faces = {  # by action, the code of each of its faces
-            action.name: self.levels["draw"].add(list(action.faces.values))
-            for action in program.actions
-            if action.faces
-        }
+        self.levels = {name: Levels([start]) for name, start, _ in program.variables}
+        self._of_the_face = ("draw", *program.fields)
+        self.levels |= {name: Levels([self.first[name]]) for name in self._of_the_face}
+        self._faces: dict[tuple[int, int], tuple[Columns, Faces]] = {}
         # In the order of keys, an awaited draw follows its count, or else precedes every score.
         waiting = [a.name for a in program.actions if a.name in (program.opening, *memory.shared)]
         self.awaited = [None, *waiting] if self.counts_draws else [*waiting, None]
@@ -96,6 +101,21 @@ class Packing:
         self.radices: dict[str, int] = {}
         self.dtype: Any = np.int64
         self.make_room()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_faces": {}}
+
+    def of_faces(self, faces: Faces) -> Columns:
+        """The codes of ``draw`` and of each field, by the place of the face."""
+        key = id(faces.values), id(faces.fields)  # the faces are kept, so these stay theirs
+        if key not in self._faces:
+            zeros = (0,) * len(faces.values)
+            columns = {"draw": faces.values, **faces.fields}
+            codes = {
+                name: self.levels[name].of(columns.get(name, zeros)) for name in self._of_the_face
+            }
+            self._faces[key] = codes, faces
+        return self._faces[key][0]
 
     def make_room(self, *, spare: int = _ROOM) -> bool:
         """Widen any digit that its codes have outgrown. If one was, every earlier key is void."""
@@ -105,21 +125,23 @@ class Packing:
         kept = self.memory.kept
         radices = {"draws": self.draws_cap + 1} if self.counts_draws else {}
         radices["awaited"] = len(self.awaited)
-        radices |= {name: spare * sizes[name] for name, _ in self.program.variables if name in kept}
+        variables = [variable.name for variable in self.program.variables]
+        radices |= {name: spare * sizes[name] for name in variables if name in kept}
         radices |= {"deck": self.deck.size} if self.deck else {}
-        radices |= {
-            name: size for name, size in (("draw", sizes["draw"]), ("seen", 2)) if name in kept
-        }
+        radices |= {name: sizes[name] for name in self._of_the_face if name in kept}
+        radices |= {"seen": 2} if "seen" in kept else {}
         self.radices = radices
         self.dtype = np.int64 if math.prod(radices.values()) < _LARGEST_KEY else object
         return True
 
     def sort(self, columns: Columns) -> Columns:
-        """Give the variables' values their codes in order, and return the columns in those."""
+        """Give each name's values their codes in order, and return the columns in those."""
         moved = dict(columns)
-        for name in columns.keys() & dict(self.program.variables):
+        self._faces.clear()
+        for name in columns.keys() & self.levels.keys():
             old = self.levels[name].values
-            if (ordered := sorted(old)) != old:
+            unset = [None] if old[0] is None else []  # as the latest draw is at the start
+            if (ordered := unset + sorted(old[len(unset) :])) != old:
                 self.levels[name] = Levels(ordered)
                 moved[name] = self.levels[name].add(old)[columns[name]]
         self.radices = {}

@@ -20,7 +20,7 @@ NOBODY = -1  # in place of the rank of the best score
 class Standings(NamedTuple):
     """What the seats can find when their turn comes."""
 
-    scores: list[Number]  # those that a turn can stop on, lowest first
+    scores: list[Number]  # the results that a turn can stop on, worst first
     can_bust: bool
     # For each seat, a row for each standing: the rank of the best score, and how many hold it.
     standings: list[Indices]
@@ -66,13 +66,13 @@ class Positions:
         ]
 
     def origin(self, state: State) -> int | None:
-        if not isinstance(state, tuple) or len(state) != len(Position._fields):
+        if not isinstance(state, tuple) or len(state) != len(self._start):
             return None
         try:
             key = self.packing.key(self.view.scope(state))
         except (TypeError, ValueError, LookupError):  # a field is not what any position holds
             return None
-        seat, best, leaders = state[4:]
+        seat, best, leaders = state[-3:] if self.view.has_seats else (1, None, ())
         row = self._row(seat, best, leaders)
         if key is None or row is None:
             return None
@@ -86,7 +86,7 @@ class Positions:
         budget = budget.advising("Look the positions up one by one.")
         count = 0
         for position in self.representatives(origins):
-            if not position.leaders:
+            if not (self.view.has_seats and position.leaders):
                 yield position
                 continue
             for leaders in self._leaders(position):
@@ -95,9 +95,16 @@ class Positions:
             budget.check_size(count, 0)
 
     def fields(self, states: Sequence[State]) -> list[str]:
-        kept = [name in self.packing.radices for name in ("score", "draw", "draws", "deck")]
+        fields: tuple[str, ...] = self._start._fields
+        if not isinstance(self._start, Position):
+            return list(fields)
+        kept = [name in self.packing.radices for name in fields[:4]]
         is_contest = len(self.table.standings) > 1
-        return list(compress(Position._fields, [*kept, *[is_contest] * 3]))
+        return list(compress(fields, [*kept, *[is_contest] * 3]))
+
+    @cached_property
+    def _start(self) -> State:
+        return self.view.state(self.packing.first)
 
     def _row(self, seat: int, best: Number | None, leaders: tuple[int, ...]) -> int | None:
         try:
@@ -109,9 +116,9 @@ class Positions:
 
     def _leaders(self, position: Position) -> Iterable[tuple[int, ...]]:
         """Every group of seats that could lead in place of this position's."""
-        # Any earlier seat can bust or stop lower, unless there is no bust and no lower score.
+        # Any earlier seat can bust or do worse, unless there is no bust and no worse result.
         if position.best is None or not (
-            self.table.can_bust or position.best > self.table.scores[0]
+            self.table.can_bust or position.best != self.table.scores[0]
         ):
             return [position.leaders]
         return combinations(range(1, position.seat), len(position.leaders))

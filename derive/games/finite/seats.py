@@ -15,15 +15,16 @@ from derive.games.arrays import Flags, Indices, distinct, members, offsets, owne
 from derive.games.budget import Budget
 from derive.games.finite.positions import NOBODY, Positions, Standings
 from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
-from derive.games.language import STOP
+from derive.games.language import FileSpec
+from derive.games.rules import number
 
 
-def seat_players(turn: Graph, players: int, ties: str, budget: Budget) -> Graph:
+def seat_players(turn: Graph, players: int, spec: FileSpec, budget: Budget) -> Graph:
     """The whole game, from one turn that is in order."""
     assert isinstance(turn.states, Positions)
     budget = budget.advising("Use fewer players or faces, or end the turn sooner.")
     keys = turn.states.keys[turn.origins]
-    seating = _Seating(turn, replace(turn.states, keys=keys), players, ties)
+    seating = _Seating(turn, replace(turn.states, keys=keys), players, spec)
     standings = [np.array([seating.code(NOBODY, 0)])]
     while len(standings) < seating.players:
         standings.append(seating.following(standings[-1]))
@@ -33,18 +34,20 @@ def seat_players(turn: Graph, players: int, ties: str, budget: Budget) -> Graph:
 
 
 class _Seating:
-    def __init__(self, turn: Graph, positions: Positions, players: int, ties: str) -> None:
+    def __init__(self, turn: Graph, positions: Positions, players: int, spec: FileSpec) -> None:
         self.turn = turn
         self.positions = positions
         self.players = players
-        self.ties = ties
-        packing = positions.packing
-        self.is_stop = turn.names == STOP
-        stop_keys = positions.keys[turn.action_nodes[self.is_stop]]
-        levels, stop_ranks = ranks(packing.unpack(stop_keys)["score"])
-        self.scores = packing.values("score", levels)
-        self.ranks = np.full(len(turn.names), NOBODY)  # by action: the score that it stops on
-        self.ranks[self.is_stop] = stop_ranks
+        self.ties = spec.ties
+        # An action that ends the turn draws nothing, so it has one result.
+        firsts = turn.first_outcome[:-1]
+        is_stop = turn.targets[firsts] == turn.size
+        rows, places = ranks(turn.rewards[firsts[is_stop]])
+        results = [0 if row == UNPAID else number(turn.amounts.at(row)) for row in rows.tolist()]
+        self.scores = sorted(set(results), reverse=spec.minimize)
+        rank_of = {result: rank for rank, result in enumerate(self.scores)}
+        self.ranks = np.full(len(turn.names), NOBODY)  # by action: the result that it stops on
+        self.ranks[is_stop] = np.array([rank_of[result] for result in results], np.intp)[places]
         self.can_bust = bool((turn.targets == turn.size + 1).any())
 
     def code(self, rank: Indices | int, holders: Indices | int) -> Indices:

@@ -16,7 +16,7 @@ from derive.games.finite import decisions, distribution
 from derive.games.finite.model import model_of
 from derive.games.finite.results import Checked, Results, may_never_end
 from derive.games.graph import NO_STATE, Ratios
-from derive.games.language import FileGame, Formula
+from derive.games.language import FileGame, Play, RuleTable
 from derive.games.rules import ActionName, Game, Number, Rule, State
 from derive.games.solved import Quantity, Value, turn_quantities
 from derive.games.strategy import Decisions, Slice, Strategy
@@ -73,14 +73,14 @@ class FiniteSolver:
             self.seat_values, lambda: results.draws, lambda: results.busts, is_file=self._is_file
         )
 
-    def under(self, rule: Formula | Rule) -> Results:
+    def under(self, rule: RuleTable | Rule) -> Results:
         if self._game.players > 1:
             raise InputError("rule", "only a game for one player can score a rule.")
         try:
             model = model_of(self._game, no_limits=self._results.budget.no_limits, rule=rule)
             return Results(model.graph, model.budget, self.digits, rules=model.rules)
         except InputError as error:
-            if error.place in ("rule", rule.place if isinstance(rule, Formula) else ""):
+            if error.place.startswith(rule.place if isinstance(rule, RuleTable) else "rule"):
                 raise
             raise type(error)(error.place, f"under the rule, {error.problem}") from None
 
@@ -98,6 +98,13 @@ class FiniteSolver:
 
     def action(self, state: State) -> ActionName:
         return self._graph.names[self._results.policy[self._node(state)]]
+
+    def stop_above(self, state: State) -> ActionName | None:
+        """The action that is proved best above the horizon, where not every state is solved."""
+        if self.horizon is None or not isinstance(play := self._game.actions, Play):
+            return None
+        scope = play.view.scope(state)
+        return play.program.stop if scope[str(play.program.growing)] > self.horizon else None
 
     def states(self) -> tuple[State, ...]:
         return self._states(np.arange(self._graph.size))
@@ -143,7 +150,9 @@ class FiniteSolver:
     @cached_property
     def thresholds(self) -> Mapping[str, Number]:
         if self._is_file:
-            return decisions.file_thresholds(self.decisions, self._every_decision)
+            return decisions.file_thresholds(
+                self.decisions, self._every_decision, self._graph.players
+            )
         return decisions.python_threshold(self._results, self._choices, self.decisions)
 
     def slice(self) -> tuple[Slice, list[State]]:
@@ -178,7 +187,13 @@ class FiniteSolver:
 
     @cached_property
     def _every_decision(self) -> Decisions:
-        return decisions.of_nodes(self._results, self._choices)
+        found = decisions.of_nodes(self._results, self._choices)
+        if found.score or not isinstance(self._game, FileGame):
+            return found
+        program = self._game.program
+        if program.growing and program.stop:
+            return found.along_one(program.label(program.growing), program.stop)
+        return found
 
     def _exactly(self, number: fmpq) -> Value:
         return self._results.number(lambda checked: (number, number))

@@ -1,10 +1,12 @@
 """Game files: a few untrusted lines of TOML, and the ``Program`` that they mean."""
 
-from derive.games.language.classic import DRAW, STOP, busts_at_once, grows, program_of
+from derive.games.language.classic import DRAW, STOP
 from derive.games.language.file import (
     FileGame,
+    busts_at_once,
     from_text,
     load,
+    program_of,
     read_rule,
     refuse_continuous,
     spec_of,
@@ -13,11 +15,21 @@ from derive.games.language.file import (
     with_play,
 )
 from derive.games.language.memory import Memory, updates
-from derive.games.language.play import Play, View, first_scope
+from derive.games.language.play import Play, Step, View, first_scope
 from derive.games.language.position import Position, Seats, play_of, remembering
-from derive.games.language.program import ALWAYS, NOTHING, ONE, Action, Faces, Program, Variable
-from derive.games.language.spec import Law, Spec, Typed
-from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
+from derive.games.language.program import (
+    ALWAYS,
+    NOTHING,
+    ONE,
+    Action,
+    Face,
+    Faces,
+    Program,
+    RuleTable,
+    Variable,
+)
+from derive.games.language.spec import ActionsSpec, FileSpec, Law, ListedAction, Spec, Typed
+from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree, walk
 
 __all__ = [
     "ALWAYS",
@@ -26,20 +38,26 @@ __all__ = [
     "ONE",
     "STOP",
     "Action",
+    "ActionsSpec",
     "Call",
     "Comparison",
     "Constant",
+    "Face",
     "Faces",
     "FileGame",
+    "FileSpec",
     "Formula",
     "Law",
+    "ListedAction",
     "Memory",
     "Name",
     "Play",
     "Position",
     "Program",
+    "RuleTable",
     "Seats",
     "Spec",
+    "Step",
     "Tree",
     "Typed",
     "Variable",
@@ -47,7 +65,6 @@ __all__ = [
     "busts_at_once",
     "first_scope",
     "from_text",
-    "grows",
     "load",
     "play_of",
     "program_of",
@@ -57,6 +74,7 @@ __all__ = [
     "spec_of",
     "under_rule",
     "updates",
+    "walk",
     "with_parameters",
     "with_play",
 ]

@@ -1,12 +1,12 @@
 """The keys of stop and draw, as one short way to write a ``Program``."""
 
-from contextlib import suppress
+from typing import Any
 
 from derive.errors import InputError
-from derive.games.language.evaluate import evaluator
-from derive.games.language.program import ALWAYS, Action, Faces, Program, Variable
+from derive.games.language.program import ALWAYS, NOTHING, Action, Program, Variable
 from derive.games.language.spec import Spec
 from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
+from derive.games.rules import Number
 
 STOP = "stop"
 DRAW = "draw"
@@ -22,53 +22,65 @@ _NEW_SCORES: dict[str, Tree] = {
 
 def program_of(spec: Spec) -> Program:
     """For dice or cards."""
+    assert spec.source
 
     def formula(key: str, tree: Tree) -> Formula:
         return Formula(key, f"{spec.place}: {key}", tree, isinstance(tree, Comparison))
 
-    limits = {"max_draws": spec.max_draws, "deck": sum(spec.weights) if spec.is_deck else None}
+    cards = sum(spec.source.weights) if spec.is_deck else None
+    limits = {"max_draws": spec.max_draws, "deck": cards}
     bars = [
         formula(key, Comparison((">=",), (Name("draws"), Constant(limit))))
         for key, limit in limits.items()
         if limit
     ]
+    new_score = spec.new_score or formula("score", _NEW_SCORES[str(spec.scoring)])
     draw = Action(
         DRAW,
         bars=(*bars, spec.must_stop) if spec.must_stop else tuple(bars),
-        faces=Faces(tuple(spec.faces), spec.weights, spec.is_deck, spec.weight_trees),
-        updates={"score": spec.new_score or formula("score", _NEW_SCORES[str(spec.scoring)])},
+        faces=spec.source,
+        updates={"score": new_score, **spec.updates},
         reward=formula("cost", Call("neg", (spec.trees["cost"],))),
         bust=spec.bust,
     )
-    # No face is below the lowest, so a first draw replaces that as the highest.
-    lowest = min(spec.weight_trees or spec.faces) if spec.scoring == "max" else 0
+    records: Any = "seated records" if spec.players > 1 and not spec.target else "records"
     return Program(
-        variables=(Variable("score", lowest if spec.start is None else spec.start),),
+        variables=(Variable("score", _first_score(spec)), *spec.variables),
         actions=(Action(STOP, end=ALWAYS), draw),
         payoff=spec.payoff,
+        bust_payoff=_bust_payoff(spec),
         discount=formula("discount", spec.trees["discount"]),
         opening=DRAW if spec.start is None else None,
+        is_stop_or_draw=True,
+        states="positions" if spec.is_narrow else records,
+        shown=spec.shown,
+        definitions=spec.definitions,
     )
 
 
-def grows(program: Program) -> bool:
-    """Whether the score could grow without end, but for the conditions."""
-    draw = program.action(DRAW)
-    assert draw.faces
-    update = draw.updates["score"]
-    is_bounded = update.tree == _NEW_SCORES["max"] or draw.faces.is_deck
-    return "score" in update.names and not is_bounded
+def _first_score(spec: Spec) -> Number:
+    if spec.start is not None:
+        return spec.start
+    assert spec.source
+    if spec.scoring != "max":
+        return 0
+    if not spec.source.values:
+        problem = 'with dice that depend on the state, "max" needs a start. Add start = 0, say.'
+        raise InputError(f"{spec.place}: score", problem)
+    # No face is below the lowest, so a first draw replaces that as the highest.
+    return (
+        min(face.value for face in spec.source.typed)
+        if spec.source.typed
+        else spec.source.values[0]
+    )
 
 
-def busts_at_once(program: Program) -> bool:
-    """Whether every first draw goes bust, which is seldom meant."""
-    draw = program.action(DRAW)
-    assert draw.faces
-    update = evaluator(draw.updates["score"])
-    first = dict(program.variables) | {"draws": 1, "seen": False}
-    drawn = (first | {"draw": face} for face in draw.faces.values)
-    if draw.bust:
-        busts = evaluator(draw.bust)
-        with suppress(InputError):  # from a draw that the rules never allow
-            return all(busts(scope | {"score": update(scope)}) for scope in drawn)
-    return False
+def _bust_payoff(spec: Spec) -> Formula:
+    """It follows the draw, so it is discounted unless that was the compulsory first."""
+    if spec.bust_payoff is None or "discount" not in spec.typed:
+        return spec.bust_payoff or NOTHING
+    paid = spec.bust_payoff.tree
+    later: Tree = Call("*", (spec.trees["discount"], paid))
+    if spec.start is None:
+        later = Call("if", (Comparison((">",), (Name("draws"), Constant(1))), later, paid))
+    return spec.bust_payoff.with_tree(later)

@@ -6,10 +6,11 @@ The ways to roll each total are counted. A step that is too large is refused bef
 import operator
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from typing import cast
 
 from flint import fmpz_poly
@@ -67,6 +68,35 @@ def faces(
     return cast(dict[Number, Number], dict(sorted(ways.items())))
 
 
+def counted(
+    text: str, place: str, number: Callable[[str], Number], sides: Sequence[int], *, adds: bool
+) -> dict[tuple[int, ...], int]:
+    """The ways to roll each total, followed by how many dice show each of these ``sides``.
+
+    Unless it ``adds``, every total is given as 0.
+
+    >>> counted("2d2", "draw", int, [1], adds=True)
+    {(2, 2): 1, (3, 1): 2, (4, 0): 1}
+    """
+    limits.FORMULA_CHARACTERS.check(place, len(text))
+    count, die = _Reader(text, place, number).like_dice()
+    if missing := [side for side in sides if side not in die]:
+        problem = f"no die shows {missing[0]}, so count({missing[0]}) is always 0."
+        raise InputError(place, f"in {quote(text)}, {problem}")
+    one: Counter[tuple[int, ...]] = Counter()
+    for side, times in die.items():
+        one[side * adds, *(int(side == each) for each in sides)] += times
+    ways = Counter({(0,) * (1 + len(sides)): 1})
+    pairs = 0
+    limits.DICE.check(place, count)
+    for _ in range(count):
+        limits.PAIRS.check(place, pairs := pairs + len(ways) * len(one))
+        earlier, ways = ways, Counter()
+        for (so_far, so_many), (step, times) in product(earlier.items(), one.items()):
+            ways[tuple(map(operator.add, so_far, step))] += so_many * times
+    return dict(sorted(ways.items()))
+
+
 class _Reader:
     def __init__(self, text: str, place: str, number: Callable[[str], Number] | None) -> None:
         self.typed = text
@@ -91,6 +121,14 @@ class _Reader:
         if self.at < len(self.text) or not self.counting.dice:
             raise self.unreadable()
         return ways
+
+    def like_dice(self) -> tuple[int, Ways]:
+        """How many dice there are, and one of them."""
+        found = _POOL.fullmatch(self.text)
+        if not found or found["keep"] or found["less"] or found["relation"]:
+            problem = f'count needs a sum of like dice, such as "5d6", and not {quote(self.typed)}.'
+            raise InputError(self.place, problem)
+        return self.count_and_die(found)
 
     def sum(self) -> Ways:
         total = None
@@ -124,7 +162,7 @@ class _Reader:
             return ways
         raise self.unreadable()
 
-    def pool(self, found: re.Match[str]) -> Ways:
+    def count_and_die(self, found: re.Match[str]) -> tuple[int, Ways]:
         count = self.whole(found["count"] or "1")
         name = found["die"]
         if name in _SPECIAL_DICE:
@@ -138,6 +176,10 @@ class _Reader:
             doubt(self.place, f"d{name} could have {name} sides, or a d6 for each digit. {way_out}")
         if count < 1:
             raise self.empty()
+        return count, die
+
+    def pool(self, found: re.Match[str]) -> Ways:
+        count, die = self.count_and_die(found)
         keep = found["keep"] or (f"d{found['less']}" if found["less"] else "")
         if found["less"] and self.is_parameter(found["less"]):
             raise self.unclear(f"-{found['less']} drops a die or is the parameter. Rename that")

@@ -26,6 +26,7 @@ Evaluator = Callable[[Scope], Any]
 Operation = Callable[..., Any]
 
 _MOST_BITS = limits.FORMULA_DIGITS * 10 // 3
+_BRANCHING = ("and", "or", "if")
 _FRACTION_STEPS = 30  # an operation on fractions takes as long as this many on small integers
 
 
@@ -35,6 +36,8 @@ class Unsettled(Exception):
 
 class Domain:
     """Exact numbers. A condition is a ``bool``, which counts as 1 or 0."""
+
+    branches = True  # if not, "if", "and" and "or" are operations, which read all their operands
 
     def constant(self, constant: Constant) -> Any:
         return constant.value
@@ -173,8 +176,11 @@ def compiled(tree: Tree, domain: Domain = EXACT) -> Evaluator:
     parts = [compiled(operand, domain) for operand in tree.operands]
     is_true = domain.is_true
     match tree:
-        case Comparison((name,)) | Call(name) if name not in ("and", "or", "if"):
+        case Comparison((name,)) | Call(name) if name not in _BRANCHING or not domain.branches:
             return _call(domain.operation(name), parts)
+        case Comparison(relations) if not domain.branches:
+            tests = map(_call, map(domain.operation, relations), map(list, pairwise(parts)))
+            return _call(domain.operation("and"), list(tests))
         case Comparison(relations):
             return _chain(list(map(domain.operation, relations)), parts, is_true)
         case Call("if"):
@@ -186,6 +192,8 @@ def compiled(tree: Tree, domain: Domain = EXACT) -> Evaluator:
 
 def value_of(formula: Formula) -> Number:
     """That of a formula that reads no names."""
+    if isinstance(formula.tree, Constant):
+        return as_number(formula.tree.value)
     return as_number(evaluator(formula)({}))
 
 

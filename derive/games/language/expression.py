@@ -3,11 +3,11 @@
 import ast
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import cast
+from typing import NamedTuple, cast
 
 from derive import inputs, limits
 from derive.errors import InputError, doubt
@@ -22,6 +22,7 @@ from derive.games.language.tree import (
     Formula,
     Name,
     Tree,
+    walk,
 )
 from derive.games.rules import number
 from derive.inputs import describe, quote, suggest
@@ -64,6 +65,26 @@ _RELATIONS: dict[type, str] = {
 Lookup = Callable[[str], tuple[Tree, frozenset[str]] | None]  # a parameter, and those it needs
 
 
+class Own(NamedTuple):
+    """What a file's own names add to the grammar."""
+
+    flags: Collection[str] = ()  # names that may stand as conditions
+    labels: Collection[str] = ()  # of faces
+
+
+_NO_NAMES = Own()
+
+
+def is_face_named(label: str) -> str:
+    """The field that is 1 for this face alone."""
+    return f"draw == {label}"
+
+
+def count_of(side: int) -> str:
+    """The field that counts the dice which show this side."""
+    return f"count({side})"
+
+
 def read(
     typed: str,
     place: str,
@@ -73,11 +94,12 @@ def read(
     lookup: Lookup = lambda name: None,
     parameters: Sequence[str] = (),
     is_face: bool = False,
+    own: Own = _NO_NAMES,
 ) -> Formula:
     """A formula in ``names``, and in whatever ``lookup`` knows. Errors offer the ``parameters``."""
     limits.FORMULA_CHARACTERS.check(place, len(typed))
     shown = " ".join(typed.translate(str.maketrans(_SYMBOLS)).split())
-    reader = partial(_Reader, place=place, names=names, lookup=lookup, offered=parameters)
+    reader = partial(_Reader, place=place, names=names, lookup=lookup, offered=parameters, own=own)
     shown = _PERCENTAGE.sub(r"\1%", shown)
     _question_commas(shown.lower(), place, lambda text: reader(text).tree(condition))
     reading = reader(shown.lower())
@@ -112,8 +134,15 @@ def _question_commas(text: str, place: str, parse: Callable[[str], Tree]) -> Non
 
 class _Reader:
     def __init__(
-        self, text: str, place: str, names: tuple[str, ...], lookup: Lookup, offered: Sequence[str]
+        self,
+        text: str,
+        place: str,
+        names: tuple[str, ...],
+        lookup: Lookup,
+        offered: Sequence[str],
+        own: Own,
     ) -> None:
+        self.own = own
         self.text = text
         self.place = place
         self.names = names
@@ -199,14 +228,27 @@ class _Reader:
                 return Call("and" if isinstance(operator, ast.And) else "or", each(*operands))
             case ast.IfExp(test, body, otherwise):
                 return Call("if", each(test, body, otherwise))
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as relation], [right]) if (
+                is_it := self.named_face(left, right) or self.named_face(right, left)
+            ):
+                return is_it if isinstance(relation, ast.Eq) else Call("not", (is_it,))
             case ast.Compare(left, [ast.In() | ast.NotIn() as relation], [group]):
-                member = self.seen(left, group) or Call("in", values(left, *_options(group)))
+                named = {option: self.named_face(left, option) for option in _options(group)}
+                tests = [test for test in named.values() if test]
+                if seen := self.seen(left, group):
+                    tests = [seen]
+                elif not all(named.values()) or not named:
+                    numbers = [option for option, test in named.items() if not test]
+                    tests.append(Call("in", values(left, *numbers)))
+                member = Call("or", tuple(tests)) if tests[1:] else tests[0]
                 return member if isinstance(relation, ast.In) else Call("not", (member,))
             case ast.Compare(left, relations, rest) if {*map(type, relations)} <= {*_RELATIONS}:
                 first_used = len(self.used)
                 signs = tuple(_RELATIONS[type(r)] for r in relations)
                 sides = (values if {*signs} <= {"==", "!="} else each)(left, *rest)
                 return self.with_counts_settled(Comparison(signs, sides), first_used)
+            case ast.Call(ast.Name("count"), arguments, []) if "draw" in self.names:
+                return self.count(each(*arguments))
             case ast.Call(ast.Name(name), arguments, []):
                 self.require_function(name, len(arguments))
                 return Call(name, each(*arguments))
@@ -216,17 +258,33 @@ class _Reader:
         if found := self.lookup(name):
             self.used += found[1]
             return found[0]
+        if name in self.own.labels:
+            raise self.refusal(f'{name} is a face, and not a number. Write "draw == {name}".')
         if name == "seen":
             way_out = "A game or a rule in Python can do more."
             raise self.refusal(f'seen works only in the condition "draw in seen". {way_out}')
         known = [*self.names, *self.offered]
         advice = f"{suggest(name, known)} " if known else ""
         own = f"To name a number, add {describe(name)} = 1, say, under [parameters]."
+        if self.names:
+            own += " One that changes in play goes under [state]."
         if self.names and re.search("double|pair|^di(c?e)|^roll_?[12]|^d_?[12]$", name):
             own = (
                 'To read two dice apart, write draw = "d6*10+d6", and use draw // 10 and draw % 10.'
+                " count(1) counts the dice that show a 1."
             )
         raise InputError(self.place, f"unknown name {quote(name)}. {advice}{own}")
+
+    def named_face(self, subject: ast.expr, face: ast.expr) -> Tree | None:
+        is_named = self.source(subject) == "draw" and self.source(face) in self.own.labels
+        return Name(is_face_named(self.source(face))) if is_named else None
+
+    def count(self, arguments: tuple[Tree, ...]) -> Tree:
+        sides = [Formula(self.text, self.place, tree, False) for tree in arguments]
+        if len(sides) != 1 or sides[0].names or not isinstance(side := value_of(sides[0]), int):
+            raise self.refusal("count takes one side of the dice, as in count(6).")
+        self.counting += [c.name for c in walk(arguments[0]) if isinstance(c, Constant) and c.name]
+        return Name(count_of(side))
 
     def seen(self, left: ast.expr, group: ast.expr) -> Tree | None:
         is_seen = (self.source(left), self.source(group)) == ("draw", "seen") and self.names
@@ -259,6 +317,8 @@ class _Reader:
         """This catches "draw == 1 or 2", which would otherwise always hold."""
         match node:
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Name("true" | "false"):
+                return
+            case ast.Name(name) if name in self.own.flags:
                 return
             case ast.IfExp(_, body, otherwise):
                 self.require_condition(body)
@@ -297,3 +357,7 @@ def _subtracted(tree: Tree) -> list[Constant | None]:
         case Call("-", (left, right)):
             return [*_subtracted(left), *_subtracted(right)]
     return [None]
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"(?<![\w.])[a-z_]\w*", text.lower(), re.ASCII)

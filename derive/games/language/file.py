@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import attrgetter
@@ -10,16 +11,14 @@ from typing import Any, NoReturn, TypeVar, cast
 
 from derive import limits
 from derive.errors import InputError, LimitError
-from derive.games.language import keys, syntax
-from derive.games.language.classic import busts_at_once, program_of
+from derive.games.language import actions, classic, keys, syntax
 from derive.games.language.numbers import key_of
 from derive.games.language.play import Play
 from derive.games.language.position import Position, Seats, play_of, remembering
-from derive.games.language.program import Program
-from derive.games.language.spec import Spec
-from derive.games.language.tree import Formula
+from derive.games.language.program import Program, RuleTable
+from derive.games.language.spec import ActionsSpec, FileSpec, Spec
 from derive.games.race_rules import RacePosition, RaceRules
-from derive.games.rules import Game, Rule
+from derive.games.rules import Ending, Game, Rule
 from derive.inputs import Amount, one_line, quote
 
 T = TypeVar("T")
@@ -31,7 +30,7 @@ _NO_START = "in a race, each turn opens with a draw. Remove it. The answer gives
 class FileGame(Game):
     """A game that remembers its file, and what was set in it. ``actions`` are the plain rules."""
 
-    spec: Spec
+    spec: FileSpec
     text: str
     table: dict[str, Any] = field(compare=False)
     settings: dict[str, Any]
@@ -45,6 +44,13 @@ class FileGame(Game):
     def program(self) -> Program:
         """One turn, unless its draws are continuous."""
         return program_of(self.spec)
+
+
+def program_of(spec: FileSpec) -> Program:
+    if isinstance(spec, ActionsSpec):
+        return actions.program_of(spec)
+    assert isinstance(spec, Spec)
+    return classic.program_of(spec)
 
 
 def load(path: str | os.PathLike[str], parameters: Mapping[str, Amount] | None = None) -> Game:
@@ -75,12 +81,14 @@ def with_parameters(game: FileGame, values: Mapping[str, Any]) -> FileGame:
 
 
 def spec_of(game: Game) -> Spec:
+    """That of a file of stop and draw."""
     assert isinstance(game, FileGame)
+    assert isinstance(game.spec, Spec)
     return game.spec
 
 
-def read_rule(game: Game, rule: Rule | str | None) -> Formula | Rule:
-    """A function as it is. A file also takes a condition for stopping, by default its own."""
+def read_rule(game: Game, rule: Rule | str | Mapping[str, str] | None) -> RuleTable | Rule:
+    """A function as it is. A file also takes a rule as it would hold one, by default its own."""
     if callable(rule):
         return rule
     if isinstance(race := game.actions, RaceRules) and isinstance(race.turn, FileGame):
@@ -88,10 +96,12 @@ def read_rule(game: Game, rule: Rule | str | None) -> Formula | Rule:
         game = replace(race.turn, spec=replace(race.turn.spec, target=race.target))
     if not isinstance(game, FileGame):
         raise InputError("rule", "must be a function from a state to the name of an action.")
-    if isinstance(rule, str):
+    if isinstance(rule, str | Mapping):
         return keys.read_rule(rule, game.table, game.spec, game.settings)
     if rule is None and game.spec.rule:
         return game.spec.rule
+    if isinstance(game.spec, ActionsSpec):
+        raise InputError("rule", "give a table of action = condition, or a function.")
     raise InputError("rule", 'give a condition for stopping, such as "score >= 25".')
 
 
@@ -107,8 +117,9 @@ def with_play(game: Game, play: Play) -> Game:
     if isinstance(rules := game.actions, RaceRules):
         rules = replace(rules, turn=with_play(rules.turn, play))
         return replace(game, start=rules.start, actions=rules)
-    actions = Seats(play, game.players, spec_of(game).ties) if game.players > 1 else play
-    return replace(game, start=play.start, actions=actions)
+    assert isinstance(game, FileGame)
+    seats = Seats(play, game.players, game.spec.ties, game.spec.minimize)
+    return replace(game, start=play.start, actions=seats if game.players > 1 else play)
 
 
 def under_rule(game: Game, rule: Rule, use: Callable[[Game, Rule], T]) -> T:
@@ -129,7 +140,7 @@ def under_rule(game: Game, rule: Rule, use: Callable[[Game, Rule], T]) -> T:
     return remembering(turn.program, lambda position: position, attempt)
 
 
-def refuse_continuous(spec: Spec) -> None:
+def refuse_continuous(spec: FileSpec) -> None:
     if spec.law:
         problem = "a race needs whole points, so its draws cannot be continuous. Use dice."
         raise InputError(f"{spec.place}: draw", problem)
@@ -138,12 +149,13 @@ def refuse_continuous(spec: Spec) -> None:
 def _game(text: str, table: dict[str, Any], file_name: str, settings: dict[str, Any]) -> FileGame:
     spec = keys.read(table, file_name, settings)
     turn = FileGame(
-        Position(spec.start, draws=0 if spec.max_draws or spec.draws_cap() > 1 else None),
+        _start_of_a_law(spec),
         partial(_no_states, spec.place),
         title=spec.title,
         description=spec.description,
         discount=spec.discount,
         players=1 if spec.target else spec.players,
+        minimize=spec.minimize and spec.players == 1,
         turn=attrgetter("seat"),
         spec=spec,
         text=text,
@@ -155,18 +167,39 @@ def _game(text: str, table: dict[str, Any], file_name: str, settings: dict[str, 
     return _race(turn, spec.target) if spec.target else turn
 
 
+def _start_of_a_law(spec: FileSpec) -> Position | None:
+    """With dice or cards, the plain rules give the start."""
+    if not (spec.law and isinstance(spec, Spec)):
+        return None
+    return Position(spec.start, draws=0 if spec.max_draws or spec.draws_cap() > 1 else None)
+
+
+def busts_at_once(game: FileGame) -> bool:
+    """Whether every first draw of a file with dice or cards goes bust, which is seldom meant."""
+    program = game.program
+    play = play_of(program)
+    scope = play.view.scope(play.start)
+    with suppress(InputError):  # from a draw that the rules never allow
+        offered = play.offered(play.start) if isinstance(game.spec, ActionsSpec) else [classic.DRAW]
+        draws = [name for name in offered if program.action(name).faces]
+        steps = (step for name in draws for step in play.steps(scope, name))
+        return bool(draws) and all(step.ending is Ending.BUST for step in steps)
+    return False
+
+
 def _race(turn: FileGame, target: int) -> FileGame:
     """A file with a target describes one turn, and means the race of such turns."""
     spec = turn.spec
     refuse_continuous(spec)
+    cost, start = (spec.cost, spec.start) if isinstance(spec, Spec) else (0, None)
     for key, is_unfit, problem in (
-        ("cost", spec.cost, "would lose banked points, and a race's turns cannot. Remove it."),
+        ("cost", cost, "would lose banked points, and a race's turns cannot. Remove it."),
         ("discount", spec.discount != 1, "makes no sense in a race to a target. Remove it."),
-        ("start", spec.start is not None, _NO_START),
+        ("start", start is not None, _NO_START),
     ):
         if is_unfit:
             raise InputError(f"{spec.place}: {key}", problem)
-    if busts_at_once(turn.program):
+    if spec.bust_payoff is None and isinstance(spec, Spec) and busts_at_once(turn):
         problem = "no turn can score, so the race would never end."
         raise InputError(spec.place, f"{problem} {spec.why_it_busts}")
     rules = RaceRules(turn, target, spec.players, spec.place)

@@ -1,113 +1,96 @@
 """The keys of a game file, checked one by one and against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
 from derive import inputs, limits
 from derive.errors import InputError
-from derive.games.language import doubts, faces
+from derive.games.language import actions, doubts, faces
+from derive.games.language.classic import STOP
 from derive.games.language.evaluate import compiled
+from derive.games.language.names import Names
 from derive.games.language.numbers import Numbers, key_of
-from derive.games.language.spec import NUMERIC_KEYS, Spec
-from derive.games.language.tree import RACE_NAMES, TURN_NAMES, Formula
+from derive.games.language.program import NOTHING, RuleTable
+from derive.games.language.spec import (
+    NUMERIC_KEYS,
+    NUMERIC_KEYS_WITH_ACTIONS,
+    ActionsSpec,
+    FileSpec,
+    Spec,
+)
+from derive.games.language.tree import TURN_NAMES, Formula
 from derive.games.rules import Number, read_discount
-from derive.inputs import listing, one_line, paragraphs, quote, suggest
+from derive.inputs import describe, listing, one_line, paragraphs, quote, suggest
 
 _TEXTS = ("title", "description")
-_OTHERS = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
-_KEYS = (*_TEXTS, *_OTHERS, *NUMERIC_KEYS)
+_NARROW = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
+_WIDE = ("state", "next", "define", "actions", "bust_payoff", "minimize")
+_KEYS = (*_TEXTS, *_NARROW, *_WIDE, *NUMERIC_KEYS)
 _SCORINGS = ("sum", "latest", "max")
+_BANKS = ("banked", "opponent")
+_SEATS = ("seat", "best", "leaders")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_WITH_ACTIONS = {
+    "draw": "Move it under the action that draws.",
+    "score": 'Declare score = 0 under [state], and give an action next = {score = "score + draw"}.',
+    "start": "Give the starting score under [state], as in score = 0.",
+    "cost": "Give an action a negative reward, as in reward = -1.",
+    "max_draws": 'Give the action that draws when = "draws < 3", say.',
+    "bust": "Move it under the action that can go bust.",
+    "must_stop": "Give the action that draws a when, which says where it is on offer.",
+    "next": 'Give each action its own, as in next = {total = "total + draw"}.',
+}
 
 
-def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> Spec:
+def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> FileSpec:
     keys = _Keys(table, place, settings)
-    numbers = keys.numbers
-    is_deck = "deck" in keys.given
-    source_key = "deck" if is_deck else "draw"
-    source = faces.read(keys.given[source_key], keys.at(source_key), numbers, is_deck=is_deck)
-    target = keys.whole("target")
-    players = keys.whole("players") or 1
-    keys.refuse_senseless_pairs(players, target, settings)
-    scoring = keys.scoring()
-    bust = keys.formula("bust")
-    must_stop = keys.formula("must_stop")
-    payoff = keys.formula("payoff", "score")
-    rule = keys.formula("rule", names=RACE_NAMES if target else TURN_NAMES)
-    assert payoff
-    found = {key: value for key in NUMERIC_KEYS if (value := numbers.named(key))}
-    structural = source.structural.union(
-        *(part.parameters for part in (scoring, bust, must_stop) if isinstance(part, Formula)),
-        *(value.parameters for key, value in found.items() if key not in ("cost", "discount")),
-        payoff.counting,
-        {"max_draws", "start", "target"},
-    )
-    elsewhere = structural.union(
-        source.in_weights, payoff.parameters, *(value.parameters for value in found.values())
-    )
-    in_rule = rule.parameters if rule else frozenset()
-    parameters = keys.parameters()
-    spec = Spec(
-        place=place,
-        title=one_line(keys.text("title", limits.TITLE_CHARACTERS))
-        or one_line(PurePath(place).stem),
-        description=paragraphs(keys.text("description", limits.DESCRIPTION_CHARACTERS)),
-        faces=source.faces,
-        dice=source.text,
-        law=source.law,
-        is_deck=is_deck,
-        scoring=scoring,
-        start=found["start"].value if "start" in found else None,
-        cost=found["cost"].value,
-        discount=read_discount(keys.at("discount"), found["discount"].value),
-        max_draws=keys.whole("max_draws"),
-        bust=bust,
-        must_stop=must_stop,
-        payoff=payoff,
-        rule=rule,
-        players=players,
-        ties=keys.word("ties", "split", "earlier", "later"),
-        target=target,
-        parameters=parameters,
-        structural=frozenset(structural),
-        rule_only=in_rule - elsewhere,
-        unread=frozenset(parameters) - in_rule - elsewhere,
-        trees={key: value.tree for key, value in found.items()},
-        weight_trees=source.weight_trees,
-        typed={key: value.text for key, value in found.items() if key in numbers.given},
-        typed_faces=source.typed,
-    )
-    _check_formulas(spec)
+    spec = keys.with_actions() if keys.reader else keys.of_stop_and_draw()
     rules = {key: value for key, value in keys.given.items() if key not in _TEXTS}
     doubts.of_points(rules, place)
     doubts.of_unread(rules, _KEYS, place)
     return spec
 
 
-def read_rule(text: str, table: dict[str, Any], spec: Spec, settings: Mapping[str, Any]) -> Formula:
-    numbers = _Keys(table, spec.place, settings).numbers
-    names = RACE_NAMES if spec.target else TURN_NAMES
-    rule = numbers.formula(text, "rule", condition=True, names=names)
+def read_rule(
+    typed: Any, table: dict[str, Any], spec: FileSpec, settings: Mapping[str, Any]
+) -> RuleTable:
+    """A rule that is given from Python, in the names of a file."""
+    keys = _Keys(table, spec.place, settings)
+    keys.target = spec.target
+    if isinstance(spec, ActionsSpec):
+        keys.with_actions()
+        rule = keys.rule(typed, "rule")
+        actions.refuse_faces(rule.formulas, spec.variables)
+        return rule
+    assert isinstance(spec, Spec)
+    rule = keys.rule(typed, "rule")
+    known = {*spec.source.fields} if spec.source else set()
+    if unknown := sorted({*keys.names.of_the_face(rule.formulas[0])} - known - {"draw", "seen"}):
+        raise InputError("rule", f"it reads {unknown[0]}, which the file does not. Put it there.")
     _check_formulas(replace(spec, rule=rule))
     return rule
 
 
 def _check_formulas(spec: Spec) -> None:
-    formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.rule)]
-    if any("seen" in formula.names for formula in formulas):
-        limits.SEEN_FACES.check(spec.place, len(spec.faces))
+    formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.stop_when)]
+    if spec.source and any("seen" in formula.names for formula in formulas):
+        limits.SEEN_FACES.check(spec.place, len(spec.source.values))
+        if not spec.source.values:
+            problem = '"draw in seen" needs dice that are the same in every state.'
+            raise InputError(f"{spec.place}: draw", problem)
     for formula in formulas:
         doubts.of_twins(formula, spec)
     if spec.start is not None:
-        for formula in spec.after_the_draw(spec.rule):
-            _require_no_draw(formula, spec.start)
+        first = {name: start for name, start, _ in spec.variables} | {"score": spec.start}
+        for formula in spec.after_the_draw(spec.stop_when):
+            _require_no_draw(formula, first)
 
 
-def _require_no_draw(formula: Formula, start: Number) -> None:
+def _require_no_draw(formula: Formula, first: Mapping[str, Number]) -> None:
     """Refuse a formula that reads the latest draw at the start, when there is none."""
-    scope = {name: start if name == "score" else 0 for name in formula.names - {"draw"}}
+    scope = {name: first.get(name, 0) for name in formula.names - {"draw"}}
     try:
         compiled(formula.tree)(scope)
     except ArithmeticError:
@@ -118,7 +101,20 @@ def _require_no_draw(formula: Formula, start: Number) -> None:
         raise InputError(formula.place, f"{problem} {way_out}") from None
 
 
+def _plain_width(value: Any) -> Any:
+    """Code as an East Asian keyboard types it. Names stay as they are."""
+    if isinstance(value, dict):
+        return {key: _plain_width(part) for key, part in value.items()}
+    return value.translate(_FULL_WIDTH) if isinstance(value, str) else value
+
+
+def _parameters_of(formulas: Iterable[Formula | None]) -> frozenset[str]:
+    return frozenset().union(*(formula.parameters for formula in formulas if formula))
+
+
 class _Keys:
+    """It knows every name once it is made."""
+
     def __init__(self, table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> None:
         self.place = place
         self.given: dict[str, Any] = {}
@@ -127,54 +123,257 @@ class _Keys:
                 raise InputError(place, f"unknown key {quote(typed)}. {self.advice(key, value)}")
             if key in self.given:
                 raise InputError(self.at(key), "this key is given twice.")
-            is_code = isinstance(value, str) and key not in _TEXTS
-            self.given[key] = value.translate(_FULL_WIDTH) if is_code else value
+            self.given[key] = value if key in _TEXTS else _plain_width(value)
+        has_actions = "actions" in self.given
+        self.refuse_slipped_keys()
+        self.refuse_missing_keys()
+        numeric_keys = NUMERIC_KEYS_WITH_ACTIONS if has_actions else NUMERIC_KEYS
         declared = self.given.get("parameters", {})
-        for name in declared if isinstance(declared, dict) else ():
-            if key_of(name) in (*_TEXTS, *_OTHERS):
-                problem = "is below the line [parameters], so it counts as one. Move it above."
-                raise InputError(self.at(key_of(name)), problem)
-        if not table:
-            problem = 'the file is empty. A game needs draw = "d6" and score = "sum", say.'
+        self.numbers = Numbers(place, self.given, declared, settings, numeric_keys)
+        self.target = self.whole("target")
+        self.players = self.whole("players") or 1
+        self.refuse_senseless_pairs(settings)
+        built_in = ("draw", "draws") if has_actions else TURN_NAMES
+        of_the_contest = _BANKS if self.target else _SEATS if self.players > 1 else ()
+        reserved = (*built_in, "seen", "deck", "awaited", *of_the_contest)
+        self.names = Names(self.numbers, built_in, reserved)
+        self.names.add_variables(self.table("state"))
+        self.reader = None
+        if has_actions:
+            self.reader = actions.Reader(self.given["actions"], self.given.get("deck"), self.names)
+        else:
+            faces.declare(self.given[self.source_key], self.at(self.source_key), self.names)
+        self.names.add_definitions(self.table("define"))
+
+    @property
+    def source_key(self) -> str:
+        return "deck" if "deck" in self.given else "draw"
+
+    def of_stop_and_draw(self) -> Spec:
+        scoring = self.scoring()
+        bust = self.formula("bust", is_condition=True)
+        must_stop = self.formula("must_stop", is_condition=True)
+        updates = self.names.updates(self.table("next"), self.at("next"))
+        payoff = self.names.formula(self.given.get("payoff", "score"), self.at("payoff"))
+        bust_payoff = self.formula("bust_payoff")
+        rule = self.rule(self.given["rule"], self.at("rule")) if "rule" in self.given else None
+        new_score = scoring if isinstance(scoring, Formula) else None
+        shaping = [*filter(None, (new_score, bust, must_stop)), *updates.values()]
+        amounts = [payoff, *filter(None, [bust_payoff])]
+        formulas = [*shaping, *amounts, *(rule.formulas if rule else ())]
+        wanted = {name for formula in formulas for name in formula.names}
+        wanted |= set() if new_score else {"draw"}
+        key = self.source_key
+        source = faces.read(
+            self.given[key], self.at(key), self.names, wanted, is_deck=key == "deck"
+        )
+        wide = [key for key in _WIDE if key in self.given]
+        if source.law and (wide or wanted - {*TURN_NAMES, *_BANKS, "seen"}):
+            problem = "does not go with a continuous draw. Use dice, or remove it."
+            raise InputError(self.at(wide[0]) if wide else f"{self.place}: count", problem)
+        if bust_payoff and not bust:
+            raise InputError(self.at("bust_payoff"), "the file has no bust. Add one, or remove it.")
+        own = source.faces
+        inputs = own.inputs if own else ()
+        structural = source.structural | _parameters_of(shaping) | {"max_draws", "start"}
+        start = self.numbers.named("start")
+        cost = self.numbers.named("cost")
+        assert cost
+        spec = Spec(
+            **self.shared(structural, source.in_weights, amounts, rule),
+            shown=self.shown([*formulas, *inputs], [updates]),
+            law=source.law,
+            source=own,
+            dice=source.text,
+            scoring=scoring,
+            updates=updates,
+            start=start.value if start else None,
+            cost=cost.value,
+            max_draws=self.whole("max_draws"),
+            bust=bust,
+            must_stop=must_stop,
+            typed_faces=source.typed,
+            is_narrow=not (wide or inputs or (own and (own.fields or any(own.labels)))),
+        )
+        _check_formulas(spec)
+        return spec
+
+    def with_actions(self) -> ActionsSpec:
+        assert self.reader
+        payoff = self.formula("payoff")
+        if payoff is None and "score" in self.names.variables:
+            payoff = self.names.formula("score", self.at("payoff"))
+        bust_payoff = self.formula("bust_payoff")
+        amounts = [payoff or NOTHING, *filter(None, [bust_payoff])]
+        listed, found = self.reader.read(amounts)
+        if bust_payoff and not any(action.bust for action in found):
+            raise InputError(self.at("bust_payoff"), "no action has a bust. Add one, or remove it.")
+        if not payoff and all(action.reward == NOTHING for action in found) and not bust_payoff:
+            problem = 'nothing is ever paid. Add payoff = "total", say, or give an action a reward.'
+            raise InputError(self.place, problem)
+        rule = self.rule(self.given["rule"], self.at("rule")) if "rule" in self.given else None
+        formulas = [*amounts, *(rule.formulas if rule else ())]
+        for action in found:
+            formulas += [*action.bars, action.reward, *filter(None, (action.bust, action.end))]
+            formulas += [*action.updates.values(), *(action.faces.inputs if action.faces else ())]
+        return ActionsSpec(
+            **self.shared(self.reader.structural, self.reader.in_amounts, amounts, rule),
+            shown=self.shown(formulas, [action.updates for action in found]),
+            listed=listed,
+            actions=found,
+        )
+
+    def shared(
+        self,
+        structural: Collection[str],
+        in_weights: Collection[str],
+        amounts: list[Formula],
+        rule: RuleTable | None,
+    ) -> dict[str, Any]:
+        """The fields of every spec. ``amounts`` has the payoff, and any bust's."""
+        numbers = self.numbers
+        found = {key: value for key in numbers.numeric_keys if (value := numbers.named(key))}
+        shaping = frozenset({*structural, *self.names.structural, "target"}).union(
+            *(value.parameters for key, value in found.items() if key not in ("cost", "discount")),
+            *(amount.counting for amount in amounts),
+        )
+        elsewhere = shaping.union(
+            in_weights, _parameters_of(amounts), *(value.parameters for value in found.values())
+        )
+        in_rule = rule.parameters if rule else frozenset()
+        in_definitions = _parameters_of(self.names.definitions.values())
+        parameters = {
+            name: x.value for key, name in numbers.own.items() if (x := numbers.named(key))
+        }
+        title = one_line(self.text("title", limits.TITLE_CHARACTERS))
+        return {
+            "place": self.place,
+            "title": title or one_line(PurePath(self.place).stem),
+            "description": paragraphs(self.text("description", limits.DESCRIPTION_CHARACTERS)),
+            "variables": tuple(self.names.variables.values()),
+            "definitions": self.names.definitions,
+            "discount": read_discount(self.at("discount"), found["discount"].value),
+            "payoff": amounts[0],
+            "bust_payoff": amounts[1] if amounts[1:] else None,
+            "minimize": self.flag("minimize"),
+            "rule": rule,
+            "players": self.players,
+            "ties": self.word("ties", "split", "earlier", "later"),
+            "target": self.target,
+            "parameters": parameters,
+            "settable": (*parameters, *numbers.numeric_keys),
+            "structural": shaping,
+            "rule_only": in_rule - elsewhere,
+            "unread": frozenset(parameters) - in_rule - elsewhere - in_definitions,
+            "trees": {key: value.tree for key, value in found.items()},
+            "typed": {key: value.text for key, value in found.items() if key in numbers.given},
+        }
+
+    def shown(
+        self, formulas: list[Formula], updates: list[Mapping[str, Formula]]
+    ) -> tuple[str, ...]:
+        """The variables that only their own updates read. Idle names are refused."""
+        self.names.refuse_idle(formulas, {name for table in updates for name in table})
+        own = {id(formula): name for table in updates for name, formula in table.items()}
+        read = {name for each in formulas for name in each.names if name != own.get(id(each))}
+        return tuple(name for name in self.names.variables if name not in read)
+
+    def rule(self, typed: Any, place: str) -> RuleTable:
+        more = _BANKS if self.target else ()
+        if self.reader:
+            return self.reader.rule(typed, place, more)
+        if isinstance(typed, Mapping):
+            problem = 'with stop and draw, a rule is a condition for stopping, such as "score > 9".'
             raise InputError(place, problem)
-        if ("draw" in self.given) == ("deck" in self.given):
-            raise InputError(place, 'give one of draw and deck, as in draw = "d6".')
-        if "score" not in self.given:
-            raise InputError(place, 'score is missing. Add score = "sum" or score = "latest".')
-        self.numbers = Numbers(place, self.given, declared, settings)
+        condition = self.names.formula(typed, place, is_condition=True, more=more)
+        return RuleTable(((STOP, condition),), condition.text, place)
 
     @staticmethod
     def advice(key: str, value: Any) -> str:
+        if key in actions.KEYS:
+            return f"{key} belongs to an action, under a line such as [actions.roll]."
         own = " A number of your own goes under [parameters]."
-        return suggest(key, _KEYS) + (
-            own if isinstance(value, int) or str(value)[:1].isdigit() else ""
-        )
+        is_number = isinstance(value, int) or str(value)[:1].isdigit()
+        return suggest(key, _KEYS) + (own if is_number else "")
 
     def at(self, key: str) -> str:
         return f"{self.place}: {key}"
 
-    def refuse_senseless_pairs(
-        self, players: int, target: int | None, settings: Mapping[str, Any]
-    ) -> None:
-        limits.FILE_PLAYERS.check(self.at("players"), players)
-        given = {*self.given, *self.numbers.given}
-        if target:
-            senseless = ["ties"]
+    def refuse_slipped_keys(self) -> None:
+        """In TOML, every line below the heading of a table belongs to that table."""
+        has_actions = isinstance(self.given.get("actions"), dict)
+        tables = {key: self.given.get(key) for key in ("parameters", "state", "next", "define")}
+        tables |= {key: self.given.get(key) for key in ("deck", "draw", "rule", "actions")}
+        if has_actions:
+            tables |= {f"actions.{describe(n)}": t for n, t in self.given["actions"].items()}
+        declared = self.given.get("parameters")
+        parameters = set(map(key_of, declared)) if isinstance(declared, dict) else set()
+        for heading, table in tables.items():
+            for typed, value in table.items() if isinstance(table, dict) else ():
+                key = key_of(typed)
+                if key in _KEYS and not self.may_stand(key, value, heading, parameters):
+                    way_out = "Move it above" + ("." if heading == "parameters" else " the tables.")
+                    if heading in ("state", "define"):
+                        way_out += " If it is your own, rename it."
+                    problem = f"is below the line [{heading}], so it counts as a part of that."
+                    raise InputError(self.at(key), f"{problem} {way_out}")
+
+    def may_stand(self, key: str, value: Any, heading: str, parameters: set[str]) -> bool:
+        """Whether the name of a key can be meant as something else under this heading."""
+        has_actions = "actions" in self.given
+        match heading.partition(".")[0]:
+            case "parameters":
+                return key not in (*_TEXTS, *_NARROW)
+            case "deck" | "draw":
+                return isinstance(value, dict) or key in (*parameters, *NUMERIC_KEYS)
+            case "rule":
+                return has_actions and key in map(key_of, self.given["actions"])
+            case "actions" if heading == "actions":
+                return isinstance(value, dict)
+            case "actions":
+                return key in (*actions.KEYS, *_WITH_ACTIONS, "deck")
+        is_free = has_actions and key in ("score", "cost", "start")
+        return is_free or (heading == "next" and key == "score" and "score" in self.given)
+
+    def refuse_missing_keys(self) -> None:
+        if not self.given:
+            problem = 'the file is empty. A game needs draw = "d6" and score = "sum", say.'
+            raise InputError(self.place, problem)
+        if "actions" in self.given:
+            for key in (key for key in _WITH_ACTIONS if key in self.given):
+                problem = "describes stop and draw, so it does not go with actions."
+                raise InputError(self.at(key), f"{problem} {_WITH_ACTIONS[key]}")
+        elif ("draw" in self.given) == ("deck" in self.given):
+            raise InputError(self.place, 'give one of draw and deck, as in draw = "d6".')
+        elif "score" not in self.given:
+            problem = 'score is missing. Add score = "sum" or score = "latest".'
+            raise InputError(self.place, problem)
+
+    def refuse_senseless_pairs(self, settings: Mapping[str, Any]) -> None:
+        limits.FILE_PLAYERS.check(self.at("players"), self.players)
+        given = {*self.given, *self.numbers.given} - self.numbers.own.keys()
+        if self.target:
+            senseless = ["ties", "minimize"]
             reason = "a target, which one player reaches first"
-        elif players > 1:
-            senseless = ["cost", "discount", "payoff", "rule"]
+        elif self.players > 1:
+            senseless = ["cost", "discount", "bust_payoff", "rule"]
             reason = "several players, who play only to win"
         else:  # a file for several players may be set to one
-            is_set = "players" in settings
-            senseless = [] if is_set else ["ties"]
+            senseless = [] if "players" in settings else ["ties"]
             reason = "one player"
         for key in senseless:
             if key in given:
                 raise InputError(self.at(key), f"makes no sense with {reason}. Remove it.")
 
-    def parameters(self) -> dict[str, Number]:
-        own = {k: name for k, name in self.numbers.spelling.items() if k not in NUMERIC_KEYS}
-        return {name: found.value for k, name in own.items() if (found := self.numbers.named(k))}
+    def table(self, key: str) -> dict[str, Any]:
+        if not isinstance(table := self.given.get(key, {}), dict):
+            problem = f"must be a table. Put the line [{key}] above lines such as total = 0."
+            raise InputError(self.at(key), problem)
+        return table
+
+    def flag(self, key: str) -> bool:
+        typed = self.given.get(key, False)
+        return typed if isinstance(typed, bool) else self.word(key, "false", "true") == "true"
 
     def text(self, key: str, longest: limits.Limit) -> str:
         typed = self.given.get(key, "")
@@ -195,8 +394,8 @@ class _Keys:
     def scoring(self) -> str | Formula:
         typed = self.given["score"]
         is_formula = isinstance(typed, str) and any(name in typed.lower() for name in TURN_NAMES)
-        if is_formula and (formula := self.formula("score")):
-            return formula
+        if is_formula or self.names.moving_words(typed) or "count(" in str(typed).lower():
+            return self.names.formula(typed, self.at("score"))
         try:
             return self.word("score", *_SCORINGS)
         except InputError as error:
@@ -207,14 +406,7 @@ class _Keys:
         found = self.numbers.named(key)
         return found and inputs.integer(self.at(key), found.value, least=1)
 
-    def formula(
-        self, key: str, default: str | None = None, names: tuple[str, ...] = TURN_NAMES
-    ) -> Formula | None:
-        value = self.given.get(key, default)
-        if value is None:
+    def formula(self, key: str, *, is_condition: bool = False) -> Formula | None:
+        if key not in self.given:
             return None
-        if not isinstance(value, str | int):
-            raise InputError(self.at(key), f"must be a formula in quotes, not {quote(value)}.")
-        text = value if isinstance(value, str) else quote(value)
-        is_condition = key not in ("payoff", "score")
-        return self.numbers.formula(text, self.at(key), condition=is_condition, names=names)
+        return self.names.formula(self.given[key], self.at(key), is_condition=is_condition)

@@ -2,18 +2,18 @@
 
 There is one rule: what no later formula can read is forgotten, and goes back to its start.
 
-- A variable, the latest draw and ``seen`` are kept if a formula can read them before they are set
-  anew.
+- A variable, the latest draw, its fields and ``seen`` are kept if a formula can read them before
+  they are set anew.
 - The count of draws stops where no formula can tell higher counts apart.
 - If a draw reads none of the old value of some variable, as in a game that keeps the latest draw,
   then that is forgotten as soon as the action is chosen. The states that agree in the rest lead to
-  one state in which the draw is awaited, and so share it.
+  one state in which the draw is awaited, and so share it. Only one action's draw is shared.
 """
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from derive.games.language.program import NOTHING, OF_THE_DRAW, Action, Program
+from derive.games.language.program import NOTHING, Action, Program
 from derive.games.language.tree import Formula
 
 Names = frozenset[str]
@@ -30,7 +30,7 @@ def memory(program: Program, *watching: Formula) -> Memory:
     """The least that the rules can be played from, if ``watching`` are read in every state too."""
     bars = [bar for action in program.actions for bar in action.bars]
     kept = Names()
-    more = _names([*watching, *bars])
+    more = _names([*watching, *bars]).union(program.shown)
     while True:
         more = more.union(*(_needed(program, action, more) for action in program.actions))
         if more == kept:
@@ -43,12 +43,12 @@ def memory(program: Program, *watching: Formula) -> Memory:
         cap = max(cap, 2)  # so that the start, with no draw yet, stays apart
     # A state shows that its latest face was a repeat by a count of 2.
     seen_cap = 2 if "seen" in kept else 1 if "seen" in _names(formulas) else 0
-    shared = {
-        action.name: needed - {"draws"}
-        for action in program.actions
-        if _can_wait(program, action)
-        and kept - OF_THE_DRAW - (needed := _needed(program, action, kept))
-    }
+    shared = {}
+    for action in program.actions:
+        needed = _needed(program, action, kept) - {"draws"}
+        if _can_wait(program, action) and kept - program.of_the_face - needed:
+            shared[action.name] = needed
+            break
     return Memory(kept, cap, seen_cap, shared)
 
 
@@ -61,9 +61,10 @@ def updates(program: Program, action: Action, kept: Names) -> dict[str, Formula]
 def _needed(program: Program, action: Action, kept: Names) -> Names:
     """What an action reads of the state in which it is chosen, or passes on from it."""
     later = _names(program.after(action)) | (kept if action.may_go_on else Names())
-    read = _names([action.reward, *updates(program, action, kept).values()])
+    inputs = action.faces.inputs if action.faces else ()
+    read = _names([*inputs, action.reward, *updates(program, action, kept).values()])
     needed = read | (later - action.updates.keys())
-    return needed - {"draw", "seen"} if action.faces else needed
+    return needed - program.of_the_face if action.faces else needed
 
 
 def _can_wait(program: Program, action: Action) -> bool:

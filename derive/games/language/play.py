@@ -6,7 +6,7 @@ the states that callers see.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import compress
 from typing import Any, NamedTuple, Protocol
 
@@ -17,6 +17,8 @@ from derive.games.rules import Draw, Effect, Ending, Number, Outcome, State
 
 
 class View(Protocol):
+    has_seats: bool  # whether a state ends in its seat, the best result, and the leaders
+
     def state(self, scope: Scope) -> State:
         """The state, which holds no more of the scope than the memory keeps."""
 
@@ -30,7 +32,17 @@ def first_scope(program: Program, memory: Memory) -> dict[str, Any]:
         deck = faces.weights if faces.is_deck else (0,) * len(faces.values)
     draws = 0 if memory.draws_cap > 1 else 1
     own = {"draw": None, "seen": False, "draws": draws, "deck": deck, "awaited": program.opening}
-    return dict(program.variables) | own
+    return {name: start for name, start, _ in program.variables} | program.fields | own
+
+
+class Step(NamedTuple):
+    """One way in which a move can go, before any amount is read."""
+
+    place: int  # of the face
+    weight: int
+    before: Scope
+    after: Scope
+    ending: Ending | None
 
 
 class _Readers(NamedTuple):
@@ -74,6 +86,20 @@ class Play:
     def payoff(self, state: State) -> Number:
         return as_number(self._payoff(self.view.scope(state)))
 
+    def steps(self, scope: Scope, name: str) -> Iterator[Step]:
+        """Those of an action that is made at once, even if states share its draw."""
+        readers = self._readers[name]
+        draws = self._draws(readers.action.faces, scope)[0] if readers.action.faces else None
+        for place, weight, before in draws or [(0, 1, scope)]:
+            yield Step(place, weight, before, *self._after(readers, before))
+
+    def awaiting(self, scope: Scope, name: str) -> State | None:
+        """The state that choosing this action leads to, if states share its draw."""
+        if name not in self.memory.shared or scope["awaited"]:
+            return None
+        kept = {key: scope[key] for key in (*self.memory.shared[name], "draws", "deck")}
+        return self.view.state(self._first | kept | {"awaited": name})
+
     def _read(self, action: Action) -> _Readers:
         wanted = updates(self.program, action, self.memory.kept)
         return _Readers(
@@ -100,40 +126,55 @@ class Play:
         faces = readers.action.faces
         if faces is None:
             return self._outcome(readers, scope, is_paid=True)
-        if name in self.memory.shared and not is_awaited:
-            kept = {key: scope[key] for key in (*self.memory.shared[name], "draws", "deck")}
-            awaiting = self.view.state(self._first | kept | {"awaited": name})
+        if (awaiting := self.awaiting(scope, name)) is not None:
             return Outcome(awaiting, as_number(readers.reward(scope)))
+        draws, total = self._draws(faces, scope, most_faces)
+        outcomes = []
+        weights = []
+        for _, weight, before in draws:
+            outcomes.append(self._outcome(readers, before, is_paid=not is_awaited))
+            weights.append(weight)
+        # An awaited draw is the opening, or its discount came with the choice of it.
+        return Draw(tuple(outcomes), tuple(weights), total, is_instant=is_awaited)
+
+    def _draws(
+        self, source: Faces, scope: Scope, most_faces: int | None = None
+    ) -> tuple[Iterator[tuple[int, int, Scope]], int]:
+        """Each face's place and weight, and the scope once it is up. Then the whole weight."""
+        count = scope["draws"] + (scope["draws"] < self.memory.draws_cap)
+        counted = {**scope, **self.program.fields, "draws": count, "awaited": None}
+        faces = source.at(counted)
         weights = scope["deck"] if faces.is_deck else faces.weights
         places = list(compress(range(len(weights)), weights))
         if most_faces:
             places = places[:: math.ceil(len(places) / most_faces)]
-        drawn = self._drawn(faces, scope, places)
-        outcomes = tuple([self._outcome(readers, each, is_paid=not is_awaited) for each in drawn])
-        listed = tuple([weights[place] for place in places])
-        # An awaited draw is the opening, or its discount came with the choice of it.
-        return Draw(outcomes, listed, sum(weights), is_instant=is_awaited)
+        deck = scope["deck"] if source is self.program.counted else None
 
-    def _drawn(self, faces: Faces, scope: dict[str, Any], places: Sequence[int]) -> Iterator[Scope]:
-        """The scope once each of these faces has come up, but before any update."""
-        draws = scope["draws"] + (scope["draws"] < self.memory.draws_cap)
-        deck = scope["deck"] if faces is self.program.counted else None
-        for place in places:
-            drawn = scope | {"draw": faces.values[place], "draws": draws, "awaited": None}
+        def drawn(place: int) -> tuple[int, int, Scope]:
+            before = counted | {"draw": faces.values[place]}
+            if faces.fields:
+                before |= faces.fields_of(place)
             if deck:
-                count = deck[place]
-                drawn["seen"] = count < faces.weights[place] if faces.is_deck else count > 0
-                count = count - 1 if faces.is_deck else min(count + 1, self.memory.seen_cap)
-                drawn["deck"] = (*deck[:place], count, *deck[place + 1 :])
-            yield drawn
+                times = deck[place]
+                before["seen"] = times < faces.weights[place] if faces.is_deck else times > 0
+                times = times - 1 if faces.is_deck else min(times + 1, self.memory.seen_cap)
+                before["deck"] = (*deck[:place], times, *deck[place + 1 :])
+            return place, weights[place], before
 
-    def _outcome(self, readers: _Readers, before: Scope, *, is_paid: bool) -> Outcome:
-        reward = as_number(readers.reward(before)) if is_paid else 0
+        return map(drawn, places), sum(weights)
+
+    def _after(self, readers: _Readers, before: Scope) -> tuple[Scope, Ending | None]:
         after = dict(before)
         for name, update in readers.updates:
             after[name] = as_number(update(before))
         if readers.bust and readers.bust(after):
-            return Outcome(Ending.BUST, as_number(reward + self._bust_payoff(after)))
-        if readers.end and readers.end(after):
-            return Outcome(Ending.END, as_number(reward + self._payoff(after)))
-        return Outcome(self.view.state(after), reward)
+            return after, Ending.BUST
+        return after, Ending.END if readers.end and readers.end(after) else None
+
+    def _outcome(self, readers: _Readers, before: Scope, *, is_paid: bool) -> Outcome:
+        reward = as_number(readers.reward(before)) if is_paid else 0
+        after, ending = self._after(readers, before)
+        if ending is None:
+            return Outcome(self.view.state(after), reward)
+        payoff = self._payoff if ending is Ending.END else self._bust_payoff
+        return Outcome(ending, as_number(reward + payoff(after)))

@@ -1,8 +1,12 @@
-"""The states of a file with one score, and the seats that take its turn one after another."""
+"""The states of a file as callers see them, and the seats that take its turn one after another."""
 
-from collections.abc import Callable
+import math
+import re
+from collections import namedtuple
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from derive.games.language.classic import DRAW
@@ -12,7 +16,7 @@ from derive.games.language.play import Play, first_scope
 from derive.games.language.program import Program
 from derive.games.language.tree import Formula, Name
 from derive.games.race_rules import leading
-from derive.games.rules import Effect, Ending, Number, Outcome, Rule
+from derive.games.rules import Effect, Ending, Number, Outcome, Rule, State
 from derive.inputs import describe
 
 T = TypeVar("T")
@@ -40,6 +44,8 @@ class Position(NamedTuple):
 
 class AsPosition:
     """The ``View`` of a program whose one variable is the score."""
+
+    has_seats = True
 
     def __init__(self, program: Program, memory: Memory) -> None:
         self._first = first_scope(program, memory)
@@ -73,40 +79,106 @@ class AsPosition:
         return scope
 
 
+class AsRecord:
+    """The ``View`` in which a state is a named tuple of the variables, and of what else matters.
+
+    A variable that makes no difference keeps its start. While a draw is awaited, those that it will
+    replace are None.
+    """
+
+    def __init__(self, program: Program, memory: Memory) -> None:
+        self._first = first_scope(program, memory)
+        self.has_seats = program.states == "seated records"
+        labels = {name: label or name for name, _, label in program.variables}
+        own = [name for name in ("draw", *program.fields, "seen") if name in memory.kept]
+        own += ["draws"] if memory.draws_cap > 1 else []
+        own += ["deck"] if self._first["deck"] else []
+        self._names = [*labels, *own]
+        self._forgotten = {name: self._first[name] for name in labels if name not in memory.kept}
+        fields = [label if label.isidentifier() else name for name, label in labels.items()]
+        fields += [re.sub(r"\W+", "_", name).strip("_") for name in own]
+        self._seats = tuple(Position(0)[-3:]) if self.has_seats else ()
+        self._fields = (*fields, *Position._fields[len(Position._fields) - len(self._seats) :])
+        self._awaited = next(iter(memory.shared), program.opening)
+        needed = memory.shared.get(str(self._awaited))
+        self._unknown = (
+            ["score"] if needed is None else sorted(memory.kept & labels.keys() - needed)
+        )
+
+    def state(self, scope: Scope) -> State:
+        if self._forgotten or scope["awaited"]:
+            unknown = dict.fromkeys(self._unknown if scope["awaited"] else ())
+            scope = {**scope, **self._forgotten, **unknown}
+        return record(self._fields, (*map(scope.__getitem__, self._names), *self._seats))
+
+    def scope(self, state: State) -> dict[str, Any]:
+        scope = self._first | dict(zip(self._names, state, strict=False))
+        scope["awaited"] = None
+        if self._awaited and scope[self._unknown[0]] is None:
+            scope |= {name: self._first[name] for name in self._unknown}
+            scope["awaited"] = self._awaited
+        return scope
+
+
+def record(fields: tuple[str, ...], values: Iterable[Any]) -> State:
+    return tuple.__new__(_record_type(fields), values)
+
+
+@cache
+def _record_type(fields: tuple[str, ...]) -> Any:
+    class State(namedtuple("State", fields, rename=True)):  # type: ignore[misc]
+        __slots__ = ()
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return record, (fields, tuple(self))
+
+        def __str__(self) -> str:
+            named: Iterable[tuple[str, Any]] = zip(fields, self, strict=True)
+            parts = [f"{name} = {describe(x)}" for name, x in named if isinstance(x, Number)]
+            return ", ".join(parts) or "the start"
+
+    return State
+
+
 def play_of(program: Program, *watching: Formula) -> Play:
-    """The plain rules over positions, which keep the score and whatever ``watching`` read."""
-    kept = memory(program, _reading("score"), *watching)
-    return Play(program, kept, AsPosition(program, kept))
+    """The plain rules, with states that keep the score and whatever ``watching`` read."""
+    score = [_reading("score")] if program.is_stop_or_draw else []
+    kept = memory(program, *score, *watching)
+    view = AsPosition if program.states == "positions" else AsRecord
+    return Play(program, kept, view(program, kept))
 
 
 @dataclass(frozen=True)
 class Seats:
-    """Each player takes one turn, and the highest result wins. A bust cannot win."""
+    """Each player takes one turn, and the best result wins. A bust cannot win."""
 
     turn: Play
     players: int
     ties: str
+    lowest_wins: bool = False
 
-    def __call__(self, position: Position) -> dict[str, Effect]:
+    def __call__(self, position: State) -> dict[str, Effect]:
         return {name: self.effect(position, name) for name in self.offered(position)}
 
-    def offered(self, position: Position) -> list[str]:
+    def offered(self, position: State) -> list[str]:
         return self.turn.offered(position)
 
-    def effect(self, position: Position, name: str, most_faces: int | None = None) -> Effect:
+    def effect(self, position: State, name: str, most_faces: int | None = None) -> Effect:
         effect: Effect = leading(
             self.turn.effect(position, name, most_faces),
             lambda outcome: self._after(position, outcome),
         )
         return effect
 
-    def _after(self, position: Position, outcome: Outcome) -> Outcome:
-        seat, best, leaders = position[4:]
-        if isinstance(outcome.state, Position):
-            return Outcome(Position(*outcome.state[:4], seat, best, leaders), 0)
+    def _after(self, position: State, outcome: Outcome) -> Outcome:
+        seat, best, leaders = position[-3:]
+        if not isinstance(outcome.state, Ending):
+            turn: Any = outcome.state
+            return Outcome(type(position)(*turn[:-3], seat, best, leaders), 0)
         result: Any = outcome.reward
         if outcome.state is Ending.END:
-            if best is None or result > best or (result == best and self.ties == "later"):
+            is_better = best is None or (result < best if self.lowest_wins else result > best)
+            if is_better or (result == best and self.ties == "later"):
                 best = result
                 leaders = (seat,)
             elif result == best and self.ties == "split":
@@ -130,7 +202,7 @@ def remembering(program: Program, rule: Rule, use: Callable[[Play, Rule], T]) ->
     while True:
         play = play_of(program, *watching)
         try:
-            return use(play, _watched(rule, play.memory))
+            return use(play, _watched(rule, play))
         except _Forgotten as read:
             watching.append(_reading(read.name))
 
@@ -142,21 +214,21 @@ class _Forgotten(BaseException):
         self.name = name
 
 
-def _watched(rule: Rule, kept: Memory) -> Rule:
+def _watched(rule: Rule, play: Play) -> Rule:
     def forgotten(name: str) -> property:
-        def read(position: Position) -> NoReturn:
+        def read(state: State) -> NoReturn:
             raise _Forgotten(name)
 
         return property(read)
 
-    class Watched(Position):
-        __slots__ = ()
-
-    if "draw" not in kept.kept:
-        setattr(Watched, "draw", forgotten("draw"))  # noqa: B010
-    if kept.draws_cap < float("inf"):
-        setattr(Watched, "draws", forgotten("draws"))  # noqa: B010
-    return lambda position: rule(Watched(*position))
+    fields = {name: label or name for name, _, label in play.program.variables} | {"draw": "draw"}
+    raising = {
+        field: forgotten(name) for name, field in fields.items() if name not in play.memory.kept
+    }
+    if play.memory.draws_cap < math.inf:
+        raising["draws"] = forgotten("draws")
+    watched = type("Watched", (type(play.start),), {"__slots__": (), **raising})
+    return lambda state: rule(watched(*state))
 
 
 def _reading(name: str) -> Formula:

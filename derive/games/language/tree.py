@@ -1,8 +1,8 @@
 """A formula as a tree. Small interpreters read it as exact values, as polynomials or as prose."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.games.rules import Number
@@ -10,6 +10,7 @@ from derive.games.rules import Number
 TURN_NAMES = ("draw", "score", "draws")
 RACE_NAMES = (*TURN_NAMES, "banked", "opponent")
 NAMES = (*RACE_NAMES, "seen")  # the last stands for the whole condition "draw in seen"
+_OPPOSITES = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">": "<=", ">=": "<"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,18 @@ class Formula:
     tree: Tree
     is_condition: bool
     parameters: frozenset[str] = frozenset()
-    counting: frozenset[str] = frozenset()  # the parameters that ``draws`` is compared with
+    counting: frozenset[str] = frozenset()  # parameters that are held against ``draws``, or counted
+
+    def with_tree(self, tree: Tree) -> "Formula":
+        """Something made from this formula, for which errors still name this one."""
+        return replace(self, tree=tree)
+
+    @property
+    def is_test(self) -> bool:
+        """Whether it can only hold or fail."""
+        return isinstance(self.tree, Comparison) or (
+            isinstance(self.tree, Call) and self.tree.operator in ("and", "or", "not", "in")
+        )
 
     @cached_property
     def size(self) -> int:
@@ -89,3 +101,30 @@ def walk(tree: Tree) -> Iterator[Tree]:
         yield part
         if isinstance(part, Call | Comparison):
             parts.extend(part.operands)
+
+
+def mentions(tree: Tree, parameter: str) -> bool:
+    return any(isinstance(part, Constant) and part.name == parameter for part in walk(tree))
+
+
+def substituted(tree: Tree, trees: Mapping[str, Tree]) -> Tree:
+    """With each of these names replaced, all at once."""
+    if isinstance(tree, Call | Comparison):
+        return replace(tree, operands=tuple(substituted(part, trees) for part in tree.operands))
+    return trees.get(tree.name, tree) if isinstance(tree, Name) else tree
+
+
+def joined_by(word: str, tree: Tree) -> list[Tree]:
+    """The parts of an "and" or an "or", in order. Anything else is its own only part."""
+    if isinstance(tree, Call) and tree.operator == word:
+        return [part for operand in tree.operands for part in joined_by(word, operand)]
+    return [tree]
+
+
+def opposite(condition: Tree) -> Tree:
+    match condition:
+        case Comparison((relation,), operands):
+            return Comparison((_OPPOSITES[relation],), operands)
+        case Call("not", (operand,)):
+            return operand
+    return Call("not", (condition,))

@@ -8,8 +8,7 @@ gains. Each sign holds as far as its probe reaches, so a few probes cover the ra
 import math
 from fractions import Fraction
 
-from derive.games.horizon import counts, never_gains
-from derive.games.language import grows
+from derive.games.horizon import counts, may_have_one, never_gains
 from derive.games.parametric.layout import Coefficients
 from derive.games.parametric.probe import AtProbe, Probe
 from derive.games.parametric.question import Question
@@ -22,8 +21,8 @@ _MOST_COUNTS = 50  # of draws that the formulas tell apart
 def find(question: Question) -> Number | None:
     """A low horizon, by doubling and then halving, if there is one that can be proved."""
     program = question.program
-    faces = question.weights
-    if not grows(program) or counts(program) > _MOST_COUNTS:
+    faces = [face.value for face in question.faces] or [1]
+    if not may_have_one(program) or counts(program) > _MOST_COUNTS:
         return None
     unit = Fraction(1, math.lcm(*(face.denominator for face in faces)))
     failing = -1
@@ -45,7 +44,7 @@ def find(question: Question) -> Number | None:
 def holds(terms: Coefficients, horizon: Number) -> bool:
     """Whether it is proved where the terms were read. Their probe then reaches no further."""
     question = terms.question
-    question.spend(10 * len(question.weights) * int(counts(question.program)))
+    question.spend(10 * len(question.faces) * int(counts(question.program)))
     return never_gains(question.program, AtProbe(terms.probe, horizon))
 
 

@@ -1,35 +1,33 @@
-"""The positions of a file and the moves between them, which the parameter cannot change.
+"""The states of a file and the moves between them, which the parameter cannot change.
 
-On them, the cost, the discount, the chances and the payoffs are rational functions of it.
+On them, the rewards, the discount, the chances and the payoffs are rational functions of it.
 """
 
 import math
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections import defaultdict
+from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from derive import limits
 from derive.algebra.ratio import ONE, ZERO, Ratio
 from derive.errors import InputError, LimitError
-from derive.games.language import (
-    DRAW,
-    NOTHING,
-    STOP,
-    Faces,
-    Formula,
-    Play,
-    Position,
-    Tree,
-    grows,
-    play_of,
-)
-from derive.games.language.evaluate import Evaluator, Scope, Unsettled, evaluator
+from derive.games.language import Play
+from derive.games.language.branches import Amount, Branches, Move, Unread
+from derive.games.language.evaluate import Evaluator, Unsettled, evaluator
 from derive.games.parametric.probe import AtProbe, Probe
 from derive.games.parametric.question import Question
-from derive.games.rules import Draw, Effect, Number
-from derive.inputs import quote
+from derive.games.rules import Number, State
 
-Share = int | Ratio  # the place of a face whose chance varies, or else the chance itself
+
+class Option(NamedTuple):
+    """An action is worth ``reward``, and the values of the nodes that it leads to."""
+
+    reward: Ratio
+    chances: dict[int, Ratio]  # by node, and discounted
+    may_end: bool
+
+
+Choice = list[Option]  # what a node offers
 
 
 class Coefficients:
@@ -38,47 +36,75 @@ class Coefficients:
     def __init__(self, question: Question, probe: Probe) -> None:
         self.question = question
         self.probe = probe
-        program = question.program
         self._domain = AtProbe(probe)
-        self._payoff = evaluator(program.payoff, self._domain)
-        self.reward = self._number("cost", program.action(DRAW).reward.tree)
-        discount = self._number("discount", program.discount.tree)
+        self._readers: dict[int, Evaluator] = {}
+        self._known: dict[Amount, Ratio] = {}
+        discount = self.value(Unread(question.program.discount, {}, "discount"))
         if min(probe.lasting_sign(discount), probe.lasting_sign(ONE - discount)) < 0:
             raise question.error(probe, "the discount is not between 0 and 1. Narrow the range.")
         self.discount = discount if probe.sign(discount) else ZERO
-        self.chances = self._chances()
+        self.fades = probe.sign(ONE - discount) > 0
+        for action in question.program.actions:  # a bad weight is named before it is missed
+            if action.faces and not action.faces.inputs:
+                question.spend(3 * len(action.faces.typed))
+                faces = action.faces.typed
+                self.weights(
+                    [Unread(each.weight, {}, f"weight of {each}") for each in faces] or [1]
+                )
 
-    def payoff(self, scope: Scope) -> Ratio:
-        return self._read("payoff", self._payoff, scope)
+    def option(self, move: Move, places: dict[State, int]) -> Option:
+        weights = self.weights([branch.weight for branch in move.branches])
+        paid: dict[Amount, Ratio] = defaultdict(lambda: ZERO)
+        onward: dict[int, Ratio] = defaultdict(lambda: ZERO)
+        may_end = move.is_discounted and self.fades
+        for weight, (_, amounts, target) in zip(weights, move.branches, strict=True):
+            for amount in filter(None, amounts if weight else ()):
+                paid[amount] += weight
+            if weight and target is None:
+                may_end = True
+            elif weight:
+                onward[places[target]] += weight
+        total = sum(weights[1:], weights[0])
+        reward = sum((weight * self.value(amount) for amount, weight in paid.items()), ZERO)
+        share = (self.discount if move.is_discounted else ONE) / total
+        chances = {place: weight * share for place, weight in onward.items() if share}
+        return Option(reward / total, chances, may_end)
 
-    def _chances(self) -> list[Ratio]:
-        question = self.question
+    def weights(self, amounts: list[Amount]) -> list[Ratio]:
         weights = []
-        question.spend(3 * len(question.weights))
-        for face, tree in question.weights.items():
-            weight = self._number(f"weight of {quote(face)}", tree)
-            if (sign := self.probe.lasting_sign(weight)) < 0:
-                problem = f"the weight of {quote(face)} is negative. Narrow the range."
-                raise question.error(self.probe, problem)
-            weights.append(weight if sign else ZERO)
-        if not (total := sum(weights, ZERO)):
-            raise question.error(self.probe, "there is nothing to draw. Narrow the range.")
-        return [weight / total for weight in weights]
+        for amount in amounts:
+            weight = self.value(amount)
+            if isinstance(amount, Unread):
+                if (sign := self.probe.lasting_sign(weight)) < 0:
+                    problem = f"the {amount.what} is negative. Narrow the range."
+                    raise self.question.error(self.probe, problem)
+                weight = weight if sign else ZERO
+            weights.append(weight)
+        if not any(weights):
+            raise self.question.error(self.probe, "there is nothing to draw. Narrow the range.")
+        return weights
 
-    def _number(self, what: str, tree: Tree) -> Ratio:
-        formula = Formula(what, self.question.spec.place, tree, is_condition=False)
-        return self._read(what, evaluator(formula, self._domain), {})
+    def value(self, amount: Amount) -> Ratio:
+        if amount not in self._known:
+            found = self._read(amount) if isinstance(amount, Unread) else Ratio.of(amount)
+            self._known[amount] = found
+        return self._known[amount]
 
-    def _read(self, what: str, reader: Evaluator, scope: Scope) -> Ratio:
+    def _read(self, amount: Unread) -> Ratio:
         question = self.question
+        formula = amount.formula
+        question.spend(formula.size)
+        if id(formula) not in self._readers:
+            self._readers[id(formula)] = evaluator(formula, self._domain)
         try:
-            return cast(Ratio, self._domain.unknown(reader(scope)).powers[0])
+            found = self._readers[id(formula)](amount.scope)
+            return cast(Ratio, self._domain.unknown(found).powers[0])
         except Unsettled:
             name = question.name
             raise InputError(
                 question.spec.place,
-                f"the {what} has {name} in an exponent, or under //, % or isqrt, so it is not a "
-                f"ratio of polynomials in {name}. Try values with --set {name}=... instead.",
+                f"the {amount.what} has {name} in an exponent, or under //, % or isqrt, so it is "
+                f"not a ratio of polynomials in {name}. Try values with --set {name}=... instead.",
             ) from None
         except LimitError:
             raise
@@ -86,17 +112,8 @@ class Coefficients:
             raise question.error(self.probe, f"{error.problem} Narrow the range.") from None
 
 
-class Choice(NamedTuple):
-    """What a node offers. A draw is worth ``fee`` and the values of the nodes that it leads to."""
-
-    payoff: Ratio | None  # None if the draw is compulsory
-    fee: Ratio | None  # None if there is no draw
-    chances: dict[int, Ratio]  # by node, and discounted
-
-
-class _Node(NamedTuple):
-    scope: Scope | None  # None if the draw is compulsory
-    moves: list[tuple[Share, Position]] | None  # without those that go bust
+class Node(NamedTuple):
+    moves: dict[str, Move]
     has_choice: bool  # under the plain rules, which know no horizon
 
 
@@ -104,79 +121,52 @@ class _Node(NamedTuple):
 class Layout:
     """Moves lead to earlier nodes, except for those that close a cycle. The start is last."""
 
-    nodes: dict[Position, _Node]
+    nodes: dict[State, Node]
     horizon: Number | None  # None if it cuts nothing off
     play: Play
 
     def choices(self, terms: Coefficients) -> list[Choice]:
-        places = {position: place for place, position in enumerate(self.nodes)}
+        places = {state: place for place, state in enumerate(self.nodes)}
         choices = []
-        for scope, moves, _ in self.nodes.values():
-            terms.question.spend(terms.question.program.payoff.size + len(moves or ()))
-            chances: dict[int, Ratio] = {}
-            for share, target in moves or ():
-                chance = terms.chances[share] if isinstance(share, int) else share
-                if chance := chance if scope is None else chance * terms.discount:
-                    place = places[target]
-                    chances[place] = chances[place] + chance if place in chances else chance
-            if scope is None:
-                choices.append(Choice(None, Ratio.of(0), chances))
-            else:
-                fee = None if moves is None else terms.reward
-                choices.append(Choice(terms.payoff(scope), fee, chances))
+        for moves, _ in self.nodes.values():
+            terms.question.spend(sum(len(move.branches) for move in moves.values()))
+            choices.append([terms.option(move, places) for move in moves.values()])
         return choices
 
 
 def lay_out(question: Question, horizon: Number | None) -> Layout:
-    """A depth-first search, which lists each position when it is done with it."""
+    """A depth-first search, which lists each state when it is done with it."""
     program = question.program
-    if question.varies_weights:
-        evenly = Faces(tuple(question.weights), (1,) * len(question.weights))
-        program = program.changing(DRAW, faces=evenly)
-    play = play_of(replace(program, payoff=NOTHING), program.payoff)
+    rules = Branches(program, question.name)
     way_out = "End the game sooner."
-    if grows(program) and program.most_draws == math.inf and horizon is None:
+    if program.growing and program.most_draws == math.inf and horizon is None:
         way_out = (
             "No score could be found above which stopping is best for the whole range, so there "
-            "may be endlessly many pieces. Narrow the range, or add max_draws."
+            "may be endlessly many pieces. Narrow the range, or limit the draws."
         )
     budget = question.budget.advising(way_out)
-    found: dict[Position, _Node] = {}
-    done: dict[Position, _Node] = {}
-    stack = [(play.start, False)]
+    found: dict[State, Node] = {}
+    done: dict[State, Node] = {}
+    stack = [(rules.play.start, False)]
     size = 0
     while stack:
-        position, is_done = stack.pop()
+        state, is_done = stack.pop()
         if is_done:
-            done[position] = found[position]
-        elif position not in found:
-            found[position] = node = _node(play, position, horizon, question.varies_weights)
-            stack += [(position, True), *((target, False) for _, target in node.moves or ())]
-            size += 1 + len(node.moves or ())
+            done[state] = found[state]
+        elif state not in found:
+            found[state] = node = _node(rules, state, horizon)
+            branches = (branch for move in node.moves.values() for branch in move.branches)
+            targets = [branch.target for branch in branches if branch.target is not None]
+            stack += [(state, True), *((target, False) for target in targets)]
+            size += 1 + len(targets)
             budget.check(limits.PIECE_MOVES, size)
-    is_cut = any(node.has_choice and node.moves is None for node in done.values())
-    return Layout(done, horizon if is_cut else None, play)
+    is_cut = any(node.has_choice and len(node.moves) == 1 for node in done.values())
+    return Layout(done, horizon if is_cut else None, rules.play)
 
 
-def _node(play: Play, position: Position, horizon: Number | None, varies: bool) -> _Node:
-    actions = play(position)
-    if STOP not in actions:
-        return _Node(None, _moves(actions[DRAW], varies), has_choice=False)
-    assert position.score is not None
-    may_draw = DRAW in actions and (horizon is None or position.score <= horizon)
-    moves = _moves(actions[DRAW], varies) if may_draw else None
-    return _Node(play.view.scope(position), moves, DRAW in actions)
-
-
-def _moves(action: Effect, varies: bool) -> list[tuple[Share, Position]]:
-    if not isinstance(action, Draw):
-        assert isinstance(action.state, Position)
-        return [(ONE, action.state)]
-    assert action.weights
-    return [
-        (face if varies else Ratio.of(Fraction(weight, action.total)), state)
-        for face, (weight, (state, _)) in enumerate(
-            zip(action.weights, action.outcomes, strict=True)
-        )
-        if isinstance(state, Position)
-    ]
+def _node(rules: Branches, state: State, horizon: Number | None) -> Node:
+    offered = names = rules.play.offered(state)
+    if horizon is not None and (stop := rules.program.stop) in offered:
+        is_above = rules.play.view.scope(state)[str(rules.program.growing)] > horizon
+        names = [str(stop)] if is_above else offered
+    return Node({name: rules.move(state, name) for name in names}, len(offered) > 1)

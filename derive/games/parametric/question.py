@@ -9,17 +9,15 @@ from derive.algebra.roots import Root
 from derive.digits import brief
 from derive.errors import InputError
 from derive.games.budget import Budget
-from derive.games.language import DRAW, Constant, Program, Spec, Tree, program_of
-from derive.games.language.tree import walk
+from derive.games.language import Face, FileSpec, Program, program_of
 from derive.games.parametric.probe import Probe
-from derive.games.rules import Number
 
 _FOR_A_GCD = 4  # what lowest terms multiply the cost of an operation by
 
 
 @dataclass
 class Question:
-    spec: Spec
+    spec: FileSpec
     name: str
     low: Root
     high: Root
@@ -27,20 +25,15 @@ class Question:
 
     @cached_property
     def program(self) -> Program:
-        return program_of(self.spec)
+        """With the amounts signed so that more is better."""
+        program = program_of(self.spec)
+        return program.negated() if self.spec.minimize else program
 
     @cached_property
-    def varies_weights(self) -> bool:
-        return any(map(self._occurs_in, self.weights.values()))
-
-    @cached_property
-    def weights(self) -> dict[Number, Tree]:
-        """Every face that can come up somewhere in the range."""
-        faces = self.program.action(DRAW).faces
-        assert faces
-        possible = set(faces.values)
-        trees = sorted(faces.weight_trees.items())
-        return {face: tree for face, tree in trees if face in possible or self._occurs_in(tree)}
+    def faces(self) -> list[Face]:
+        """Those of every draw, but for dice that depend on the state."""
+        sources = (action.faces for action in self.program.actions if action.faces)
+        return [face for source in sources for face in source.listed]
 
     def error(self, probe: Probe, problem: str) -> InputError:
         exact = probe.point.fraction
@@ -62,9 +55,6 @@ class Question:
         """Count the search for a change of sign, which shifts the polynomial to these ends."""
         bits = max(end.height_bits() for root in ends for end in root.ends)
         self.budget.charge(limits.PIECE_STEPS, 1 + value.degree**2 * (1 + bits / 60) ** 1.5 / 40)
-
-    def _occurs_in(self, tree: Tree) -> bool:
-        return any(isinstance(part, Constant) and part.name == self.name for part in walk(tree))
 
 
 def budget_for(place: str, *, no_limits: bool) -> Budget:

@@ -1,20 +1,21 @@
 """The value of a game file as an exact formula in one of its parameters."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from derive import inputs
 from derive.algebra.roots import Root
 from derive.digits import brief
 from derive.errors import InputError
 from derive.games.check import parametric as checker
-from derive.games.language import DRAW, STOP, FileGame, Position, with_parameters
+from derive.games.language import FileGame, Spec, with_parameters
 from derive.games.language.numbers import key_of
 from derive.games.parametric import horizon, walk
 from derive.games.parametric.layout import Layout, lay_out
 from derive.games.parametric.pieces import Piece, Pieces
 from derive.games.parametric.question import Question, budget_for
 from derive.games.race_rules import RaceRules
-from derive.games.rules import Game
+from derive.games.rules import Game, State
 from derive.games.strategy import Strategy, of_best
 from derive.inputs import Amount, quote, suggest
 
@@ -31,7 +32,7 @@ def solve(question: Question) -> Pieces:
             (run.stretches[0].low, run.stretches[-1].high),
             run.stretches[0].low is run.stretches[0].high,
             run.stretches[-1].includes_high,
-            run.value,
+            -run.value if question.spec.minimize else run.value,
             _strategy(claimed.play, layout),
         )
         for run, claimed in zip(runs, claim.pieces, strict=True)
@@ -39,7 +40,7 @@ def solve(question: Question) -> Pieces:
     return Pieces(question.name, pieces, layout.horizon)
 
 
-def _strategy(actions: Mapping[Position, str], layout: Layout) -> Strategy:
+def _strategy(actions: Mapping[State, str], layout: Layout) -> Strategy:
     best = {position: (action,) for position, action in actions.items()}
     return of_best(best, list(actions.values()), layout.play, is_exact=True).strategy
 
@@ -49,7 +50,7 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
     if isinstance(getattr(game, "actions", None), RaceRules):
         problem = "a formula needs a finite game for one player, and this has a target."
         raise InputError(game.title, f"{problem} Try values with --set {name}=... instead.")
-    if not isinstance(game, FileGame) or game.minimize:
+    if not isinstance(game, FileGame):
         problem = "a formula needs a game file, as games.load gives it. Python code could do "
         raise InputError("game", f"{problem}anything with a parameter, so no proof covers a range.")
     spec = game.spec
@@ -67,7 +68,8 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
         problem = "a formula needs a finite game for one player, and this has several players."
         raise InputError(spec.place, f"{problem} {instead}")
     # Setting it makes it an unknown of its own, even if the file works it out from others.
-    values = {"cost": spec.cost, "discount": spec.discount} | spec.parameters
+    values = {"discount": spec.discount} | spec.parameters
+    values |= {"cost": spec.cost} if isinstance(spec, Spec) else {}
     if name in values:
         spec = with_parameters(game, {name: values[name]}).spec
     if name not in values or name in spec.structural:
@@ -76,6 +78,7 @@ def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = F
     if name in spec.rule_only:
         problem = f"{name} occurs only in the rule, so the best play does not depend on it."
         raise InputError(spec.place, f"{problem} {instead}")
+    spec = replace(spec, minimize=game.minimize)
     return Question(
         spec, name, *read_range(name, low, high), budget_for(spec.place, no_limits=no_limits)
     )
@@ -97,8 +100,8 @@ def claim_of(layout: Layout, runs: list[walk.Run]) -> checker.Claim:
         checker.ClaimedPiece(
             (run.value.numerator, run.value.denominator),
             {
-                nodes[node][0]: DRAW if node in run.drawing else STOP
-                for node in sorted(run.reached)
+                nodes[node][0]: list(nodes[node][1].moves)[place]
+                for node, place in sorted(run.played.items())
                 if nodes[node][1].has_choice
             },
             [

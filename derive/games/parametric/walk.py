@@ -1,22 +1,24 @@
 """Walking up the range, from one point at which something changes to the next.
 
-The policy that is best just above a point stays best until the gain from drawing changes sign in
-some node. That is a root of odd order, and the next stretch starts just above it. No sample point
-is guessed, so no stretch is missed, however short. By continuity, a policy is still best at that
-root.
+The policy that is best just above a point stays best until the gain from another action changes
+sign in some node. That is a root of odd order, and the next stretch starts just above it. No sample
+point is guessed, so no stretch is missed, however short. By continuity, a policy is still best at
+that root.
 
 Continuity can fail where the terms change: where a payoff jumps, a chance becomes 0 or the discount
 1. Each such point is solved by itself, and joins a neighbour only if that one's play is best there.
 
 Each policy comes from policy iteration, with rational functions for numbers and a probe for order.
-Begin with a policy that ends, such as stopping wherever that is allowed. Evaluate it, and then draw
-exactly where drawing is worth more than stopping. No value falls, so this comes to rest, on a
-policy that no action improves. If a step gives a policy that may never end, then that policy has a
-cycle in which every choice gains, and the game has no best play.
+Begin with a policy that ends. Evaluate it, and then change it where another action is worth more.
+No value falls, so this comes to rest, on a policy that no action improves. If a step gives a policy
+that may never end, then that has a cycle in which every choice gains, and the game has no best
+play.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from derive import limits
@@ -24,17 +26,20 @@ from derive.algebra.ratio import ONE, ZERO, Ratio
 from derive.algebra.roots import Root, first_root
 from derive.errors import ProofError
 from derive.games.parametric import horizon
-from derive.games.parametric.layout import Choice, Coefficients, Layout
+from derive.games.parametric.layout import Choice, Coefficients, Layout, Option
 from derive.games.parametric.probe import Probe
 from derive.games.parametric.question import Question
 
 _FOR_A_SIGN = 4  # operations that are counted for a node, besides one for each move
 
 
+Policy = list[int]  # by node: the place of its action
+
+
 class Worths(NamedTuple):
     values: list[Ratio]
-    gains: dict[int, Ratio]  # of drawing over stopping, in the nodes that offer both
-    drawing: set[int]  # those of them in which the policy draws
+    gains: dict[int, list[Ratio]]  # in the nodes with a choice: each action's, over the policy's
+    policy: Policy
 
 
 class _Row(NamedTuple):
@@ -47,76 +52,112 @@ class _Row(NamedTuple):
 def improve(
     question: Question, choices: Sequence[Choice], probe: Probe, start: Worths | None
 ) -> Worths:
-    """The best policy. It stops where that makes no difference."""
+    """The best policy. Of equal actions it takes the first, if that is sure to end."""
     worths = start
-    drawing = _gaining(start, probe) if start else set()
-    while worths is None or drawing != worths.drawing:
-        if not (worths := evaluate(question, choices, probe, drawing, is_greedy=True)):
+    policy = _improved(start, choices, probe) if start else _proper(question, choices, probe)
+    while worths is None or policy != worths.policy:
+        if not (worths := evaluate(question, choices, probe, policy, is_greedy=True)):
             problem = "drawing for ever gains without bound, so no play is best. Narrow the range."
             raise question.error(probe, problem)
-        drawing = _gaining(worths, probe)
+        policy = _improved(worths, choices, probe)
     return worths
 
 
 def evaluate(
-    question: Question,
-    choices: Sequence[Choice],
-    probe: Probe,
-    drawing: Collection[int],
-    *,
-    is_greedy: bool,
+    question: Question, choices: Sequence[Choice], probe: Probe, policy: Policy, *, is_greedy: bool
 ) -> Worths | None:
     """The values of a policy by elimination, or None if it may never end.
 
-    If greedy, it takes the better action wherever both worths are known by then. So one pass solves
-    a game without cycles.
+    If greedy, it takes the best action wherever all the worths are known by then. So one pass
+    solves a game without cycles.
     """
     rows: list[_Row] = []
-    draws: dict[int, _Row] = {}
-    drawn = set()
-    for node, (payoff, fee, chances) in enumerate(choices):
-        row = None if fee is None else _reduced(question, _Row(fee, dict(chances)), rows)
-        if row and payoff is not None:
-            draws[node] = row
-            is_known = is_greedy and not row.multiples
-            if probe.sign(row.known - payoff) > 0 if is_known else node in drawing:
-                drawn.add(node)
-            else:
-                row = None
-        if row and node in row.multiples:
+    offers: list[list[_Row]] = []
+    policy = list(policy)
+    for node, options in enumerate(choices):
+        offers.append([_reduced(question, option, rows) for option in options])
+        if is_greedy and options[1:] and not any(row.multiples for row in offers[node]):
+            policy[node] = _first_best([row.known for row in offers[node]], probe)
+        row = offers[node][policy[node]]
+        if node in row.multiples:
             if not probe.sign(leaving := ONE - row.multiples[node]):
                 return None
             later = {other: m / leaving for other, m in row.multiples.items() if other != node}
             row = _Row(row.known / leaving, later)
-        rows.append(row or _Row(payoff or ZERO, {}))
+        rows.append(row)
     values = [ZERO] * len(rows)
     for node in reversed(range(len(rows))):
         values[node] = _value(rows[node], values)
     gains = {
-        node: _value(row, values) - (choices[node].payoff or ZERO) for node, row in draws.items()
+        node: [
+            ZERO if place == policy[node] else _value(row, values) - values[node]
+            for place, row in enumerate(offered)
+        ]
+        for node, offered in enumerate(offers)
+        if offered[1:]
     }
-    return Worths(values, gains, drawn)
+    return Worths(values, gains, policy)
 
 
-def reached(choices: Sequence[Choice], drawing: Collection[int]) -> list[int]:
-    """The nodes that a policy can come to."""
+def reached(choices: Sequence[Choice], policy: Policy) -> dict[int, int]:
+    """The policy, in the nodes that it can come to."""
     nodes = [len(choices) - 1]
-    seen = {len(choices) - 1}
+    seen = set(nodes)
     for node in nodes:
-        if choices[node].payoff is None or node in drawing:
-            fresh = choices[node].chances.keys() - seen
-            seen |= fresh
-            nodes += fresh
-    return nodes
+        fresh = choices[node][policy[node]].chances.keys() - seen
+        seen |= fresh
+        nodes += fresh
+    return {node: policy[node] for node in nodes}
 
 
-def _gaining(worths: Worths, probe: Probe) -> set[int]:
-    return {node for node, gain in worths.gains.items() if probe.sign(gain) > 0}
+def _proper(question: Question, choices: Sequence[Choice], probe: Probe) -> Policy:
+    """A policy that is sure to end, found by a search back from the endings."""
+    policy: dict[int, int] = {}
+    arriving = defaultdict(list)
+    for node, options in enumerate(choices):
+        for place, option in enumerate(options):
+            if option.may_end:
+                policy.setdefault(node, place)
+            for target in option.chances:
+                arriving[target].append((node, place))
+    found = list(policy)
+    for target in found:
+        for node, place in arriving[target]:
+            if node not in policy:
+                policy[node] = place
+                found.append(node)
+    if len(policy) < len(choices):
+        problem = (
+            "play can come to a state from which it never ends. Narrow the range, or use --set."
+        )
+        raise question.error(probe, problem)
+    return [policy[node] for node in range(len(choices))]
 
 
-def _reduced(question: Question, row: _Row, rows: list[_Row]) -> _Row:
-    """The row without the nodes that already have rows of their own."""
-    known, multiples = row
+def _improved(worths: Worths, choices: Sequence[Choice], probe: Probe) -> Policy:
+    """A tie leaves the action as it is, unless the first of the best ends play at once."""
+    policy = list(worths.policy)
+    for node, gains in worths.gains.items():
+        best = _first_best(gains, probe)
+        if best != policy[node] and (probe.sign(gains[best]) or not choices[node][best].chances):
+            policy[node] = best
+    return policy
+
+
+def _first_best(worths: Sequence[Ratio], probe: Probe) -> int:
+    best = 0
+    for place in range(1, len(worths)):
+        if probe.sign(worths[place] - worths[best]) > 0:
+            best = place
+    return best
+
+
+def _reduced(question: Question, option: Option, rows: list[_Row]) -> _Row:
+    """Its row, without the nodes that already have rows of their own."""
+    known = option.reward
+    multiples = dict(option.chances)
+    if not multiples:
+        return _Row(known, multiples)
     operations = _FOR_A_SIGN
     while earlier := sorted(node for node in multiples if node < len(rows)):
         for node in earlier:
@@ -148,16 +189,14 @@ class Run:
     """Neighbouring stretches that differ only in nodes which their best play never comes to."""
 
     value: Ratio
-    reached: set[int]
-    drawing: set[int]
+    played: dict[int, int]  # the policy, where it can come to
     stretches: list[Stretch]
 
 
 def runs(question: Question, layout: Layout) -> list[Run]:
     found: list[Run] = []
     for stretch in _stretches(question, layout):
-        nodes = set(reached(stretch.choices, stretch.best.drawing))
-        run = Run(stretch.best.values[-1], nodes, nodes & stretch.best.drawing, [stretch])
+        run = Run(stretch.best.values[-1], reached(stretch.choices, stretch.best.policy), [stretch])
         if found and _extends(question, found[-1], run):
             found[-1].stretches.append(stretch)
             continue
@@ -172,18 +211,15 @@ def _extends(question: Question, run: Run, single: Run) -> bool:
     """Whether the formula and the play of ``run`` also serve for the one stretch of ``single``."""
     low, high, _, choices, _ = single.stretches[0]
     if low is not high:
-        return (run.value, run.reached, run.drawing) == (
-            single.value,
-            single.reached,
-            single.drawing,
-        )
+        return (run.value, run.played) == (single.value, single.played)
     if not low.sign_of(run.value.denominator):
         return False
     probe = Probe(question.name, low, is_above=False)
-    played = evaluate(question, choices, probe, run.drawing, is_greedy=False)
+    policy = [run.played.get(node, own) for node, own in enumerate(single.stretches[0].best.policy)]
+    played = evaluate(question, choices, probe, policy, is_greedy=False)
     return (
         played is not None
-        and run.reached.issuperset(reached(choices, run.drawing))
+        and run.played.keys() >= reached(choices, policy).keys()
         and not any(probe.sign(single.value - value) for value in (run.value, played.values[-1]))
     )
 
@@ -204,7 +240,7 @@ def _stretches(question: Question, layout: Layout) -> Iterator[Stretch]:
             above = Probe(question.name, point, is_above=True)
             best = improve(question, choices, above, best)
             end = until
-            for gain in best.gains.values():
+            for gain in filter(None, chain.from_iterable(best.gains.values())):
                 question.spend_on_roots(gain, point, end)
                 end = first_root(gain.numerator, point, end, crossing=True)
             yield Stretch(point, end, end is not until, choices, best)

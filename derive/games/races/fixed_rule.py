@@ -10,8 +10,7 @@ import numpy as np
 from derive import limits
 from derive.games import check, language
 from derive.games.budget import Budget
-from derive.games.language import DRAW, STOP, FileGame, Formula
-from derive.games.language.evaluate import evaluator
+from derive.games.language import FileGame, RuleTable
 from derive.games.race_rules import RacePosition, RaceRules, rules_of
 from derive.games.races.model import Race
 from derive.games.races.turn import unfold
@@ -26,21 +25,21 @@ class Following(NamedTuple):
     rule: Rule
 
 
-def following(rules: RaceRules, condition: Formula | Rule, budget: Budget) -> Following:
+def following(rules: RaceRules, condition: RuleTable | Rule, budget: Budget) -> Following:
     turn = rules.turn
     race = Game(rules.start, rules)
-    if not isinstance(condition, Formula):
+    if not isinstance(condition, RuleTable):
         return language.under_rule(race, condition, partial(_tabulated, _BANKS, budget))
     assert isinstance(turn, FileGame)
-    play = language.play_of(turn.program, condition)
-    holds = evaluator(condition)
-    check.confirm_memory(play, condition)
+    play = language.play_of(turn.program, *condition.formulas)
+    check.confirm_memory(play, *condition.formulas)
 
-    def stopping(position: RacePosition) -> str:
+    def choice(position: RacePosition) -> str:
         banks = {"banked": position.banked, "opponent": position.opponent}
-        return STOP if holds(play.view.scope(position.turn) | banks) else DRAW
+        return condition.choose(play.view.scope(position.turn) | banks, play.offered(position.turn))
 
-    return _tabulated(condition.names, budget, language.with_play(race, play), stopping)
+    reads = {name for formula in condition.formulas for name in formula.names}
+    return _tabulated(reads, budget, language.with_play(race, play), choice)
 
 
 def _tabulated(reads: Collection[str], budget: Budget, game: Game, rule: Rule) -> Following:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from derive.errors import InputError
-from derive.games.language import Position
+from derive.games.language import FileGame, Position
 from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.races.model import Race
 from derive.games.rules import State
@@ -39,7 +39,7 @@ class RacePositions:
         """By node, the columns that tell its state from the turn's others."""
         parts = {}
         for (state, collected), node in self.nodes.items():
-            named = state._asdict() if isinstance(state, Position) else {"turn": state}
+            named = state._asdict() if isinstance(self._rules.turn, FileGame) else {"turn": state}
             parts[node] = named | {"collected": collected}
         varying = [
             key for key in parts[0] if any(p.get(key) != parts[0][key] for p in parts.values())

@@ -15,7 +15,7 @@ from derive import limits
 from derive.certified import Certified, Enclosure
 from derive.errors import FractionsTooLong, InputError, LimitError
 from derive.games.budget import Budget
-from derive.games.language import Formula, Play
+from derive.games.language import Play, RuleTable
 from derive.games.race_rules import rules_of
 from derive.games.races import length
 from derive.games.races.best_moves import Best, BestMoves
@@ -49,7 +49,7 @@ class RaceSolver:
         self._results = Results(self._race, budget, digits, try_exact=try_exact)
         self._best = BestMoves(self._results)
         self._positions = RacePositions(rules, self._race)
-        self._followed: tuple[Formula | Rule, Following] | None = None
+        self._followed: tuple[RuleTable | Rule, Following] | None = None
         self.title = rules.place
         self.digits = digits
         self.is_exact = self._results.is_exact
@@ -81,11 +81,11 @@ class RaceSolver:
         yield Quantity("head_start_value", label, lambda: self.head_start.chance)
         yield Quantity("expected_turns", "Expected turns of both players", self._expected_turns)
 
-    def under(self, rule: Formula | Rule) -> Results:
+    def under(self, rule: RuleTable | Rule) -> Results:
         """The second seat makes the best reply."""
         return Results(self.following(rule).race, self._results.budget, self.digits)
 
-    def following(self, rule: Formula | Rule) -> Following:
+    def following(self, rule: RuleTable | Rule) -> Following:
         if self._followed is None or self._followed[0] is not rule:
             self._followed = rule, following(self._rules, rule, self._results.budget)
         return self._followed[1]

@@ -20,7 +20,7 @@ from derive.games.strategy.spans import (
     is_same,
     stop_name,
 )
-from derive.games.strategy.table import Column, Decisions, Slice
+from derive.games.strategy.table import WHOLE_STATE, Column, Decisions, Slice
 
 __all__ = [
     "CARD_ROWS",
@@ -30,6 +30,7 @@ __all__ = [
     "SCORE",
     "SEAT",
     "TO_BEAT",
+    "WHOLE_STATE",
     "Card",
     "Cases",
     "Column",

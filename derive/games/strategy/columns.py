@@ -1,19 +1,24 @@
 """What a player can see in each state with a choice, as named columns, the plainest first."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from functools import cache, reduce
 from itertools import chain
 from numbers import Rational
 from typing import Any
 
 import numpy as np
 
+from derive.errors import InputError
 from derive.games.arrays import Indices, ranks, settles
-from derive.games.language import Memory, Play, Program
+from derive.games.language import Call, Formula, Memory, Name, Play, Program
+from derive.games.language.evaluate import as_number, evaluator
 from derive.games.rules import ActionName, Number, State, field_names
 from derive.games.strategy.spans import DRAWS, SCORE
-from derive.games.strategy.table import WHOLE_STATE, Column, Decisions
+from derive.games.strategy.table import WHOLE_STATE, Column, Decisions, finer
 from derive.inputs import describe
 
 Best = Mapping[State, tuple[ActionName, ...]]
@@ -22,6 +27,8 @@ Ranked = tuple[Any, Indices]  # a field's values, lowest first, and each row's p
 _MOST_PARTS = 16  # of a tuple or a set
 _DEEPEST = 4  # tuples within tuples
 _NONE = "none"
+_ANSWERS = ("no", "yes")
+_CHOICE = re.compile(r"\bif\b ?(.+?) ?\belse\b", re.IGNORECASE)
 
 
 def of_best(
@@ -29,12 +36,13 @@ def of_best(
 ) -> Decisions:
     """The table for a few states. With ``play``, they are the positions of a file's turn."""
 
-    def read(field: str) -> Ranked:
-        values = [getattr(state, field) for state in best]
-        return _ranked(values, key=lambda value: (value is not None, value))
+    def read(name: str) -> Ranked:
+        return _ranked([scope[name] for scope in scopes], key=lambda x: (x is not None, x))
 
-    columns = of_turn(read, play.program, play.memory) if play else of_states(list(best))
-    score = next(columns) if play else None
+    scopes = list(map(play.view.scope, best)) if play else []
+    score, columns = (
+        of_turn(read, play.program, play.memory) if play else (None, of_states([*best]))
+    )
     kinds, verdicts = _ranked(list(best.values()), key=repr)
     names, taken = _ranked(played, key=name_order)
     return Decisions(kinds, verdicts, names, taken, is_exact, columns, score)
@@ -44,10 +52,66 @@ def name_order(name: ActionName) -> tuple[bool, ActionName]:
     return isinstance(name, str), name
 
 
-def of_turn(read: Callable[[str], Ranked], program: Program, memory: Memory) -> Iterator[Column]:
-    """The columns of a game file's turn, the score first. ``read`` takes a field of a position."""
-    scores, levels = read("score")
-    yield Column(SCORE, levels, scores, subject="the score")
+def of_turn(
+    read: Callable[[str], Ranked], program: Program, memory: Memory
+) -> tuple[Column | None, Iterator[Column]]:
+    """The score of a file of stop and draw, and the other columns. ``read`` takes any name."""
+    read = cache(read)
+    score = None
+    if program.is_stop_or_draw:
+        scores, levels = read("score")
+        score = Column(SCORE, levels, scores, subject="the score")
+    return score, chain(_own(read, program, memory), _of_the_draws(read, program, memory))
+
+
+def _own(read: Callable[[str], Ranked], program: Program, memory: Memory) -> Iterator[Column]:
+    """The author's definitions come first, as they are what a player would think of."""
+    known = memory.kept | ({"draws"} if memory.draws_cap == math.inf else set())
+    for label, formula in _defined(program):
+        if formula.names and formula.names <= known - program.of_the_face:
+            with suppress(InputError):  # it may have no value where no rule reads it
+                values, places = _worked_out(formula, read)
+                if formula.is_test:
+                    yield Column(label, places, [], [_ANSWERS[bool(value)] for value in values])
+                else:
+                    yield Column(label, places, values, is_defined=True)
+    for name, _, label in program.variables:
+        if name in memory.kept and not (name == "score" and program.is_stop_or_draw):
+            values, places = read(name)
+            yield Column(label or name, places, values)
+
+
+def _defined(program: Program) -> Iterator[tuple[str, Formula]]:
+    """The definitions, each followed by the condition on which it turns, if that has no name."""
+    named = {formula.tree for formula in program.definitions.values()}
+    for label, formula in program.definitions.items():
+        yield label, formula
+        typed = _CHOICE.findall(formula.text)
+        match formula.tree:
+            case Call("if", (test, _, _)) if len(typed) == 1 and test not in named:
+                if not isinstance(test, Name):
+                    named.add(test)
+                    yield typed[0], formula.with_tree(test)
+
+
+def _worked_out(formula: Formula, read: Callable[[str], Ranked]) -> Ranked:
+    columns = {name: read(name) for name in formula.names}
+    groups = reduce(finer, (places for _, places in columns.values()))
+    _, examples, kinds = np.unique(groups, return_index=True, return_inverse=True)
+    evaluate = evaluator(formula)
+    results = [
+        as_number(
+            evaluate({name: values[places[row]] for name, (values, places) in columns.items()})
+        )
+        for row in examples.tolist()
+    ]
+    found, places = _ranked(results, key=lambda result: result)
+    return found, places[kinds]
+
+
+def _of_the_draws(
+    read: Callable[[str], Ranked], program: Program, memory: Memory
+) -> Iterator[Column]:
     if memory.draws_cap > 1:
         counts, places = read("draws")
         is_capped = counts[-1:] == [memory.draws_cap]
@@ -56,22 +120,35 @@ def of_turn(read: Callable[[str], Ranked], program: Program, memory: Memory) -> 
         drawn, places = read("draw")
         numbers = [draw for draw in drawn if draw is not None]
         words = [_NONE] * (len(drawn) - len(numbers))
-        yield Column("Latest draw", places, numbers, words, subject="the latest draw")
+        yield Column(
+            "Latest draw", places, numbers, words, subject="the latest draw", is_detail=True
+        )
+    for name in (name for name in (*program.fields, "seen") if name in memory.kept):
+        values, places = read(name)
+        label = "draw in seen" if name == "seen" else name
+        yield Column(
+            label, places, list(map(as_number, values)), subject="the latest draw", is_detail=True
+        )
     faces = program.counted
-    if not (faces and (faces.is_deck or memory.seen_cap) and levels.size):
+    if not (faces and (faces.is_deck or memory.seen_cap)):
         return
     listed, places = read("deck")
-    decks = np.asarray(listed)
+    decks = np.asarray(listed).reshape(-1, len(faces.values))
     subject = "the cards left" if faces.is_deck else "the faces seen"
-    if faces.is_deck:
+    if faces.is_deck and program.states == "positions":
         totals, at = ranks((faces.weights - decks) @ np.array(faces.values, object))
-        if not settles(levels, at[places]):  # in a sum, the score says it
-            yield Column("Total drawn", at[places], totals.tolist(), subject=subject)
-    for face, column in reversed([*zip(faces.values, decks.T, strict=True)]):
+        if not settles(read("score")[1], at[places]):  # in a sum, the score says it
+            yield Column(
+                "Total drawn", at[places], totals.tolist(), subject=subject, is_detail=True
+            )
+    for place, column in reversed([*enumerate(decks.T)]):
         counts, at = ranks(column)
-        name = f"{as_text(face)}s {'left' if faces.is_deck else 'seen'}"
-        is_capped = not faces.is_deck and counts[-1] == memory.seen_cap
-        yield Column(name, at[places], counts.tolist(), is_capped=is_capped, subject=subject)
+        face = (faces.labels and faces.labels[place]) or f"{as_text(faces.values[place])}s"
+        is_capped = not faces.is_deck and counts[-1:].tolist() == [memory.seen_cap]
+        name = f"{face} {'left' if faces.is_deck else 'seen'}"
+        yield Column(
+            name, at[places], counts.tolist(), is_capped=is_capped, subject=subject, is_detail=True
+        )
 
 
 def of_states(states: list[State], taken: Iterable[str] = ()) -> Iterator[Column]:
@@ -160,7 +237,7 @@ def _parts(
     members = {as_text(member): member for member in frozenset().union(*sets)}
     for text in sorted(members, key=_shortest_first)[::-1][:_MOST_PARTS]:
         has = [isinstance(group, frozenset) and members[text] in group for group in groups]
-        yield f"{text} in {name}", ["yes" if flag else "no" for flag in has], False
+        yield f"{text} in {name}", [_ANSWERS[flag] for flag in has], False
 
 
 def _column(name: str, values: list[Any]) -> Column:

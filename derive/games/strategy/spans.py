@@ -127,6 +127,7 @@ class Strategy:
     fields: tuple[str, ...]  # that tell the lines apart
     lines: list[Line]
     stop_above: Number | None = None  # stopping is best above it, even where no line says so
+    stop: ActionName = STOP
     # With continuous draws, several seats have lines only for a player who is ahead.
     is_continuous: bool = False
     opening: tuple[str, ...] = ()  # and these are best on the starting score, if it has a choice

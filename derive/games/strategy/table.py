@@ -8,7 +8,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import combinations, islice, pairwise, tee
+from itertools import chain, combinations, islice, pairwise, tee
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +16,13 @@ import numpy as np
 from derive.games.arrays import Flags, Indices, changes, ranks, settles
 from derive.games.language import DRAW, STOP
 from derive.games.rules import ActionName, Number
-from derive.games.strategy.spans import DRAWS, SEAT, TO_BEAT, Cases, Line, Span, Strategy
+from derive.games.strategy.spans import DRAWS, SCORE, SEAT, TO_BEAT, Cases, Line, Span, Strategy
 
 WHOLE_STATE = "whole state"
 _MOST_PLAIN = 32  # columns that a card or a figure may choose among
 _SMALL = 2_000  # rows
+_SEARCHED = 50_000  # rows, among whose _PLAINEST columns the fewest that decide are looked for
+_PLAINEST = 6
 _LARGEST_GROUP = 2**31
 
 
@@ -34,6 +36,8 @@ class Column:
     words: Sequence[str] = ()
     is_capped: bool = False  # whether the last number stands for all from there up
     subject: str = ""  # what it is a part of, as a sentence would name that
+    is_detail: bool = False  # whether it says only which faces have come up
+    is_defined: bool = False  # whether its author has worked it out from the others
 
     @property
     def size(self) -> int:
@@ -72,16 +76,22 @@ class Decisions:
     played: Indices  # by row: a place in ``names``. Play ends if these are taken
     is_exact: bool
     source: Iterable[Column]  # every column but the next two
-    score: Column | None = None  # of a game file
+    score: Column | None = None  # of a file of stop and draw, or whatever has a horizon
     lead: Column | None = None
     opening: ActionName | None = None  # what is played at the start, if that offers a choice
     is_any_tie_break_safe: bool = False  # whether any best actions attain the value
     horizon: Number | None = None
+    stop: ActionName = STOP  # which is best above it
     beyond: "Decisions | None" = None  # some of the rows above the horizon, with the lowest score
 
     @property
     def size(self) -> int:
         return len(self.verdicts)
+
+    @property
+    def is_stop_or_draw(self) -> bool:
+        is_plain = all(name in (STOP, DRAW) for kind in self.kinds for name in kind)
+        return self.score is not None and self.score.name == SCORE and is_plain
 
     def columns(self) -> Iterator[Column]:
         self.source, unread = tee(self.source)
@@ -99,6 +109,11 @@ class Decisions:
             score=self.score and self.score.only(rows),
             lead=self.lead and self.lead.only(rows),
         )
+
+    def along_one(self, name: str, stop: ActionName) -> "Decisions":
+        """With this column as the score."""
+        others = (column for column in self.columns() if column.name != name)
+        return replace(self, source=others, score=self.column(name), stop=stop)
 
     def up_to(self, horizon: Number) -> "Decisions":
         """Above a horizon only some states were solved, so their ties are not known."""
@@ -123,14 +138,23 @@ class Decisions:
         groups = self.groups(kept)
         while not settles(groups, self.verdicts):
             taken.append((next(others), groups))
-            groups = _finer(groups, taken[-1][0].places)
+            groups = finer(groups, taken[-1][0].places)
         needed: list[Column] = []
         later = self.groups([])
         for column, earlier in reversed(taken):
-            if not (needed and settles(_finer(earlier, later), self.verdicts)):
+            if not (needed and settles(finer(earlier, later), self.verdicts)):
                 needed.insert(0, column)
-                later = _finer(later, column.places)
-        return kept + needed
+                later = finer(later, column.places)
+        return kept + (self._fewer(kept, len(needed)) or needed)
+
+    def _fewer(self, kept: list[Column], count: int) -> list[Column] | None:
+        """Fewer than ``count`` of the plainest columns that do as well, if that is quickly seen."""
+        if count < 2 or self.size > _SEARCHED:
+            return None
+        others = (each for each in self.columns() if each.varies and each not in kept)
+        plainest = [each for each in islice(others, _PLAINEST) if each.name != WHOLE_STATE]
+        choices = (combinations(plainest, size) for size in range(1, min(count, 4)))
+        return next((list(some) for some in chain(*choices) if self.settled_by(*kept, *some)), None)
 
     @cached_property
     def plain(self) -> list[Column]:
@@ -153,8 +177,9 @@ class Decisions:
         """A file's score, or else the states of a Python game if each is just one number."""
         if self.score or not self.size:
             return self.score
-        first, second = islice(self.columns(), 2)
-        return first if second.name == WHOLE_STATE and not first.words else None
+        first = list(islice(self.columns(), 2))
+        is_alone = [column.name for column in first[1:]] == [WHOLE_STATE]
+        return first[0] if is_alone and not first[0].words else None
 
     @cached_property
     def axis(self) -> Column | None:
@@ -171,10 +196,12 @@ class Decisions:
             return strategy
         lines = strategy.lines or [Line({}, [])]
         lines = [Line(context, spans + self._first_stop(context)) for context, spans in lines]
-        return replace(strategy, lines=lines, stop_above=self.horizon)
+        return replace(strategy, lines=lines, stop_above=self.horizon, stop=self.stop)
 
-    def along(self, axis: Column | None, fields: Sequence[Column] = ()) -> Strategy:
-        """These columns must settle the play."""
+    def along(
+        self, axis: Column | None, fields: Sequence[Column] = (), step: Number | None = None
+    ) -> Strategy:
+        """These columns must settle the play. A span has no gap of more than ``step``."""
         groups = self.groups(fields)
         levels = self.groups([axis] if axis else [])
         rows = np.lexsort((levels, groups))
@@ -182,6 +209,9 @@ class Decisions:
         starts_span = starts_line | changes(self.verdicts[rows])
         if self.lead and any(column.name == TO_BEAT for column in fields):
             starts_span |= changes(self.lead.places[rows])
+        if axis and step:
+            numbers = np.array(axis.numbers, object)[levels[rows]]
+            starts_span[1:] |= np.diff(numbers) > step
         ends_span = np.roll(starts_span, -1)
         spans = self._spans(axis, rows[starts_span], rows[ends_span])
         edges = pairwise([*np.flatnonzero(starts_line[starts_span]).tolist(), len(spans)])
@@ -204,7 +234,8 @@ class Decisions:
             if self.settled_by(across, up):
                 if across is self.score:
                     across, up = up, across
-                return self.along(up, [across]), _least_step(across, up)
+                step = _least_step(across, up)
+                return self.along(up, [across], step), step
         return None
 
     def longest_slice(self, held: Iterable[Column]) -> Slice:
@@ -262,7 +293,7 @@ class Decisions:
     def groups(self, columns: Iterable[Column]) -> Indices:
         """A number for each row that is the same where the columns are, and sorts as they do."""
         places = (column.places for column in columns)
-        return reduce(_finer, places, np.zeros(self.size, np.intp))
+        return reduce(finer, places, np.zeros(self.size, np.intp))
 
     def _spans(self, axis: Column | None, firsts: Indices, lasts: Indices) -> list[Span]:
         kinds = [self.kinds[verdict] for verdict in self.verdicts[firsts].tolist()]
@@ -285,19 +316,22 @@ class Decisions:
         if not levels.size:
             return []
         lowest = self.beyond.score.numbers[levels.min()]
-        return [Span(lowest, lowest, (STOP,))]
+        return [Span(lowest, lowest, (self.stop,))]
 
 
 def widest_first(columns: Sequence[Column]) -> list[Column]:
-    """Those that hold only numbers. Of two as wide, the later is more likely a score."""
+    """Those that hold only numbers, as axes. One that its author defined comes before all others.
+
+    Of two as wide, the later is more likely a score.
+    """
     numeric = [column for column in columns[::-1] if not column.words and column.name != SEAT]
-    return sorted(numeric, key=lambda column: -column.size)
+    return sorted(numeric, key=lambda each: (not (each.is_defined and each.size > 2), -each.size))
 
 
-def _finer(groups: Indices, places: Indices) -> Indices:
+def finer(groups: Indices, places: Indices) -> Indices:
     """Groups that also agree in these places."""
-    finer = groups * (places.max(initial=0) + 1) + places
-    return finer if finer.max(initial=0) < _LARGEST_GROUP else ranks(finer)[1]
+    found = groups * (places.max(initial=0) + 1) + places
+    return found if found.max(initial=0) < _LARGEST_GROUP else ranks(found)[1]
 
 
 def _cases(column: Column, rows: Indices) -> list[Cases]:
@@ -308,7 +342,7 @@ def _cases(column: Column, rows: Indices) -> list[Cases]:
 
 def _lengths(groups: Indices, levels: Indices) -> Indices:
     """By group, how many different levels it has."""
-    firsts = np.unique(_finer(groups, levels), return_index=True)[1]
+    firsts = np.unique(finer(groups, levels), return_index=True)[1]
     return np.bincount(groups[firsts])
 
 

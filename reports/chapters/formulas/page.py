@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.digits import tex_decimal
 from derive.games import parametric
-from derive.games.language import Spec
+from derive.games.language import FileSpec
 from derive.games.parametric import Piece, Pieces, Root
 from reports.chapters.formulas import text
 from reports.chapters.game import tables
@@ -35,7 +35,7 @@ class PieceAsTex(NamedTuple):
 
 
 class Page:
-    def __init__(self, formula: Pieces, spec: Spec | None, digits: int) -> None:
+    def __init__(self, formula: Pieces, spec: FileSpec | None, digits: int) -> None:
         self.formula = formula
         self.spec = spec
         self.places = min(digits, _PLACES)

@@ -13,7 +13,7 @@ from derive.digits import brief
 from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.games import parametric
-from derive.games.language import FileGame, Spec
+from derive.games.language import FileGame, FileSpec
 from derive.games.parametric import Piece, Pieces
 from reports.chapters import evidence
 from reports.chapters.base import ChapterOf, Section, spaced
@@ -76,7 +76,7 @@ class FormulaSection(Section):
         return int(self.request.parameters_of(self.source)[0])
 
     @property
-    def _spec(self) -> Spec | None:
+    def _spec(self) -> FileSpec | None:
         return self.source.game.spec if isinstance(self.source.game, FileGame) else None
 
     def _values(self) -> Iterator[tuple[str, Value]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.digits import brief
 from derive.games import parametric
-from derive.games.language import Spec
+from derive.games.language import FileSpec
 from derive.games.parametric import Notation, Piece, Pieces, Root
 from reports.chapters.game import play_text
 from reports.typesetting import terminal
@@ -40,7 +40,7 @@ def condition(piece: Piece, names: dict[Root, str], symbol: str, at_most: str) -
     return f"{low} {below} {symbol} {above} {high}"
 
 
-def play(piece: Piece, spec: Spec | None) -> list[tuple[str, str]]:
+def play(piece: Piece, spec: FileSpec | None) -> list[tuple[str, str]]:
     """When, and what to do then. The first is empty if the score alone decides."""
     if spec is None:
         stop_at = piece.strategy.lines[0].threshold()
@@ -60,7 +60,7 @@ def heading(formula: Pieces) -> str:
     return f"The value as an exact formula in {formula.name}, {span}: {pieces}"
 
 
-def lines(formula: Pieces, spec: Spec | None, places: int) -> Iterator[str]:
+def lines(formula: Pieces, spec: FileSpec | None, places: int) -> Iterator[str]:
     notation = parametric.plain(formula.name)
     name = formula.name
     names = {

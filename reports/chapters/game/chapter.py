@@ -10,12 +10,13 @@ from typing import Generic, NamedTuple, TypeVar, cast
 from derive import games, limits
 from derive.certified import Certified, bounds
 from derive.errors import InputError, LimitError
-from derive.games.language import FileGame, Spec, busts_at_once
+from derive.games.language import ActionsSpec, FileGame, FileSpec, busts_at_once
 from derive.games.solution import Score, compare
 from derive.games.solved import Quantity, Solved
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
 from reports.chapters.game import figures, play_text, rules_text, tables
+from reports.chapters.game.bellman import Bellman
 from reports.chapters.game.play_text import Advice
 from reports.request import Request
 from reports.request.sources import Source
@@ -86,7 +87,14 @@ class GameChapter(Chapter, Generic[S]):
     @property
     def busts_at_once(self) -> bool:
         """Whether every first draw of a game file goes bust, which is seldom meant."""
-        return isinstance(self.game, FileGame) and busts_at_once(self.game.program)
+        return isinstance(self.game, FileGame) and busts_at_once(self.game)
+
+    @cached_property
+    def bellman(self) -> Bellman | None:
+        """The equations of a file with variables or actions."""
+        if self.spec is None or self.spec.is_narrow:
+            return None
+        return Bellman(self.spec)
 
     @property
     def seat_measure(self) -> str:
@@ -202,6 +210,8 @@ class GameChapter(Chapter, Generic[S]):
         """How to find the best rule of thumb, where the game can score one."""
         if self.game.players > 1 and not (self.spec and self.spec.target):
             return None
+        if isinstance(self.spec, ActionsSpec):
+            return "to score a rule of thumb, add a [rule] of action = condition, and use --set"
         if not (self.spec and thresholds):
             return "in Python, games.score finds what a rule of thumb loses"
         step = math.ceil((thresholds[-1] - thresholds[0]) / _RULES_TRIED)
@@ -256,5 +266,5 @@ class GameChapter(Chapter, Generic[S]):
         except InputError as error:
             return error.problem
 
-    def _score_of(self, spec: Spec) -> Scored | None:
+    def _score_of(self, spec: FileSpec) -> Scored | None:
         return compare(self.solved, self.solved.under(spec.rule)) if spec.rule else None

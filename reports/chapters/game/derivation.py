@@ -12,7 +12,7 @@ from derive.games.solved import Value
 from reports.chapters.base import spaced
 
 if TYPE_CHECKING:
-    from derive.games.closed_forms import Balance, LookAhead
+    from derive.games.closed_forms import Balance
 
 
 _FIRST_VALUES = 4
@@ -29,17 +29,6 @@ class OwnSteps:
         self.memory = play_of(program_of(spec)).memory
         self.counts_draws = self.memory.draws_cap > 1
         self.is_fresh = spec.is_latest and not (spec.is_deck or self.memory.seen_cap)
-
-    @cached_property
-    def look_ahead(self) -> "LookAhead | None":
-        from derive.games import closed_forms
-
-        horizon = self.solved.horizon
-        if horizon is None:
-            return None
-        # Those that decide which states exist keep their values.
-        symbols = self.spec.parameters.keys() - self.spec.structural
-        return closed_forms.look_ahead(program_of(self.spec), horizon, symbols)
 
     @cached_property
     def balance(self) -> "Balance | None":

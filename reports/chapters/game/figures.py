@@ -51,6 +51,7 @@ class WorthChart:
         captions = list(play_text.held(part.held))
         if part.axis is None:
             self.axis = "state"
+            self._is_even = False
             self.labels = list(map(as_text, states[:_MOST_LABELS]))
             if len(set(map(plain, self.labels))) < len(self.labels):
                 self.labels = []
@@ -59,7 +60,8 @@ class WorthChart:
                 captions.append(f"in the first {len(points)} states with a choice")
         else:
             self.axis = "score" if is_file else plain(part.axis.name)
-            numbers = (part.axis.numbers[place] for place in part.axis.places[part.rows])
+            numbers = [part.axis.numbers[place] for place in part.axis.places[part.rows]]
+            self._is_even = len({right - left for left, right in pairwise(numbers)}) <= 1
             pairs = zip(numbers, states, strict=True)
             points = spaced([pair for pair in pairs if abs(pair[0]) < FLOAT_RANGE], _MOST_POINTS)
         if part.is_sample:
@@ -90,10 +92,13 @@ class WorthChart:
             return {}
         return {place: float(gain) for place, gain in gains.items()}
 
+    def _is_unbroken(self, curve: Mapping[float, Any]) -> bool:
+        first = self.places.index(next(iter(curve)))
+        return self._is_even and self.places[first : first + len(curve)] == list(curve)
+
     def draw(self, measure: str, axes: "Axes") -> None:
         style: dict[str, Any] = {"markersize": 3 if len(self.places) < 70 else 0}
         if self.labels:
-            style["linestyle"] = "none"
             axes.set_xticks(self.places, map(plain, self.labels), rotation=45, ha="right")
         elif all(place.is_integer() for place in self.places):
             axes.locator_params(axis="x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
@@ -104,7 +109,10 @@ class WorthChart:
             measure = f"difference in {measure}"
             axes.axhline(0, color="0.4", linewidth=0.6, linestyle="-")
         for (label, curve), marker in zip(curves, _MARKERS, strict=False):
-            axes.plot([*curve], [*map(float, curve.values())], marker=marker, label=label, **style)
+            own = style
+            if not self._is_unbroken(curve):  # a line would pass through states that do not exist
+                own = {"markersize": style["markersize"] or 1.5, "linestyle": "none"}
+            axes.plot([*curve], [*map(float, curve.values())], marker=marker, label=label, **own)
         axes.set(xlabel=self.axis, ylabel=measure)
 
 
@@ -120,7 +128,8 @@ class PlayMap:
         self.width = min(right - left for left, right in pairwise(columns))
         self.patches: defaultdict[str, list[Rectangle]] = defaultdict(list)
         self._ties = {}
-        for spans, alike in groupby(columns, columns.__getitem__):
+        steps = {x: (x - count * self.width, columns[x]) for count, x in enumerate(columns)}
+        for (_, spans), alike in groupby(columns, steps.__getitem__):  # only neighbours are joined
             places = list(alike)
             for span in spans:
                 label = play_text.actions(span)

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from derive.errors import LimitError
 from derive.games import finite
-from derive.games.language import STOP
+from derive.games.language import FileGame, Spec, program_of
 from derive.games.rules import ActionName, State
 from derive.inputs import describe
 from numeric import games as floats
@@ -24,6 +24,9 @@ from reports.chapters.game.derivation import OwnSteps
 from reports.chapters.game.play_text import Advice
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell
+
+if TYPE_CHECKING:
+    from derive.games.closed_forms import LookAhead
 
 _MOST_RESULTS = 30  # in a table
 _ENDLESS = 10**9  # moves
@@ -48,7 +51,20 @@ class FiniteChapter(GameChapter[finite.Solver]):
     @cached_property
     def derivation(self) -> OwnSteps | None:
         is_alone = self.game.players == 1 and not self.game.minimize
-        return OwnSteps(self.spec, self.solved) if self.spec and is_alone else None
+        if isinstance(self.spec, Spec) and self.spec.is_narrow and is_alone:
+            return OwnSteps(self.spec, self.solved)
+        return None
+
+    @cached_property
+    def look_ahead(self) -> "LookAhead | None":
+        """The inequality behind the horizon of a score, if there is just one."""
+        if self.solved.horizon is None or not (self.derivation and self.spec):
+            return None
+        from derive.games import closed_forms
+
+        # Those that decide which states exist keep their values.
+        symbols = self.spec.parameters.keys() - self.spec.structural
+        return closed_forms.look_ahead(program_of(self.spec), self.solved.horizon, symbols)
 
     @cached_property
     def distribution(self) -> Mapping[Fraction, Fraction] | None:
@@ -66,7 +82,9 @@ class FiniteChapter(GameChapter[finite.Solver]):
 
     @cached_property
     def worths(self) -> figures.WorthChart:
-        return figures.WorthChart(self.solved, *self.solved.slice(), is_file=self.spec is not None)
+        return figures.WorthChart(
+            self.solved, *self.solved.slice(), is_file=isinstance(self.spec, Spec)
+        )
 
     def _every_decision(self) -> list[list[str]]:
         return tables.decisions(self.solved.table(), self.digits, is_file=self.spec is not None)
@@ -99,8 +117,10 @@ class FiniteChapter(GameChapter[finite.Solver]):
         evidence.require_floats(self._scale)
         size = self.solved.outcomes
         stop_after = None
-        if self.spec and self.solved.horizon is not None:
-            size = 2 * self.solved.state_count * (len(self.spec.faces) + 2) + _PAST_THE_HORIZON
+        if isinstance(self.game, FileGame) and self.solved.horizon is not None:
+            actions = self.game.program.actions
+            width = sum(len(each.faces.values) if each.faces else 2 for each in actions)
+            size = max(2 * self.solved.state_count * width, 2 * size) + _PAST_THE_HORIZON
             stop_after = size
         if size > MOST_OUTCOMES:
             evidence.skip(f"it would take over {MOST_OUTCOMES:,} outcomes")
@@ -134,5 +154,4 @@ class FiniteChapter(GameChapter[finite.Solver]):
         return math.ceil(min(moves, fading, _ENDLESS))
 
     def _action(self, state: State) -> ActionName:
-        horizon = self.solved.horizon
-        return STOP if horizon is not None and state.score > horizon else self.solved.action(state)
+        return self.solved.stop_above(state) or self.solved.action(state)

@@ -13,6 +13,7 @@ from typing import Any
 from derive.certified import Certified
 from derive.digits import brief
 from derive.games.language import DRAW, STOP
+from derive.games.rules import ActionName
 from derive.games.strategy import (
     CARD_ROWS,
     DRAWS,
@@ -114,7 +115,7 @@ def in_brief(decisions: Decisions, way_to_score: Callable[[range], str | None]) 
     if table and len(table.rows) <= CARD_ROWS:
         # A file's table also gives its ties, so a card has to be much shorter to take its place.
         is_much_shorter = card and 2 * len(card.rows) < len(table.rows)
-        if card is None or (decisions.score and not is_much_shorter):
+        if card is None or (decisions.is_stop_or_draw and not is_much_shorter):
             return table
     if card:
         return _of_card(card, decisions)
@@ -198,7 +199,9 @@ class _Words:
         else:
             yield "the best play depends on the state"
         if strategy.stop_above is not None:
-            yield _above(strategy.stop_above)
+            yield _above(
+                strategy.stop_above, None if self.is_file else strategy.axis, strategy.stop
+            )
 
     def alone(self, line: Line) -> str:
         """The play of a strategy that has one line."""
@@ -315,10 +318,11 @@ def _of_card(card: Card, decisions: Decisions) -> Advice:
     if decisions.opening is not None:
         clauses.append(f"at the start, {describe(decisions.opening)}")
     if decisions.horizon is not None:
-        clauses.append(_above(decisions.horizon))
+        axis = None if decisions.is_stop_or_draw or not decisions.score else decisions.score.name
+        clauses.append(_above(decisions.horizon, axis, decisions.stop))
     if any(plan.axis == LEAD for _, plan in card.rows):
         clauses.append("with no score to beat, you are ahead")
-    is_file = decisions.score is not None
+    is_file = decisions.is_stop_or_draw
     rows = [(*map(cell, cells), _plan(plan, is_file=is_file)) for cells, plan in card.rows]
     return Advice(tuple(clauses), (*card.fields, "Best play"), rows, is_whole=False)
 
@@ -343,7 +347,7 @@ def _what_decides(decisions: Decisions, way_to_score: Callable[[range], str | No
         subjects[_MOST_SUBJECTS:] = ["more"]
     clauses = [f"the best play depends on {listing(subjects)}, and no short table of it was found"]
     worth_trying = range(0)
-    if decisions.score:
+    if decisions.score and decisions.is_stop_or_draw:
         low, high = decisions.open_scores()
         sure = [] if low is None else [f"draw below {plain(low)}"]
         sure += [] if high is None else [f"stop above {plain(high)}"]
@@ -363,7 +367,9 @@ def _opening(strategy: Strategy) -> tuple[str, ...]:
     return (_OPENINGS[strategy.opening],)
 
 
-def _above(horizon: Any) -> str:
+def _above(horizon: Any, axis: str | None, stop: ActionName) -> str:
+    if axis:
+        return f"where {axis} is above {plain(horizon)}, {describe(stop)}: nothing else is better"
     return f"above a score of {plain(horizon)}, stop: drawing is never better"
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from derive.errors import LimitError
 from derive.games import races
-from derive.games.language import FileGame
+from derive.games.language import FileGame, Spec
 from derive.games.race_rules import RaceRules, rules_of
 from derive.games.rules import Rule
 from numeric import races as floats
@@ -47,7 +47,7 @@ class RaceChapter(GameChapter[races.Solver]):
         # Only games.race lets a file's turn have a cost, which no race file could state.
         turn = self.rules.turn
         self.spec = None
-        if isinstance(turn, FileGame) and not turn.spec.cost:
+        if isinstance(turn, FileGame) and not (isinstance(turn.spec, Spec) and turn.spec.cost):
             self.spec = replace(turn.spec, target=self.rules.target)
 
     @cached_property

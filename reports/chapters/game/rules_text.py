@@ -1,8 +1,25 @@
 """The parts of a game file, restated in words."""
 
 import re
+from collections.abc import Iterator
 
-from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree, Typed
+from derive.games.language import (
+    ALWAYS,
+    NOTHING,
+    ActionsSpec,
+    Call,
+    Comparison,
+    Constant,
+    Faces,
+    FileSpec,
+    Formula,
+    ListedAction,
+    Name,
+    Spec,
+    Tree,
+    Typed,
+    program_of,
+)
 from derive.games.rules import Number
 from derive.inputs import listing
 from reports.typesetting.markup import Cell, Code, signed
@@ -39,7 +56,7 @@ _RELATIONS = {
 def formula(source: Formula) -> Cell:
     """Plain comparisons in words, and anything more intricate as it was typed."""
     match source.tree:
-        case Name(name) if name in _SUBJECTS:
+        case Name(name) if name in _SUBJECTS and not source.is_condition:
             return _SUBJECTS[name]
         case Call("and" | "or" as word, operands):
             clauses = list(map(_clause, operands))
@@ -77,12 +94,132 @@ def _number(tree: Tree) -> str:
     return ""
 
 
-def needs_glossary(spec: Spec) -> bool:
-    formulas = (*spec.at_the_draw(), *spec.after_the_draw(spec.rule))
-    return any(isinstance(formula(f), Code) and f.names - {"score"} for f in formulas)
+def rule(spec: FileSpec) -> Cell:
+    """To follow the words "the rule"."""
+    assert spec.rule
+    if isinstance(spec, Spec) and spec.stop_when:
+        return "that stops when ", *_parts(formula(spec.stop_when))
+    return Code(spec.rule.text)
 
 
-def amount(spec: Spec, key: str) -> Cell:
+def needs_glossary(spec: FileSpec) -> bool:
+    if isinstance(spec, Spec):
+        formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.stop_when)]
+    else:
+        formulas = list(program_of(spec).formulas())
+    known = {"draw", "draws", "seen"}
+    return any(isinstance(formula(each), Code) and each.names & known for each in formulas)
+
+
+def variable_rows(spec: FileSpec) -> list[list[Cell]]:
+    """Each with its start, and with stop and draw its next value."""
+    updates = spec.updates if isinstance(spec, Spec) else {}
+    return [
+        [Code(label), signed(plain(start)), *([Code(updates[name].text)] if updates else [])]
+        for name, start, label in spec.variables
+    ]
+
+
+def named_faces(spec: FileSpec) -> Faces | None:
+    """The deck, or the draw of stop and draw, if its faces have names."""
+    sources = [spec.source] if isinstance(spec, Spec) else []
+    if isinstance(spec, ActionsSpec):
+        sources = [each.faces for each in spec.actions if each.faces and each.faces.is_deck]
+    return next((faces for faces in sources if faces and any(faces.labels)), None)
+
+
+def face_table(faces: Faces) -> list[list[Cell]]:
+    """The headings, and a row for each face."""
+    fields = [name for name in faces.fields if name.isidentifier()]
+    rows: list[list[Cell]] = [
+        [
+            face.label or signed(plain(face.value)),
+            _weight(face.weight),
+            *(signed(plain(x)) for x in (face.value, *(face.fields.get(n, 0) for n in fields))),
+        ]
+        for face in faces.typed
+    ]
+    kind, how_many = ("Card", "Count") if faces.is_deck else ("Face", "Weight")
+    return [[kind, how_many, "Value", *map(Code, fields)], *rows]
+
+
+def action_rows(spec: ActionsSpec) -> list[list[Cell]]:
+    return [
+        [
+            " ".join([listed.name, *listed.each]),
+            _offered(listed),
+            _joined(list(_effects(listed, spec)) or ["nothing"], "; "),
+        ]
+        for listed in spec.listed
+    ]
+
+
+def action_names(spec: ActionsSpec) -> str:
+    return listing(f"“{listed.name}”" for listed in spec.listed)
+
+
+def _offered(listed: ListedAction) -> Cell:
+    parts: list[Cell] = [
+        ("for each ", Code(name), " in ", Code(text)) for name, text in listed.each.items()
+    ]
+    if listed.when:
+        parts.append(("when ", Code(listed.when.text)))
+    if listed.first.faces and listed.first.faces.is_deck:
+        parts.append("while a card is left")
+    return _joined(parts or ["always"], ", ")
+
+
+def _effects(listed: ListedAction, spec: ActionsSpec) -> Iterator[Cell]:
+    action = listed.first
+    labels = {name: label for name, _, label in spec.variables}
+    if action.faces and action.faces.is_deck:
+        yield "draw a card"
+    elif action.faces:
+        yield "draw ", *_parts(Code(listed.dice) if listed.dice else faces_in_words(action.faces))
+    if action.reward != NOTHING:
+        yield "collect ", Code(action.reward.text)
+    for name, update in action.updates.items():
+        yield "set ", Code(labels[name]), " to ", Code(update.text)
+    for verb, condition in ("go bust", action.bust), ("end", action.end):
+        if condition and condition.tree == ALWAYS.tree:
+            yield verb
+        elif condition:
+            yield f"{verb} if ", Code(condition.text)
+
+
+def faces_in_words(faces: Faces) -> Cell:
+    """Each with its weight, and with any value and fields of its own."""
+    is_even = len({face.weight.text for face in faces.typed}) == 1 and not faces.is_deck
+    parts: list[Cell] = []
+    for face in faces.typed[:_MOST_FACES]:
+        details: list[Cell] = []
+        if not is_even:
+            details.append(
+                ("count " if faces.is_deck else "weight ", *_parts(_weight(face.weight)))
+            )
+        own = {"value": face.value, **face.fields} if face.label else {}
+        details += (signed(f"{name} {plain(x)}") for name, x in own.items() if name.isidentifier())
+        name = face.label or signed(plain(face.value))
+        parts.append((name, " (", *_joined(details, ", "), ")") if details else name)
+    if left_out := len(faces.typed[_MOST_FACES:]):
+        parts.append(f"{left_out:,} more")
+    last = _parts(parts.pop())
+    return (*_joined(parts, ", "), " and " if faces.is_deck else " or ", *last) if parts else last
+
+
+def _weight(weight: Formula) -> Cell:
+    return Code(weight.text) if weight.names or weight.parameters else signed(weight.text)
+
+
+def _parts(cell: Cell) -> tuple[str, ...]:
+    return cell if isinstance(cell, tuple) else (cell,)
+
+
+def _joined(cells: list[Cell], joint: str) -> tuple[str, ...]:
+    return tuple(part for cell in cells for part in (joint, *_parts(cell)))[1:]
+
+
+def amount(spec: FileSpec, key: str) -> Cell:
     """A numeric key as it was typed, with its value if that was a formula in parameters."""
     typed = spec.typed[key]
     value = getattr(spec, key)
@@ -91,11 +228,11 @@ def amount(spec: Spec, key: str) -> Cell:
     return signed(typed)
 
 
-def parameters(spec: Spec) -> Cell:
+def parameters(spec: FileSpec) -> Cell:
     return signed(_settings(spec.parameters))
 
 
-def rule_as_typed(spec: Spec | None) -> str:
+def rule_as_typed(spec: FileSpec | None) -> str:
     """With a space before it, and the values of its parameters."""
     if not (spec and spec.rule):
         return ""
@@ -107,7 +244,7 @@ def _settings(values: dict[str, Number]) -> str:
     return listing(f"{name} = {plain(value)}" for name, value in values.items())
 
 
-def free_letter(spec: Spec, letters: str) -> str:
+def free_letter(spec: FileSpec, letters: str) -> str:
     """The first that is not the name of a parameter, or else the last."""
     return next((letter for letter in letters if letter not in spec.parameters), letters[-1])
 
@@ -131,9 +268,13 @@ def draw_in_brief(spec: Spec) -> Cell:
         return "numbers that are ", str(draw(spec))
     if spec.dice:
         return "from ", Code(spec.dice)
+    assert spec.source
+    if not spec.is_narrow and any(spec.source.labels):
+        size = sum(spec.source.weights) if spec.is_deck else len(spec.source.values)
+        return f"from {size:,} {'card' if spec.is_deck else 'face'}{'' if size == 1 else 's'}"
     low = plain(min(spec.faces))
     high = plain(max(spec.faces))
-    size = sum(spec.weights) if spec.is_deck else len(spec.faces)
+    size = sum(spec.faces.values()) if spec.is_deck else len(spec.faces)
     kind = "card" if spec.is_deck else "value"
     values = low if low == high else f"{low} {'and' if len(spec.faces) == 2 else 'to'} {high}"
     return signed(f"from {size:,} {kind}{'' if size == 1 else 's'} ({values})")
@@ -151,11 +292,18 @@ def draw(spec: Spec) -> Cell:
     """What one draw gives, or what the deck holds."""
     if spec.law:
         return signed(_LAWS[spec.law.name].format(*map(plain, spec.law.arguments)))
+    assert spec.source
+    if spec.dice and spec.source.inputs:
+        return "the total of the dice ", Code(spec.dice)
+    if spec.source.inputs:
+        return faces_in_words(spec.source)
     if spec.dice:
         if match := re.fullmatch(r"(?i)1? ?d ?([1-9]\d*)", spec.dice):
             return f"the roll of a fair die with faces 1 to {match[1]}"
         if spec.dice.lower() == "coin":
             return "the toss of a fair coin, counted as 0 or 1"
+        if spec.source.fields:
+            return "a roll of the dice ", Code(spec.dice), ", whose value is their total"
         low = plain(min(spec.faces))
         high = plain(max(spec.faces))
         return "the total of the dice ", Code(spec.dice), signed(f", from {low} to {high}")

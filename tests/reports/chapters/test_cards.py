@@ -338,4 +338,5 @@ def test_a_card_may_name_the_count_that_the_others_only_imply(report):
     text = 'deck = [1, 1, 1, 2, 2, 3, 5, 0, 0]\nscore = "sum"\nbust = "draw == 0 and draw in seen"'
     Path("bag.toml").write_text(text)
     rows = [" ".join(line.split()) for line in report("solve", "bag.toml").out.splitlines()[2:5]]
-    assert rows == ["0s left Best play", "1 stop at 8 or more", "2 stop at 15 or more"]
+    assert rows[:2] == ["0s left Best play", "1 stop at 8 or more"]
+    assert rows[2] == "2 stop at 15 or more; at exactly 15 it makes no difference"

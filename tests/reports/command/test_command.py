@@ -86,7 +86,7 @@ def test_costly_combinations_are_refused(report):
 
 
 def test_unknown_games_and_examples(report):
-    assert "Did you mean blackjack?" in report("solve", "blakjack").err
+    assert "Did you mean blackjack or" in report("solve", "blakjack").err
     assert "Did you mean pig?" in report("examples", "pgi").err
     assert "cannot be read" in report("solve", "none.toml").err
 

@@ -28,8 +28,8 @@ from derive.errors import ProofError
 from derive.games.check.horizon import confirm as confirm_horizon
 from derive.games.check.parametric.interval_signs import End, Interval
 from derive.games.check.parametric.stretch import FixedRules, Quotient, StretchTerms
-from derive.games.language import DRAW, Position, Program
-from derive.games.rules import Number
+from derive.games.language import Program
+from derive.games.rules import Number, State
 
 
 class ClaimedStretch(NamedTuple):
@@ -43,12 +43,12 @@ class ClaimedStretch(NamedTuple):
 
 class ClaimedPiece(NamedTuple):
     value: Quotient
-    play: Mapping[Position, str]
+    play: Mapping[State, str]
     stretches: Sequence[ClaimedStretch]
 
 
 class Claim(NamedTuple):
-    positions: Sequence[Position]
+    positions: Sequence[State]
     horizon: Number | None
     pieces: Sequence[ClaimedPiece]
 
@@ -83,7 +83,7 @@ def _confirm_cover(low: fmpq, high: fmpq, pieces: Sequence[ClaimedPiece]) -> Non
 def _confirm_stretch(terms: StretchTerms, piece: ClaimedPiece, values: Sequence[Quotient]) -> None:
     rules = terms.rules
     interval = terms.interval
-    if len(values) != len(rules.positions):
+    if len(values) != len(rules.states):
         raise ProofError("a position has no value")
     unit = reduce(_lcm, [denominator for _, denominator in values], piece.value[1])
     if not (side := interval.sign(unit)):
@@ -104,7 +104,7 @@ def _confirm_stretch(terms: StretchTerms, piece: ClaimedPiece, values: Sequence[
 
 
 def _confirm_play(
-    terms: StretchTerms, play: Mapping[Position, str], attaining: list[set[str]]
+    terms: StretchTerms, play: Mapping[State, str], attaining: list[set[str]]
 ) -> None:
     rules = terms.rules
     reached = [rules.start]
@@ -112,10 +112,10 @@ def _confirm_play(
     ending = set()
     for node in reached:
         offered = rules.offered[node]
-        action = play.get(rules.positions[node]) if len(offered) > 1 else offered[0]
-        if action not in attaining[node]:
+        action = play.get(rules.states[node]) if len(offered) > 1 else offered[0]
+        if action is None or action not in attaining[node]:
             raise ProofError("the play of a piece does not attain its formula")
-        targets, may_end = terms.targets(node) if action == DRAW else (set(), True)
+        targets, may_end = terms.targets(node, action)
         if may_end:
             ending.add(node)
         for target in targets:

@@ -1,100 +1,80 @@
 """The plain rules of a file, with the parameter unknown on one stretch of a formula."""
 
-import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from functools import reduce
+from typing import NamedTuple, cast
 
 from flint import fmpq_poly
 
 from derive.errors import ProofError
+from derive.exact import to_fmpq
 from derive.games.check.memory import confirm as confirm_memory
 from derive.games.check.parametric.interval_signs import Interval
-from derive.games.check.reading import Names, Reading, Value, in_parameter
-from derive.games.language import (
-    DRAW,
-    NOTHING,
-    ONE,
-    STOP,
-    Constant,
-    Faces,
-    Play,
-    Position,
-    Program,
-    Tree,
-    play_of,
-)
-from derive.games.language.tree import walk
-from derive.games.rules import Draw, Ending, Number
+from derive.games.check.reading import Reading, Value, in_parameter
+from derive.games.language import Program
+from derive.games.language.branches import Amount, Branches, Unread
+from derive.games.language.tree import mentions
+from derive.games.rules import Number, State
 
 Quotient = tuple[fmpq_poly, fmpq_poly]
 
+_ONE = fmpq_poly([1])
 
-class _Draw(NamedTuple):
-    targets: list[int | None]  # None for a bust
-    weights: Sequence[int] | None  # None if they are the faces' own, which vary
-    is_paid: bool
+
+class _Move(NamedTuple):
+    weights: list[Amount]
+    targets: list[int | None]  # None where play ends
+    paying: dict[Amount, list[int]]  # the outcomes that pay each amount
     is_discounted: bool
 
 
 class FixedRules:
-    """What does not depend on the parameter. A draw is played with a reward of 1, as a marker."""
+    """What does not depend on the parameter."""
 
     def __init__(
-        self, program: Program, name: str, positions: Sequence[Position], horizon: Number | None
+        self, program: Program, name: str, states: Sequence[State], horizon: Number | None
     ) -> None:
         self.program = program
         self.name = name
-        self.positions = positions
+        self.states = states
         self.horizon = horizon
-        draw = program.action(DRAW)
-        assert draw.faces
-        faces = draw.faces
-        self.faces = {
-            face: tree
-            for face, tree in sorted(faces.weight_trees.items())
-            if face in faces.values or _uses(tree, name)
-        }
-        self.varies = any(_uses(tree, name) for tree in self.faces.values())
-        self.payoff_varies = _uses(program.payoff.tree, name)
-        shaping = [*draw.bars, *draw.updates.values(), *filter(None, [draw.bust])]
-        if any(_uses(formula.tree, name) for formula in shaping) or (self.varies and faces.is_deck):
+        shaping = [*program.conditions()]
+        for action in program.actions:
+            shaping += action.updates.values()
+            if action.faces and action.faces.is_deck:
+                shaping += (face.weight for face in action.faces.typed)
+            elif action.faces and not action.faces.values:
+                shaping += action.faces.inputs
+        if any(mentions(formula.tree, name) for formula in shaping):
             raise ProofError("the parameter can change which states exist")
-        if self.varies:
-            faces = Faces(tuple(self.faces), (1,) * len(self.faces))
-        marked = replace(program.changing(DRAW, faces=faces, reward=ONE), payoff=NOTHING)
-        play = play_of(marked, program.payoff)
-        confirm_memory(play, program.payoff)
-        self._nodes = {position: node for node, position in enumerate(positions)}
-        self.start = self._node(play.start)
-        self.offered: list[tuple[str, ...]] = []
-        self.scopes: dict[int, Names] = {}
-        self.draws: dict[int, _Draw] = {}
-        self.fixed_payoffs: dict[int, Quotient] = {}
-        for node, position in enumerate(positions):
-            self._add(node, position, play)
-
-    def _add(self, node: int, position: Position, play: Play) -> None:
-        actions = play(position)
-        self.offered.append(tuple(actions))
-        if STOP in actions:
-            self.scopes[node] = play.view.scope(position)
-        is_cut = self.horizon is not None and (position.score or 0) > self.horizon
-        if DRAW not in actions or (is_cut and STOP in actions):
-            return
-        draw = actions[DRAW]
-        if not isinstance(draw, Draw):
-            self.draws[node] = _Draw([self._node(draw.state)], [1], bool(draw.reward), True)
-            return
-        targets = [
-            None if state is Ending.BUST else self._node(state) for state, _ in draw.outcomes
+        rules = Branches(program, name)
+        confirm_memory(rules.play)
+        self._nodes = {state: node for node, state in enumerate(states)}
+        self.start = self._node(rules.play.start)
+        self.offered = list(map(rules.play.offered, states))
+        self.moves = [
+            {name: self._move(rules, state, name) for name in self._uncut(rules, state, offered)}
+            for state, offered in zip(states, self.offered, strict=True)
         ]
-        weights = None if self.varies else draw.weights
-        is_paid = bool(draw.outcomes[0].reward)
-        self.draws[node] = _Draw(targets, weights, is_paid, not draw.is_instant)
 
-    def _node(self, state: object) -> int:
-        if not isinstance(state, Position) or state not in self._nodes:
+    def _uncut(self, rules: Branches, state: State, offered: list[str]) -> list[str]:
+        if self.horizon is None or self.program.stop not in offered:
+            return offered
+        score = rules.play.view.scope(state)[str(self.program.growing)]
+        return [str(self.program.stop)] if score > self.horizon else offered
+
+    def _move(self, rules: Branches, state: State, name: str) -> _Move:
+        branches, is_discounted = rules.move(state, name)
+        paying = defaultdict(list)
+        for place, branch in enumerate(branches):
+            for amount in filter(None, branch.paid):
+                paying[amount].append(place)
+        targets = [None if each.target is None else self._node(each.target) for each in branches]
+        return _Move([each.weight for each in branches], targets, paying, is_discounted)
+
+    def _node(self, state: State) -> int:
+        if state not in self._nodes:
             raise ProofError("play can come to a position that has no value")
         return self._nodes[state]
 
@@ -105,63 +85,67 @@ class StretchTerms:
     def __init__(self, rules: FixedRules, interval: Interval) -> None:
         self.rules = rules
         self.interval = interval
-        program = rules.program
         self.reading = reading = Reading(rules.name, interval.sign)
-        discount = reading.value(program.discount.tree, {})
-        self.cost = self._quotient(-reading.value(program.action(DRAW).reward.tree, {}))
+        discount = reading.value(rules.program.discount.tree, {})
         self.discount = self._quotient(discount)
         self.carries_on = reading.sign(discount)
         self.fades = reading.sign(1 - discount)
-        needs_weights = rules.varies or rules.horizon is not None
-        weights = [reading.value(tree, {}) for tree in rules.faces.values() if needs_weights]
-        self.signs = list(map(reading.sign, weights))
-        if min(self.carries_on, self.fades, *self.signs) < 0 or set(self.signs) == {0}:
+        if min(self.carries_on, self.fades) < 0:
             raise ProofError("a weight or the discount is out of bounds somewhere on a piece")
-        quotients = list(map(self._quotient, weights))
-        common = math.prod({str(denominator): denominator for _, denominator in quotients}.values())
-        self.weights = [numerator * (common // denominator) for numerator, denominator in quotients]
+        self._amounts: dict[Amount, Quotient] = {}
+        self._weighed: dict[tuple[Amount, ...], tuple[Sequence[int | fmpq_poly], list[int]]] = {}
 
     def excesses(
         self, node: int, own: fmpq_poly, numerators: list[fmpq_poly], unit: fmpq_poly
     ) -> Iterator[tuple[str, fmpq_poly]]:
         """Positive multiples of each worth less the node's value. Values are over ``unit``."""
-        if node in self.rules.scopes:
-            numerator, denominator = self._payoff(node)
-            yield STOP, numerator * unit - own * denominator
-        if draw := self.rules.draws.get(node):
-            weights: Sequence[int | fmpq_poly] = draw.weights or self.weights
-            pairs = zip(weights, draw.targets, strict=True)
-            numerator = sum(
-                (w * numerators[target] for w, target in pairs if target is not None), fmpq_poly()
-            )
-            denominator = fmpq_poly() + sum(weights)
-            if draw.is_discounted:
-                numerator = numerator * self.discount[0]
-                denominator = denominator * self.discount[1]
-            if draw.is_paid:
-                numerator = numerator * self.cost[1] - self.cost[0] * unit * denominator
-                denominator *= self.cost[1]
-            yield DRAW, numerator - own * denominator
+        for name, move in self.rules.moves[node].items():
+            weights, _ = self._weights(move)
+            pairs = zip(weights, move.targets, strict=True)
+            onward = sum((w * numerators[to] for w, to in pairs if to is not None), fmpq_poly())
+            kept, whole = self.discount if move.is_discounted else (_ONE, _ONE)
+            excess = onward * kept - own * whole * sum(weights)
+            for amount, places in move.paying.items():
+                numerator, denominator = self._amount(amount)
+                paid = numerator * sum(map(weights.__getitem__, places))
+                excess = excess * denominator + paid * whole * unit
+                whole = whole * denominator
+            yield name, excess
 
-    def targets(self, node: int) -> tuple[set[int], bool]:
-        """Where a draw can lead, and whether it can end the game, as a discount does in effect."""
-        draw = self.rules.draws[node]
-        if draw.is_discounted and not self.carries_on:
+    def targets(self, node: int, name: str) -> tuple[set[int], bool]:
+        """Where an action can lead, and whether it can end play, as a discount does in effect."""
+        move = self.rules.moves[node][name]
+        if move.is_discounted and not self.carries_on:
             return set(), True
-        pairs = zip(draw.targets, draw.weights or self.signs, strict=True)
-        possible = {target for target, weight in pairs if weight}
-        may_end = None in possible or (draw.is_discounted and self.fades > 0)
+        pairs = zip(move.targets, self._weights(move)[1], strict=True)
+        possible = {target for target, sign in pairs if sign}
+        may_end = None in possible or (move.is_discounted and self.fades > 0)
         return {target for target in possible if target is not None}, may_end
 
-    def _payoff(self, node: int) -> Quotient:
-        rules = self.rules
-        payoff = self.rules.program.payoff
-        if node in rules.fixed_payoffs:
-            return rules.fixed_payoffs[node]
-        value = self._quotient(self.reading.value(payoff.tree, rules.scopes[node]))
-        if not rules.payoff_varies:
-            rules.fixed_payoffs[node] = value
-        return value
+    def _weights(self, move: _Move) -> tuple[Sequence[int | fmpq_poly], list[int]]:
+        """In proportion, as polynomials, and the sign of each."""
+        if all(type(weight) is int for weight in move.weights):
+            whole = cast(list[int], move.weights)
+            return whole, whole
+        if (key := tuple(move.weights)) not in self._weighed:
+            quotients = list(map(self._amount, move.weights))
+            signs = [self.interval.sign(numerator) for numerator, _ in quotients]
+            known = [sign for sign in signs if sign is not None and sign >= 0]
+            if len(known) < len(signs) or not any(known):
+                raise ProofError("a weight or the discount is out of bounds somewhere on a piece")
+            different = {str(denominator): denominator for _, denominator in quotients}
+            common = reduce(fmpq_poly.__mul__, different.values())
+            self._weighed[key] = [top * (common // bottom) for top, bottom in quotients], known
+        return self._weighed[key]
+
+    def _amount(self, amount: Amount) -> Quotient:
+        if amount not in self._amounts:
+            if isinstance(amount, Unread):
+                found = self._quotient(self.reading.value(amount.formula.tree, amount.scope))
+            else:
+                found = fmpq_poly([to_fmpq(amount)]), _ONE
+            self._amounts[amount] = found
+        return self._amounts[amount]
 
     def _quotient(self, value: Value) -> Quotient:
         """With a denominator that is positive throughout."""
@@ -169,7 +153,3 @@ class StretchTerms:
         if not (side := self.interval.sign(denominator)):
             raise ProofError("a formula divides by zero somewhere on its piece")
         return numerator * side, denominator * side
-
-
-def _uses(tree: Tree, name: str) -> bool:
-    return any(isinstance(part, Constant) and part.name == name for part in walk(tree))

@@ -124,7 +124,11 @@ def test_a_discount_on_the_opening_draw(monkeypatch):
 )
 def test_seats_that_settle_ties_otherwise(monkeypatch, sides, ties, wrong):
     honest = seats.seat_players
-    monkeypatch.setattr(seats, "seat_players", lambda g, n, _, most: honest(g, n, wrong, most))
+
+    def doctored(turn, players, spec, budget):
+        return honest(turn, players, replace(spec, ties=wrong), budget)
+
+    monkeypatch.setattr(seats, "seat_players", doctored)
     refused(f'draw = "d{sides}"\nscore = "latest"\nmax_draws = 2\nplayers = 3\nties = "{ties}"')
 
 

@@ -142,7 +142,7 @@ class TestParameters:
 
     def test_named_faces(self):
         text = 'draw = ["heads", "tails"]\nscore = "sum"\nbust = "draw == tails"\n'
-        with pytest.raises(InputError, match=r'unknown name "heads".*under \[parameters\]'):
+        with pytest.raises(InputError, match=r'unknown name "tails".*under \[parameters\]'):
             load(text)
         assert value(text + "[parameters]\nheads = 1\ntails = 0") == Fraction(1, 2)
 
