@@ -115,10 +115,10 @@ def simulate(
     return tuple(estimate(results, seed) for results in play(game, rule, trials, seed).T)
 
 
-def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
+def play(game: Game, rule: Rule, trials: int, seed: int, stop_after: int | None = None) -> Floats:
     """The result of each game, with a column for each seat."""
     random = generator(trials, seed)
-    table = tables.following(game, rule)
+    table = tables.following(game, rule, stop_after)
     ended = len(table.seats)
     # Each state has one action, so state s owns the stretch from s to s + 1.
     bounds = np.concatenate(
@@ -135,6 +135,8 @@ def play(game: Game, rule: Rule, trials: int, seed: int) -> Floats:
     while playing.size:
         if (moves := moves + playing.size + _ROUND) > _MOST_PLAYED:
             raise LimitError(game.title, "the games are too long to simulate")
+        if states.max() >= table.explored:
+            raise LimitError(game.title, "the best play goes further than floats can follow")
         drawn = np.searchsorted(bounds, states + random.random(playing.size), side="right")
         drawn = drawn.clip(table.starts[states], table.starts[states + 1] - 1)
         totals[playing] += factors[:, None] * table.rewards[drawn]

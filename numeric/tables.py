@@ -1,6 +1,7 @@
 """A game's plain rules as arrays of floats. No horizon or other shortcut of a solver is used."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,9 @@ class Table:
     explored: int  # the states from this one on were made to stop, as the table had grown too large
 
 
-def following(game: Game, rule: Rule) -> Table:
+def following(game: Game, rule: Rule, stop_after: int | None = None) -> Table:
     """The table in which each state has only the action that ``rule`` names."""
-    return under_rule(game, rule, tabulate)
+    return under_rule(game, rule, partial(tabulate, stop_after=stop_after))
 
 
 def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Table:
@@ -51,9 +52,11 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
     discount = float(game.discount)
     explored = 0
     for number, state in enumerate(states):
-        actions, seat = _offered(game, state, rule)
-        if stop_after and len(targets) > stop_after:
+        is_beyond = stop_after and len(targets) > stop_after
+        actions, seat = _offered(game, state, None if is_beyond else rule)
+        if is_beyond:
             actions = [action for action in actions if _simply_ends(action)] or actions
+            actions = actions[:1] if rule else actions
         elif len(targets) > MOST_OUTCOMES:
             raise LimitError(game.title, f"the game has over {MOST_OUTCOMES:,} outcomes")
         else:

@@ -13,7 +13,34 @@ def game(c=1):
     again = {"pay": games.go(0, -c)}
     return games.Game(0, lambda s: {"keep": games.end(s)} | again if s else {"roll": roll})
 """
+ACTIONS = """
+[state]
+score = 0
+[actions.bank]
+end = true
+[actions."roll $_&"]
+each = {n = "1..2"}
+when = "draws < 2"
+draw = "(n)d3"
+next = {score = "score + draw"}
+bust = "count(1) > 0"
+"""
+VARIABLES = """score = "sum"
+bust = "bad_luck > 1"
+bust_payoff = "c * score / 4"
+[deck]
+skull = {count = 2, bad = 1}
+gem = {count = 2, value = 3}
+[state]
+bad_luck = 0
+[next]
+bad_luck = "bad_luck + bad"
+"""
 KINDS = {
+    "variables.toml": VARIABLES + PARAMETER,
+    "actions.toml": 'minimize = true\ndiscount = 0.9\npayoff = "c - score"' + ACTIONS + PARAMETER,
+    "action-seats.toml": 'players = 2\npayoff = "score // c"' + ACTIONS + PARAMETER,
+    "action-race.toml": 'players = 2\ntarget = "6 * c"' + ACTIONS + PARAMETER,
     "finite.toml": 'draw = "d4"\nscore = "latest"\ncost = "c / 2"' + PARAMETER,
     "discounted.toml": 'draw = "d3"\nscore = "max"\ndiscount = 0.9\ncost = "-c / 9"' + PARAMETER,
     "seats.toml": 'deck = [1, 2, 2]\nscore = "sum"\nbust = "score > 2 + c"\nplayers = 2'
@@ -24,6 +51,8 @@ KINDS = {
     "program.py": PYTHON,
 }
 NO_FORMULA = {
+    "action-seats.toml": "several players",
+    "action-race.toml": "a target",
     "seats.toml": "several players",
     "continuous.toml": "a continuous draw",
     "race.toml": "a target",

@@ -2,14 +2,15 @@
 
 from derive.games.check.graph import confirm as confirm_values
 from derive.games.check.graph import confirm_dead_ends, confirm_ending, endless_nodes
+from derive.games.check.horizon import allows_cap, gains_without_bound
 from derive.games.check.horizon import confirm as confirm_horizon
-from derive.games.check.horizon import gains_without_bound
 from derive.games.check.memory import confirm as confirm_memory
-from derive.games.check.replay import Rules, Witness, confirm_rows
+from derive.games.check.replay import Rules, Witness, confirm_rows, is_safe_at_the_cap
 
 __all__ = [
     "Rules",
     "Witness",
+    "allows_cap",
     "confirm_dead_ends",
     "confirm_ending",
     "confirm_horizon",
@@ -18,4 +19,5 @@ __all__ = [
     "confirm_values",
     "endless_nodes",
     "gains_without_bound",
+    "is_safe_at_the_cap",
 ]

@@ -2,7 +2,7 @@
 
 Stopping is best up there if no move gains and none leads back down: the payoff plus the rewards is
 then a supermartingale. The score is the variable that grows, and every case of the others is tried.
-docs/guarantees.md has the whole argument.
+Where no such bound exists, the same reading may allow a cap. docs/guarantees.md has both arguments.
 """
 
 import math
@@ -25,7 +25,8 @@ from derive.games.language import DRAW, NOTHING, Action, Call, Face, Formula, Pr
 from derive.games.rules import Number
 from derive.inputs import describe
 
-_MOST_CASES = 5_000  # of the other variables, or faces times counts of draws
+_MOST_CASES = 500  # of the other variables
+_MOST_FACES = 5_000  # times counts of draws
 _NO_PARAMETER = Reading()
 
 
@@ -76,7 +77,7 @@ def gains_without_bound(program: Program, bound: Number) -> bool:
         return reading.sign(step.stopping) > 0 and reading.sign(gain) > 0 and keeps_pace
 
     last = max(formula.draws_cap for formula in program.formulas())
-    if len(draw.faces.values) * last > _MOST_CASES or not _is_plain_sum(program):
+    if len(draw.faces.values) * last > _MOST_FACES or not _is_plain_sum(program):
         return False
     with suppress(Open):
         steps = list(_steps(program, bound, reading))
@@ -89,6 +90,68 @@ def gains_without_bound(program: Program, bound: Number) -> bool:
         is_free = not is_barred and all(step.is_exact for step in steps)
         return is_free and (all(map(adds, steps)) or all(map(multiplies, steps)))
     return False
+
+
+def _may_cap(program: Program) -> bool:
+    """Whether there is a free stop and no discount, and only the payoffs depend on the score."""
+    own = [action.updates.get(str(program.growing)) for action in program.actions]
+    excused = [program.payoff, program.bust_payoff, *own]
+    others = (each for each in program.formulas() if not any(each is known for known in excused))
+    is_unread = not any(program.growing in formula.names for formula in others)
+    return is_unread and program.stop is not None and program.discount_factor == 1
+
+
+def allows_cap(program: Program, cap: int) -> bool:
+    """Whether all scores from the cap up are alike, but for a fixed worth of each further point.
+
+    No move lowers them, a point is worth no more in a bust, and the opening stays within the cap.
+    """
+    score = str(program.growing)
+    reading = _NO_PARAMETER
+    high = above(cap - 1)
+
+    def slope(paid: Formula, names: Names) -> Number:
+        one, other = (reading.value(paid.tree, {**names, score: high + step}) for step in (0, 1))
+        return _plain(other - one)
+
+    if not _may_cap(program):
+        return False
+    with suppress(Open):
+        counts = _counts(program, max(formula.draws_cap for formula in program.formulas()))
+        cases = _cases(program, counts, reading)
+        start = next(start for name, start, _ in program.variables if name == score)
+        firsts: list[Value] = [start]
+        if program.opening:
+            now = cases[0] | {score: start, "draws": 0}
+            firsts += [a[score] for a in _afters(program, program.action(program.opening), now)]
+        slopes = {slope(program.payoff, {**c, "draws": d}) for c, d in product(cases, counts)}
+        in_busts = set()
+        for case, draws, action in product(cases, counts, _moves(program)):
+            if any(_is_sure(bar, case, reading) for bar in action.bars):
+                continue
+            for after in _afters(program, action, {**case, score: high, "draws": draws}):
+                if _plain(after[score] - high) < 0:
+                    return False
+                if action.bust:
+                    in_busts.add(slope(program.bust_payoff, after))
+                if not _is_sure(action.bust, after, reading):
+                    slopes.add(slope(program.payoff, after))
+        is_even = len(slopes) == 1 and max(in_busts, default=0) <= min(slopes) > 0
+        return is_even and max(map(_plain, firsts)) <= cap
+    return False
+
+
+def _afters(program: Program, action: Action, now: Names) -> Iterator[dict[str, Value]]:
+    for _, before in _outcomes(program, action, now, _NO_PARAMETER):
+        yield _after(action, now, before, _NO_PARAMETER)
+
+
+def _after(action: Action, now: Names, before: Names, reading: Reading) -> dict[str, Value]:
+    changed = action.updates.keys() & now.keys()
+    return {
+        **before,
+        **{name: reading.value(action.updates[name].tree, before) for name in changed},
+    }
 
 
 def _steps(program: Program, bound: Number, reading: Reading) -> Iterator[_Step]:
@@ -121,10 +184,7 @@ def _move(program: Program, action: Action, now: Names, reading: Reading) -> _St
     can_soar = False
     amounts = []
     for weight, before in _outcomes(program, action, now, reading):
-        changed = action.updates.keys() & now.keys()
-        after = before | {
-            name: reading.value(action.updates[name].tree, before) for name in changed
-        }
+        after = _after(action, now, before, reading)
         busts = _verdict(action.bust, after, reading)
         verdicts.add(busts)
         sequels = [] if busts is False else [reading.value(program.bust_payoff.tree, after)]
@@ -185,6 +245,7 @@ def _cases(program: Program, counts: range, reading: Reading) -> list[dict[str, 
     first: dict[str, Value] = {name: start for name, start, _ in program.variables if name in read}
     del first[str(program.growing)]
     cases = [first]
+    known = {tuple(first.values())}
     for case in cases if first else ():
         for action, draws in product(moves, range(counts.stop)):
             is_opening = action.name == program.opening and not draws
@@ -196,7 +257,8 @@ def _cases(program: Program, counts: range, reading: Reading) -> list[dict[str, 
                 new = {name: reading.value(action.updates[name].tree, before) for name in changed}
                 following = case | {name: _plain(value) for name, value in new.items()}
                 ends = (_is_sure(e, before | following, reading) for e in (action.bust, action.end))
-                if not any(ends) and following not in cases:
+                if not any(ends) and tuple(following.values()) not in known:
+                    known.add(tuple(following.values()))
                     cases.append(following)
         if len(cases) > _MOST_CASES:
             raise Open("the other variables take too many values")

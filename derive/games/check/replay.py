@@ -1,12 +1,13 @@
 """Holding a solver's graph against the plain rules, so that the right game is solved.
 
 The plain rules give the actions of a state once more. Each must have the same outcomes in the
-graph, with the same chances and rewards, after these four steps have been taken anew:
+graph, with the same chances and rewards, after these steps have been taken anew:
 
 - A player who wants a low result wants its negative to be high.
 - A discount b keeps the share b of each outcome that goes on, with its reward divided by b. The
   rest of that chance ends the game with nothing.
 - A draw that is made above the horizon is followed by stopping.
+- A score is held at its cap, and the payoff of what passes the cap is paid at once.
 - The seats of a file do not record who leads. One column holds the share of any present leader.
 
 A small game is replayed whole. Of a large one, evenly spaced states of each seat are, and of a long
@@ -23,7 +24,7 @@ from typing import Any, NamedTuple, NoReturn, cast
 import numpy as np
 
 from derive.errors import ProofError
-from derive.games.arrays import Indices, members
+from derive.games.arrays import Flags, Indices, members
 from derive.games.graph import NO_STATE, UNPAID, Graph
 from derive.games.language import Play, RuleTable, Seats
 from derive.games.rules import (
@@ -88,12 +89,24 @@ class Rules:
     game: Game
     rule: RuleTable | Rule | None = None  # which makes every choice
     horizon: Number | None = None
+    cap: int | None = None
     has_dead_ends: bool = False  # if so, the actions that risk them are left out
 
 
 def confirm_rows(graph: Graph, rules: Rules) -> None:
     """Raise ``ProofError`` if a replayed state differs in ``graph``, which has no discount left."""
     _Replay(graph, rules).run()
+
+
+def is_safe_at_the_cap(graph: Graph, rules: Rules, may_be_best: Flags) -> bool:
+    """Whether no action that may be best there risks a bust."""
+    play = rules.game.actions
+    assert isinstance(play, Play)
+    risks = np.logical_or.reduceat(graph.targets == graph.size + 1, graph.first_outcome[:-1])
+    states = graph.states.representatives(graph.origins[graph.action_nodes[risks & may_be_best]])
+    scopes = map(play.view.scope, states)
+    score = str(play.program.growing)
+    return all(scope["awaited"] or scope[score] < rules.cap for scope in scopes)
 
 
 class _Replay:
@@ -115,7 +128,7 @@ class _Replay:
         graph = self.graph
         nodes = self._sample()
         is_alone = self.game.players == 1 and self.rules.rule is None
-        if self.rules.horizon is not None and not is_alone:
+        if (self.rules.horizon, self.rules.cap) != (None, None) and not is_alone:
             raise ProofError("a horizon is used although it holds only for one player's best play")
         if graph.discount != 1 or graph.sign != self.sign:
             differs(self.game.start, "discount or aim")
@@ -265,6 +278,8 @@ class _Replay:
         players = self.game.players
         if self._is_above_the_horizon(state):
             outcomes = list(starmap(self._stopped, outcomes))
+        if self.rules.cap is not None:
+            outcomes = list(starmap(self._capped, outcomes))
         if players > 1:
             outcomes = [(to, reward or (0,) * players, weight) for to, reward, weight in outcomes]
         if self.sign < 0:
@@ -285,6 +300,13 @@ class _Replay:
             return target, reward, weight
         assert isinstance(self.plain, Play)
         return Ending.END, reward + self.discount * self.plain.payoff(target), weight
+
+    def _capped(self, target: State, reward: Any, weight: int) -> tuple[State, Reward, int]:
+        if isinstance(target, Ending):
+            return target, reward, weight
+        assert isinstance(self.plain, Play)
+        held = self.plain.capped(target, cast(int, self.rules.cap))
+        return held, reward + self.plain.payoff(target) - self.plain.payoff(held), weight
 
     def _faded(self, outcomes: Outcomes) -> Iterator[tuple[State, Reward, int]]:
         kept, whole = self.discount.as_integer_ratio()

@@ -7,7 +7,7 @@ from derive import limits
 from derive.errors import LimitError
 from derive.games import check, horizon, language
 from derive.games.budget import LIFT, Budget
-from derive.games.finite import from_program, from_python, seats, structure
+from derive.games.finite import cap, from_program, from_python, seats, structure
 from derive.games.finite.moves import Mover
 from derive.games.finite.packing import Columns
 from derive.games.graph import Graph
@@ -23,13 +23,14 @@ class Model:
     graph: Graph
     budget: Budget
     rules: check.Rules  # which the checker holds the graph against
-    horizon: Number | None = None  # the score above which stopping is proved best
 
 
-def model_of(game: Game, *, no_limits: bool, rule: RuleTable | Rule | None = None) -> Model:
+def model_of(
+    game: Game, *, no_limits: bool, rule: RuleTable | Rule | None = None, least_cap: int = cap.FIRST
+) -> Model:
     """With a ``rule``, the graph has only the actions that it chooses."""
     if isinstance(game, FileGame):
-        model = _of_file(game, rule, Budget(game.spec.place, no_limits=no_limits))
+        model = _of_file(game, rule, least_cap, Budget(game.spec.place, no_limits=no_limits))
     else:
         assert not isinstance(rule, RuleTable)
         budget = Budget(describe(game.title), no_limits=no_limits)
@@ -54,13 +55,17 @@ def model_of(game: Game, *, no_limits: bool, rule: RuleTable | Rule | None = Non
     return replace(model, graph=graph, rules=rules)
 
 
-def _of_file(game: FileGame, rule: RuleTable | Rule | None, budget: Budget) -> Model:
+def _of_file(
+    game: FileGame, rule: RuleTable | Rule | None, least_cap: int, budget: Budget
+) -> Model:
     program = game.program
     is_alone = not (rule or game.players > 1)
     aim = program.negated() if game.minimize else program
     ceiling = horizon.find(aim) if is_alone else None
     if ceiling is not None:
         check.confirm_horizon(aim, ceiling)
+    elif is_alone and (model := _capped(game, cap.lowest(aim, least_cap), budget)):
+        return model
     watching = rule.formulas if isinstance(rule, RuleTable) else []
 
     def unfold(play: Play, rule: RuleTable | Rule | None) -> Model:
@@ -71,11 +76,25 @@ def _of_file(game: FileGame, rule: RuleTable | Rule | None, budget: Budget) -> M
         else:
             graph = _OfVariables(game, mover).graph()
         rules = check.Rules(language.with_play(game, play), rule, ceiling)
-        return Model(structure.arranged(graph), budget, rules, ceiling)
+        return Model(structure.arranged(graph), budget, rules)
 
     if callable(rule):
         return language.remembering(program, rule, unfold)
     return unfold(language.play_of(program, *watching), rule)
+
+
+def _capped(game: FileGame, limit: int | None, budget: Budget) -> Model | None:
+    """None if there is no cap, or no need of one, as no state repeats."""
+    if limit is None or game.program.most_draws < math.inf:
+        return None
+    play = language.play_of(cap.capped(game.program, limit))
+    plain = Play(game.program, play.memory, play.view)
+    check.confirm_memory(plain)
+    mover = Mover(play, None, None, budget.advising(game.spec.way_to_shrink))
+    graph = structure.arranged(_OfVariables(game, mover).graph())
+    if (graph.targets > graph.sources).all():
+        return None
+    return Model(graph, budget, check.Rules(language.with_play(game, plain), cap=limit))
 
 
 class _OfVariables:

@@ -1,6 +1,7 @@
 """Solving a finite game: its ``model`` is a graph, and its ``results`` are found and checked."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
@@ -11,9 +12,10 @@ from flint import fmpq
 from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.exact import from_coprime, to_fraction
+from derive.games import check
 from derive.games.arrays import Indices, changes
 from derive.games.finite import decisions, distribution
-from derive.games.finite.model import model_of
+from derive.games.finite.model import Model, model_of
 from derive.games.finite.results import Checked, Results, may_never_end
 from derive.games.graph import NO_STATE, Ratios
 from derive.games.language import FileGame, Play, RuleTable
@@ -33,17 +35,15 @@ class FiniteSolver:
         if game.players > 1 and not try_exact:
             problem = "one player's close call could change another's value"
             raise InputError("certify", f"{problem}, so it takes one player. Use games.solve.")
-        model = model_of(game, no_limits=no_limits)
+        model, self._results = _solved(game, digits, try_exact=try_exact, no_limits=no_limits)
         self._game = game
         self._is_file = isinstance(game, FileGame)
         self._graph = model.graph
-        self._results = Results(
-            model.graph, model.budget, digits, try_exact=try_exact, rules=model.rules
-        )
         self.title = model.graph.title
         self.digits = digits
         self.is_exact = self._results.is_exact
-        self.horizon = model.horizon
+        self.horizon = model.rules.horizon
+        self.cap = model.rules.cap
         self.has_dead_ends = model.rules.has_dead_ends
         self.state_count = int(np.count_nonzero(model.graph.origins != NO_STATE))
         self.outcomes = len(model.graph.targets)
@@ -99,12 +99,15 @@ class FiniteSolver:
     def action(self, state: State) -> ActionName:
         return self._graph.names[self._results.policy[self._node(state)]]
 
-    def stop_above(self, state: State) -> ActionName | None:
-        """The action that is proved best above the horizon, where not every state is solved."""
-        if self.horizon is None or not isinstance(play := self._game.actions, Play):
-            return None
-        scope = play.view.scope(state)
-        return play.program.stop if scope[str(play.program.growing)] > self.horizon else None
+    def action_anywhere(self, state: State) -> ActionName:
+        """Also above a horizon or a cap, where not every state is solved."""
+        play = self._game.actions
+        if isinstance(play, Play) and self.cap is not None:
+            return self.action(play.capped(state, self.cap))
+        if not isinstance(play, Play) or self.horizon is None:
+            return self.action(state)
+        is_above = play.view.scope(state)[str(play.program.growing)] > self.horizon
+        return str(play.program.stop) if is_above else self.action(state)
 
     def states(self) -> tuple[State, ...]:
         return self._states(np.arange(self._graph.size))
@@ -188,11 +191,13 @@ class FiniteSolver:
     @cached_property
     def _every_decision(self) -> Decisions:
         found = decisions.of_nodes(self._results, self._choices)
-        if found.score or not isinstance(self._game, FileGame):
+        if not isinstance(self._game, FileGame):
             return found
         program = self._game.program
-        if program.growing and program.stop:
-            return found.along_one(program.label(program.growing), program.stop)
+        if not found.score and program.growing and program.stop:
+            found = found.along_one(program.label(program.growing), program.stop)
+        if found.score and self.cap is not None:
+            found.score = replace(found.score, is_capped=self.cap in found.score.numbers)
         return found
 
     def _exactly(self, number: fmpq) -> Value:
@@ -215,6 +220,20 @@ class FiniteSolver:
             problem = f"{quote(state)} is not among the states of this solution. See its states."
             raise InputError("state", problem)
         return node
+
+
+def _solved(
+    game: Game, digits: int | None, *, try_exact: bool, no_limits: bool
+) -> tuple[Model, Results]:
+    """A cap is doubled until it is high enough."""
+    model = model_of(game, no_limits=no_limits)
+    while True:
+        graph = model.graph
+        rules = model.rules
+        results = Results(graph, model.budget, digits, try_exact=try_exact, rules=rules)
+        if rules.cap is None or check.is_safe_at_the_cap(graph, rules, results.may_be_best):
+            return model, results
+        model = model_of(game, no_limits=no_limits, least_cap=2 * rules.cap)
 
 
 def _largest(ratios: Ratios) -> fmpq:

@@ -183,6 +183,8 @@ class Reader:
             bust=read("bust", is_condition=True),
             end=read("end", is_condition=True),
         )
+        for test in action.bust, action.end:
+            self.names.refuse_stale(test, updates)
         for formula in filter(None, (when, *updates.values(), action.bust, action.end)):
             self.structural |= formula.parameters
         self.structural |= action.reward.counting

@@ -154,6 +154,7 @@ class _Keys:
         bust = self.formula("bust", is_condition=True)
         must_stop = self.formula("must_stop", is_condition=True)
         updates = self.names.updates(self.table("next"), self.at("next"))
+        self.names.refuse_stale(bust, updates)
         payoff = self.names.formula(self.given.get("payoff", "score"), self.at("payoff"))
         bust_payoff = self.formula("bust_payoff")
         rule = self.rule(self.given["rule"], self.at("rule")) if "rule" in self.given else None

@@ -17,7 +17,7 @@ from derive.games.language.numbers import (
     spelling_of,
 )
 from derive.games.language.program import Variable
-from derive.games.language.tree import Formula, Tree
+from derive.games.language.tree import Comparison, Formula, Name, Tree, walk
 from derive.inputs import describe, quote, suggest
 
 
@@ -43,7 +43,8 @@ class Names:
         key = key_of(typed)
         require_name(typed, kind, place, self._reserved)
         if key in self._kinds:
-            twice = f"{quote(typed)} is given twice, as {self._kinds[key]} and as {kind}."
+            kinds = " and as ".join(dict.fromkeys([self._kinds[key], kind]))
+            twice = f"{quote(typed)} is given twice, as {kinds}."
             raise InputError(place, f"{twice} Rename one. Letter case makes no difference.")
         self._kinds[key] = kind
         return key
@@ -133,6 +134,19 @@ class Names:
                 raise InputError(place, f"{quote(typed)} is no variable. {self._advice(key)}")
             found[key] = self.formula(value, f"{place}.{describe(typed)}")
         return found
+
+    def refuse_stale(self, test: Formula | None, updates: Mapping[str, Formula]) -> None:
+        """With last = "draw", the author of "draw < last" means the draw before."""
+        if test is None:
+            return
+        comparisons = [part.operands for part in walk(test.tree) if isinstance(part, Comparison)]
+        for name, update in updates.items():
+            pair = {Name(name), Name("draw")}
+            if update.tree == Name("draw") and any(pair == set(sides) for sides in comparisons):
+                label = self.variables[name].label
+                problem = f"here {label} already has its new value, which is the draw itself."
+                way_out = f'Keep the old one in another variable, as before = "{label}" does.'
+                raise InputError(test.place, f"{problem} {way_out}")
 
     def of_the_face(self, formula: Formula) -> list[str]:
         """The names in it that say which face came up."""

@@ -157,7 +157,7 @@ def is_free_name(key: str) -> bool:
 
 def require_name(typed: str, kind: str, place: str, reserved: Collection[str]) -> None:
     if key_of(typed) in reserved or not is_free_name(key_of(typed)):
-        problem = "Use letters, digits and _, and no word that formulas already know."
+        problem = "Use the letters a to z, digits and _, and no word that formulas already know."
         raise InputError(place, f"{quote(typed)} cannot name {kind}. {problem}")
 
 

@@ -86,6 +86,12 @@ class Play:
     def payoff(self, state: State) -> Number:
         return as_number(self._payoff(self.view.scope(state)))
 
+    def capped(self, state: State, cap: int) -> State:
+        """The same state, but with the variable that grows at no more than ``cap``."""
+        scope = self.view.scope(state)
+        name = str(self.program.growing)
+        return self.view.state(scope | {name: min(scope[name], cap)})
+
     def steps(self, scope: Scope, name: str) -> Iterator[Step]:
         """Those of an action that is made at once, even if states share its draw."""
         readers = self._readers[name]

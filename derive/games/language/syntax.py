@@ -20,6 +20,7 @@ _STRING_OR_COMMENT = re.compile(
     r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+""",
     re.DOTALL,
 )
+_UNQUOTED = re.compile(r"= *(?!true|false)[A-Za-z(]")  # within an inline table
 _NUMBER_AS_KEY = re.compile(r"(?<![\w-])(-?\d++)(\.\d++)?(?= *=)")
 
 
@@ -136,6 +137,8 @@ def _cause(line: str, reason: str) -> str:
         return 'curly quotes do not work here. Use straight ones: "like this".'
     if "overwrite" in reason or "Duplicate" in reason or "twice" in reason:
         return "this key is given twice."
+    if any(letter.isalpha() and not letter.isascii() for letter in _bare(key)):
+        return "a name has only the letters a to z, digits and _, unless it is in quotes."
     if not equals or ":" in key:
         return 'write each line as key = value, as in draw = "d6".'
     if " " in key:
@@ -144,6 +147,6 @@ def _cause(line: str, reason: str) -> str:
         return "text with a backslash goes in single quotes: 'like this'."
     if not value:
         return "the value is missing."
-    if value[0] not in "\"'[{":
+    if value[0] not in "\"'[{" or _UNQUOTED.search(_bare(value)):
         return 'anything but a plain number such as 0.5 needs quotes, as in "d6" or "1/3".'
     return f"this is not valid TOML ({describe(reason)})."

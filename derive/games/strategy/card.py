@@ -129,7 +129,8 @@ class _CardSearch:
         signs = {at: -1 if c.places[0] == c.places.max() else 1 for at, c in fields.items()}
 
         def order(box: Box) -> tuple[int, ...]:
-            return box.rows[0] != 0, *(sign * box.bounds[at].start for at, sign in signs.items())
+            is_later = box.rows[0] != 0 and len(fields) > 1
+            return is_later, *(sign * box.bounds[at].start for at, sign in signs.items())
 
         def cells(box: Box) -> tuple[Cases | None, ...]:
             return tuple(_cases(column, box.rows, box.bounds[at]) for at, column in fields.items())

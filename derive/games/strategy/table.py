@@ -325,7 +325,11 @@ def widest_first(columns: Sequence[Column]) -> list[Column]:
     Of two as wide, the later is more likely a score.
     """
     numeric = [column for column in columns[::-1] if not column.words and column.name != SEAT]
-    return sorted(numeric, key=lambda each: (not (each.is_defined and each.size > 2), -each.size))
+
+    def order(column: Column) -> tuple[bool, int, bool]:
+        return not (column.is_defined and column.size > 2), -column.size, column.name == DRAWS
+
+    return sorted(numeric, key=order)
 
 
 def finer(groups: Indices, places: Indices) -> Indices:
@@ -351,4 +355,6 @@ def _least_step(across: Column, up: Column) -> Number:
     is_neighbour = lines[:-1] == lines[1:]
     pairs = ranks((levels[:-1] * up.size + levels[1:])[is_neighbour])[0].tolist()
     steps: list[Number] = [up.numbers[p % up.size] - up.numbers[p // up.size] for p in pairs]
-    return min(steps)
+    # A step may skip numbers that other lines have, as by parity, but no more than that.
+    finest = min(high - low for low, high in pairwise(up.numbers))
+    return min(steps) if min(steps) <= 2 * finest else finest

@@ -13,7 +13,7 @@ from derive.digits import brief
 from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.games import parametric
-from derive.games.language import FileGame, FileSpec
+from derive.games.language import FileGame, FileSpec, Program
 from derive.games.parametric import Piece, Pieces
 from reports.chapters import evidence
 from reports.chapters.base import ChapterOf, Section, spaced
@@ -53,6 +53,10 @@ class FormulaSection(Section):
         elif not self.is_d20:
             problem = f"{parameter} changes which states exist, so the value has no formula in it."
             raise InputError("--formula", f"{problem} {instead}")
+
+    @property
+    def program(self) -> Program:
+        return self._question.program
 
     @cached_property
     def formula(self) -> parametric.Pieces:

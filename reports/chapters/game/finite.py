@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, cast
 from derive.errors import LimitError
 from derive.games import finite
 from derive.games.language import FileGame, Spec, program_of
-from derive.games.rules import ActionName, State
 from derive.inputs import describe
 from numeric import games as floats
 from numeric.tables import MOST_OUTCOMES, Floats
@@ -115,17 +114,20 @@ class FiniteChapter(GameChapter[finite.Solver]):
 
     def _iterated(self) -> list[Found]:
         evidence.require_floats(self._scale)
-        size = self.solved.outcomes
-        stop_after = None
-        if isinstance(self.game, FileGame) and self.solved.horizon is not None:
-            actions = self.game.program.actions
-            width = sum(len(each.faces.values) if each.faces else 2 for each in actions)
-            size = max(2 * self.solved.state_count * width, 2 * size) + _PAST_THE_HORIZON
-            stop_after = size
-        if size > MOST_OUTCOMES:
+        if (self._reach or self.solved.outcomes) > MOST_OUTCOMES:
             evidence.skip(f"it would take over {MOST_OUTCOMES:,} outcomes")
         allowed = 1e-9 * float(self._scale)
-        return [Found(value, allowed) for value in floats.value_within(self.game, stop_after)]
+        return [Found(value, allowed) for value in floats.value_within(self.game, self._reach)]
+
+    @property
+    def _reach(self) -> int | None:
+        """For a game with endlessly many states, the outcomes that floats should look at."""
+        solved = self.solved
+        if not isinstance(self.game, FileGame) or (solved.horizon, solved.cap) == (None, None):
+            return None
+        actions = self.game.program.actions
+        width = sum(len(each.faces.values) if each.faces else 2 for each in actions)
+        return 2 * max(solved.state_count * width, solved.outcomes) + _PAST_THE_HORIZON
 
     def _simulated(self) -> list[Found]:
         return evidence.sampled(self._played.T, float(self._scale), self.request.seed)
@@ -138,7 +140,9 @@ class FiniteChapter(GameChapter[finite.Solver]):
             evidence.skip("the game is too large to simulate")
         try:
             trials = evidence.affordable_trials(self._moves() * self.game.players)
-            return floats.play(self.game, self._action, trials, self.request.seed)
+            reach = None if self.solved.cap is None else self._reach
+            rule = self.solved.action_anywhere
+            return floats.play(self.game, rule, trials, self.request.seed, reach)
         except OverflowError:
             evidence.skip(evidence.TOO_LARGE)
 
@@ -152,6 +156,3 @@ class FiniteChapter(GameChapter[finite.Solver]):
         fading = math.log(floats.FADED) / math.log(discount) if discount < 1 else math.inf
         moves = fading if self.solved.may_never_end else self.solved.draws_as_played
         return math.ceil(min(moves, fading, _ENDLESS))
-
-    def _action(self, state: State) -> ActionName:
-        return self.solved.stop_above(state) or self.solved.action(state)
