@@ -95,7 +95,7 @@ def worth_as_printed(worth, bellman, best, state):
 
     names = {name: Fraction(number) for name, number in state._asdict().items()}
     names |= {"F": Fraction, "V": value, "u": payoff, "after": after, "s": state}
-    names["discount"] = bellman.program.discount_factor
+    names |= {"discount": bellman.program.discount_factor, "cost": Fraction(1, 4)}
     names["mean"] = lambda term: sum(term(Fraction(x)) for x in (1, 2, 3)) / 3
     right = python(worth.display.partition(" = ")[2])
     return eval(right, names) if "mean" in right else after(None, lambda: eval(right, names))
