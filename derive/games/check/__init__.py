@@ -1,7 +1,7 @@
 """Checkers, which confirm an answer and share no code with the solver that found it."""
 
-from derive.games.check.graph import confirm as confirm_values
-from derive.games.check.graph import confirm_dead_ends, confirm_ending, endless_nodes
+from derive.games.check.endings import confirm as confirm_values
+from derive.games.check.endings import confirm_dead_ends, confirm_ending, endless_nodes
 from derive.games.check.horizon import allows_cap, gains_without_bound
 from derive.games.check.horizon import confirm as confirm_horizon
 from derive.games.check.memory import confirm as confirm_memory

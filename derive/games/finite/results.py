@@ -16,7 +16,8 @@ from derive.exact import to_fraction
 from derive.games import check
 from derive.games.arrays import Flags, Indices
 from derive.games.budget import Budget
-from derive.games.finite import discount, engine, structure
+from derive.games.finite import aims as discount
+from derive.games.finite import engine, structure
 from derive.games.finite.structure import STUCK, first_that_ends, proper_policy, searched
 from derive.games.graph import UNPAID, Graph, Ratios
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL

@@ -24,7 +24,7 @@ from flint import fmpq
 from derive.errors import InputError
 from derive.games import check
 from derive.games.arrays import Flags, Indices, changes, offsets, owners
-from derive.games.finite.discount import as_ending
+from derive.games.finite.aims import as_ending
 from derive.games.graph import UNPAID, Graph
 
 STUCK = -1  # in place of an action

@@ -9,7 +9,8 @@ import pytest
 from derive import games
 from derive.errors import ProofError
 from derive.games import Game, chance, end, go, uniform
-from derive.games.finite import discount, from_program, from_python, moves, seats
+from derive.games.finite import aims as discount
+from derive.games.finite import from_program, from_python, moves, seats
 from derive.games.graph import UNPAID
 from derive.games.language import from_text
 from derive.games.races import turn

@@ -49,7 +49,10 @@ def solve(lines):
         (ONCE + " | cost = 1", 'actions.roll: unknown key "cost". A cost is a negative reward'),
         (ONCE + ' | when = "draw > 1"', "when: it reads draw outside the move that draws it."),
         (ONCE + ' | bust = "draw < score"', "bust: here score already has its new value"),
-        (ONCE + ' | each = {n = "1..score"}', "each: it is fixed before play, so it cannot read score."),
+        (
+            ONCE + ' | each = {n = "1..score"}',
+            "each: it is fixed before play, so it cannot read score.",
+        ),
         (ROLL + "next = {score = draw}", "line 6: anything but a plain number"),
         (ROLL + 'next = "draw"', "actions.roll.next: must be a table"),
         (ONCE.replace("d6", "uniform(0, 1)"), "a continuous draw does not go with actions."),
