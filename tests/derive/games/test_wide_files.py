@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 import pytest
-from hypothesis import event, given, reject, settings
+from hypothesis import currently_in_test_context, event, given, reject, settings
 from hypothesis import strategies as st
 
 from derive import InputError, games
@@ -17,6 +17,13 @@ from tests.brute_force.wide import NO_ACTION, RuleIsSilent, WideGame
 from tests.random_games import WIDE_FILES
 
 EXAMPLES = settings.default.max_examples
+STOPS = {"stop", "bank", NO_ACTION}
+
+
+def tally(*what):
+    """The fixed files share these checks, and Hypothesis takes events only from a property."""
+    if currently_in_test_context():
+        event(*what)
 
 
 def loaded(text, folder):
@@ -36,9 +43,10 @@ def past_a_known_disagreement():
     try:
         yield
     except (ArithmeticError, TypeError) as error:
-        if not re.search("differs from the rules in the outcomes|'NoneType'", str(error)):
+        known = "differs from the rules in the outcomes|'NoneType'|not proved best above"
+        if not re.search(known, str(error)):
             raise
-        event("known disagreement")
+        tally("known disagreement")
         reject()
 
 
@@ -71,10 +79,10 @@ def solved_states(game, solution, best):
             solution.action(state)
         except InputError:
             assert best.game.players == 1
-            assert {"stop", "bank", NO_ACTION} & set(best.best_actions(spot))
+            assert STOPS.intersection(best.best_actions(spot))
         else:
             states[spot] = state
-    event("cut short by a look-ahead", len(states) < len(best.states))
+    tally("cut short by a look-ahead", len(states) < len(best.states))
     return states
 
 
@@ -108,16 +116,16 @@ def assert_same_score(best, rule, *arguments):
     try:
         value = Play(best.game, best.game.following_rule(rule)).value()
     except NeverEnds:
-        event("rule", "never ends")
+        tally("rule", "never ends")
         assert_refused(games.score, *arguments)
         return
     except RuleIsSilent:
-        event("rule", "is silent")
+        tally("rule", "is silent")
         with pytest.raises(InputError, match="rule"):
             games.score(*arguments)
         return
     loss = abs(best.seat_values[0] - value)
-    event("rule", "loses" if loss else "is best")
+    tally("rule", "loses" if loss else "is best")
     score = games.score(*arguments)
     assert (score.value, score.loss) == (value, loss)
 
@@ -127,7 +135,7 @@ def assert_file_agrees(text, folder):
     try:
         best = Best(rules)
     except Unbounded:
-        event("unbounded")
+        tally("unbounded")
         assert_refused(lambda: games.solve(loaded(text, folder)))
         return None
     game = loaded(text, folder)
@@ -136,7 +144,14 @@ def assert_file_agrees(text, folder):
     states = solved_states(game, solution, best)
     assert_same_decisions(solution, best, states)
     assert_no_stray_states(solution, best)
-    assert_same_results(solution, best, Play(rules, lambda spot: solution.action(states[spot])))
+
+    def played(spot):
+        """Above a horizon play stops, even where an action that is listed earlier ties."""
+        if spot in states:
+            return solution.action(states[spot])
+        return STOPS.intersection(rules.actions(spot)).pop()
+
+    assert_same_results(solution, best, Play(rules, played))
     if rule := rules.keys.get("rule"):
         assert_same_score(best, rule, game)
         assert_same_score(best, rule, game, rule)
@@ -151,9 +166,9 @@ def test_wide_files_agree_with_brute_force(family, tmp_path, data):
         best = assert_file_agrees(data.draw(WIDE_FILES[family]).text, tmp_path)
     if best:
         choices = [spot for spot in best.states if len(best.action_values(spot)) > 1]
-        event("states", f"{len(str(len(best.states)))} digits")
-        event("cycles", best.has_cycles)
-        event("the best play varies", len(set(map(best.best_actions, choices))) > 1)
+        tally("states", f"{len(str(len(best.states)))} digits")
+        tally("cycles", best.has_cycles)
+        tally("the best play varies", len(set(map(best.best_actions, choices))) > 1)
 
 
 @pytest.mark.parametrize("family", [name for name in WIDE_FILES if name != "contests"])
@@ -249,6 +264,16 @@ DISAGREEMENTS = {
         payoff = "score + draw"
         state = {last = 0}
         next = {last = "draw == 3"}
+    """,
+    "a flag may read the score below a horizon": """
+        discount = 0.5
+        state = {score = 0, low = 0}
+        actions.bank = {end = true}
+        [actions.throw]
+        when = "draws < 4"
+        draw = "d3"
+        next = {score = "score + draw", low = "score < 1"}
+        bust = "draw != 1 and low"
     """,
     "a rule may name one of a kind after them all": """
         rule = {throw = false, "throw 2" = true}
