@@ -90,16 +90,29 @@ DECK_KINDS = Limit(60, "different cards")
 SEEN_FACES = Limit(60, 'faces with "draw in seen"')
 
 # A game with dice or cards, unless the limits are lifted
-STATES = Limit(1_100_000, "states")
-OUTCOMES = Limit(8_000_000, "outcomes", "Of all the actions in all the states")
+FILE_STATES = Limit(50_000_000, "states", "Of a file for one player. About 2 GB")
+FILE_OUTCOMES = Limit(1_000_000_000, "outcomes", "Of all its actions in all those states")
+STATES = Limit(
+    1_100_000,
+    "states",
+    "In Python, with seats, if states repeat or seem endless, or to be listed",
+)
+OUTCOMES = Limit(8_000_000, "outcomes", "In the same cases")
 TURN_DRAWS = Limit(50_000, "draws in a turn", "Unless `max_draws` or the deck bounds it")
 TURN_MOVES = Limit(
     10_000, "moves to reach a state", "The same, in a file with variables or actions"
 )
-SCORES = Limit(200_000, "different values of one variable", "If they are long numbers")
+SCORES = Limit(5_000_000, "different values of one variable")
+LONG_SCORES = Limit(200_000, "different values of one variable", "If they are long numbers")
 FILE_STEPS = Limit(120_000_000, "steps in its formulas", "One for each part, more for fractions")
 STATE_DIGITS = Limit(200_000_000, "digits in all its states", "Of a Python game")
-VALUE_DIGITS = Limit(1_500_000_000, "digits in all its values", "About 600 MB", FractionsTooLong)
+VALUE_DIGITS = Limit(
+    2_000_000_000,
+    "digits in all its values",
+    "Of its fractions, or of the rounded values that are needed at once",
+    FractionsTooLong,
+)
+ROUNDED_DIGITS = Limit(5_000_000_000, "digits in all its rounded values")
 FRACTION_STEPS = Limit(
     40_000_000,
     "steps on exact fractions",

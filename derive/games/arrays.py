@@ -1,6 +1,7 @@
 """The few array idioms that the graph is built and read with."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,38 @@ Flags = NDArray[np.bool_]
 Integers = NDArray[Any]  # int64 where that cannot overflow, and otherwise objects
 Objects = NDArray[Any]  # Python's integers, or FLINT's
 
-_DENSE = 4  # whole numbers in a range, for each of the values that lie in it
+_DENSE = 32  # whole numbers in a range, for each of the values that lie in it
 _FEW = 500  # values, for which each call of NumPy costs more than its work
+LARGEST = 2**62  # of what is held in int64
+_KINDS = (np.int8, np.int16, np.int32, np.int64)
 _LARGEST_WEIGHT = 2**31  # so that no sum of them overflows
 
 
 def weights_array(weights: Sequence[int]) -> Integers:
     return np.array(weights, np.int64 if max(weights) < _LARGEST_WEIGHT else object)
+
+
+def integers(numbers: Any) -> Integers:
+    """Whole numbers, in int64 if they are all small."""
+    with suppress(OverflowError):
+        return widened(np.array(numbers, np.int64), 1)
+    return np.array(numbers, object)
+
+
+def largest(numbers: Integers) -> int:
+    """The largest of their sizes."""
+    return max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
+
+
+def widened(numbers: Integers, factor: int) -> Integers:
+    """The same numbers, in a type that has room for ``factor`` times them."""
+    has_room = numbers.dtype == object or max(largest(numbers), 1) * factor < LARGEST
+    return numbers if has_room else numbers.astype(object)
+
+
+def narrowest(count: int) -> Any:
+    """A type for the places among so many things."""
+    return next((kind for kind in _KINDS if count <= np.iinfo(kind).max), object)
 
 
 def offsets(counts: Integers | Sequence[int]) -> Indices:
@@ -59,7 +85,7 @@ def changes(values: NDArray[Any]) -> Flags:
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
     """The values, sorted and without repeats. ``np.unique`` takes several times as long."""
-    ordered = np.sort(values)
+    ordered = np.sort(values, axis=None)
     return ordered[changes(ordered)]
 
 
@@ -70,12 +96,17 @@ def ranks(values: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
         return found, found.searchsorted(values)
     if values.dtype != object:
         least = values.min()
-        if int(values.max()) - int(least) < _DENSE * values.size:  # then no sorting is needed
+        span = int(values.max()) - int(least) + 1
+        if span < min(_DENSE * values.size, 4 * values.size + 2**22):  # then no sorting is needed
             steps = values - least
-            occurs = np.bincount(steps) > 0
-            return np.flatnonzero(occurs) + least, (occurs.cumsum() - 1)[steps]
+            occurs = np.zeros(span, bool)
+            occurs[steps] = True
+            (found,) = occurs.nonzero()
+            table = np.empty(span, np.intp)
+            table[found] = np.arange(len(found))
+            return found + least, table.take(steps)
     found, places = np.unique(values, return_inverse=True)
-    return found, places
+    return found, places.reshape(values.shape)
 
 
 def settles(groups: Indices, labels: Indices) -> bool:

@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable
 
-import numpy as np
-
 from derive.games.check.replay import differs, evenly, sample_size
 from derive.games.race_rules import RaceRules
 from derive.games.races.model import Move, Turn
@@ -17,7 +15,7 @@ def confirm(turn: Turn, rules: RaceRules) -> None:
     if turn.states[0] != (rules.turn.start, 0):
         differs(rules.turn.start, "start")
     size = len(turn.states)
-    for node in evenly(np.arange(size), sample_size(size, turn.outcomes)):
+    for node in evenly(size, sample_size(size, turn.outcomes)):
         if stage := turn.states[node]:
             _confirm_node(turn, rules, node, *stage)
 

@@ -8,6 +8,7 @@ With two rivals, the second's policy is made a best reply before each change of 
 such change then raises the first player's values, so the iteration ends.
 """
 
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -15,18 +16,50 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from derive.errors import InputError
-from derive.games.arrays import Indices, Objects
+from derive.games.arrays import Indices, Integers, Objects, owners
 from derive.games.budget import Budget
 from derive.games.finite import linear
-from derive.games.finite.induction import gains_at, routed
-from derive.games.finite.stages import Stage
+from derive.games.finite.arithmetic import Whole
+from derive.games.finite.induction import Induction
 from derive.games.finite.structure import STUCK, proper_policy
-from derive.games.graph import Graph
+from derive.games.graph import Choices
+from derive.games.stage import Numbers
 
 FLOATS_FROM = 300  # nodes; for fewer, importing SciPy takes longer than it saves
 
 
 Values = dict[int, fmpq]
+
+
+class Equations:
+    """A stage's actions, node by node and without those that only wait.
+
+    Each is worth its constant, plus its weighted values within the stage, over its divisor.
+    """
+
+    def __init__(self, induction: Induction, numbers: Whole, known: Objects) -> None:
+        parts = induction.parts
+        self.stage = stage = replace(induction.stage, blocks=[part.block for part in parts])
+        self.denominator = numbers.scale  # of the constants
+        rows = stage.rows
+        self.size = stage.size
+        self.first_action = rows.first_action
+        self.first_outcome = rows.first_outcome
+        self.targets = rows.targets
+        stays = self.targets == rows.nodes[owners(self.first_outcome)]
+        self.weights = np.where(stays, 0, rows.by_outcome([b.weights for b in stage.blocks]))
+        self.divisors = rows.by_action([part.divisors for part in parts])
+        values = np.zeros((stage.columns, len(stage.in_game)), object)
+        values[:, stage.size : -2] = known
+        constants = []
+        for block, gain in zip(stage.blocks, induction.gains(numbers), strict=True):
+            found: Integers = numbers.weighted(values.take(block.targets, axis=1), block.weights)
+            found = found if gain is None else found + gain
+            if block.routes is not None:  # only an action that leaves the stage at once has its own
+                found = np.where(block.routes < 0, 0, np.take_along_axis(found, block.routes, 0))
+            constants.append(found)
+        by_column = zip(*constants, strict=True)
+        self.constants = np.column_stack([rows.by_action(each) for each in by_column])
 
 
 class _Option(NamedTuple):
@@ -36,45 +69,33 @@ class _Option(NamedTuple):
     chances: Values
 
 
-def solve(stage: Stage, known: Objects, denominator: fmpz, budget: Budget) -> tuple[Objects, fmpz]:
-    """The values and their denominator. ``known`` holds the outside values over ``denominator``."""
-    graph = stage.graph
-    constants = constant_parts(stage, known, denominator)
-    options = _options(stage, constants, denominator, budget)
+def solve(equations: Equations, game: Choices, budget: Budget) -> Numbers:
+    stage = equations.stage
+    options = _options(equations, budget)
     suggestion = None
-    if stage.size >= FLOATS_FROM and len(options) > stage.size and graph.players == 1:
+    if stage.size >= FLOATS_FROM and len(options) > stage.size and game.players == 1:
         from derive.games.finite import float_cycles
 
-        suggestion = float_cycles.suggest(stage, constants[:, 0])
-    policy = proper_policy(stage, np.ones(len(options), bool), suggestion)
+        suggestion = float_cycles.suggest(equations)
+    policy = proper_policy(equations, np.ones(len(options), bool), suggestion)
     while True:
         chosen = [options[action] for action in policy]
-        values = [_evaluate(chosen, column, budget) for column in range(graph.columns)]
-        seats = reversed(range(graph.players))
-        if not any(_improve(stage, options, policy, seat, values[seat], budget) for seat in seats):
+        values = [_evaluate(chosen, column, budget) for column in range(stage.columns)]
+        seats = reversed(range(game.players))
+        if not any(_improve(equations, options, policy, at, values[at], budget) for at in seats):
             break
         is_played = np.zeros(len(options), bool)
         is_played[policy] = True
-        if (endless := np.flatnonzero(proper_policy(stage, is_played) == STUCK)).size:
-            raise unbounded(graph, stage.low + endless)
-    scale = reduce(
-        fmpz.lcm, {value.q for column in values for value in column.values()}, denominator
-    )
-    budget.hold(stage.size * graph.columns, scale.bit_length())
+        if (endless := np.flatnonzero(proper_policy(equations, is_played) == STUCK)).size:
+            raise unbounded(game, stage.low + endless)
+    denominators = {value.q for column in values for value in column.values()}
+    scale = reduce(fmpz.lcm, denominators, equations.denominator)
+    budget.hold(stage.size * stage.columns, scale.bit_length())
     numerators = [
-        [int(column[node].p * (scale // column[node].q)) for column in values]
-        for node in range(stage.size)
+        [int(column[node].p * (scale // column[node].q)) for node in range(stage.size)]
+        for column in values
     ]
-    return np.array(numerators, object), scale
-
-
-def constant_parts(stage: Stage, known: Objects, denominator: fmpz) -> Objects:
-    """What each action gains and finds outside, times ``denominator`` and its divisor."""
-    values = np.concatenate([np.zeros((stage.size, known.shape[1]), object), known])
-    terms = values[stage.targets] * stage.weights[:, None]
-    constants = np.add.reduceat(terms, stage.first_outcome[:-1]) + gains_at(stage, denominator)
-    # Only an action that leaves the stage at once has a route of its own.
-    return routed(stage.graph, stage.actions.start, constants)
+    return Numbers(np.array(numerators, object), scale)
 
 
 def _evaluate(chosen: list[_Option], column: int, budget: Budget) -> Values:
@@ -82,15 +103,17 @@ def _evaluate(chosen: list[_Option], column: int, budget: Budget) -> Values:
     return linear.solve(rows, dict(enumerate(o.constants[column] for o in chosen)), budget)
 
 
-def unbounded(graph: Graph, nodes: Indices) -> InputError:
+def unbounded(game: Choices, nodes: Indices) -> InputError:
     return InputError(
-        graph.title,
-        f"the value has no bound: from {graph.name_one_of(nodes)}, playing on for ever keeps "
+        game.title,
+        f"the value has no bound: from {game.name_one_of(nodes)}, playing on for ever keeps "
         "gaining, as with a negative cost. Charge for playing on, or limit the draws.",
     )
 
 
-def _options(stage: Stage, constants: Objects, denominator: fmpz, budget: Budget) -> list[_Option]:
+def _options(stage: Equations, budget: Budget) -> list[_Option]:
+    constants = stage.constants
+    denominator = stage.denominator
     budget.spend(int(np.count_nonzero(constants)), denominator.bit_length())
     first, targets, weights = (
         a.tolist() for a in (stage.first_outcome, stage.targets, stage.weights)
@@ -111,7 +134,7 @@ def _options(stage: Stage, constants: Objects, denominator: fmpz, budget: Budget
 
 
 def _improve(
-    stage: Stage,
+    equations: Equations,
     options: list[_Option],
     policy: Indices,
     seat: int,
@@ -119,14 +142,10 @@ def _improve(
     budget: Budget,
 ) -> bool:
     """Give a seat's nodes their best actions, if that gains. The result says whether any did."""
-    first = stage.first_action.tolist()
+    stage = equations.stage
+    first = equations.first_action.tolist()
     improved = False
-    seats = stage.graph.seats
-    own = (
-        range(stage.size)
-        if seats is None
-        else np.flatnonzero(seats[stage.low : stage.high] == seat).tolist()
-    )
+    own = range(stage.size) if stage.seats is None else np.flatnonzero(stage.seats == seat).tolist()
     for node in own:
         best = values[node]
         current = policy[node]

@@ -1,16 +1,16 @@
 """The table of decisions of a solved graph, and the thresholds that have names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from derive.games.arrays import Indices, members, owners, ranks
+from derive.games.arrays import Flags, Indices, Integers, narrowest, ranks
 from derive.games.finite.positions import NOBODY, Positions
 from derive.games.finite.results import Results
-from derive.games.graph import Graph
+from derive.games.graph import Choices, Graph
 from derive.games.language import Name
 from derive.games.rules import ActionName, Number
 from derive.games.strategy import (
@@ -29,26 +29,28 @@ from derive.games.strategy import (
     stop_name,
 )
 
+_ROWS = 100_000  # that are unpacked at once
 _MOST_HELD = 3  # fields that a figure keeps fixed
 
 
 def of_nodes(results: Results, nodes: Indices) -> Decisions:
     """A row for each of these nodes, which offer a choice."""
-    graph = results.graph
-    actions, first = members(graph.first_action, nodes)
-    names, numbers = _numbered(graph.names[actions])
-    kinds, verdicts = _verdicts(names, numbers, results.may_be_best[actions], first)
-    taken, played = ranks(numbers[first[:-1] + results.policy[nodes] - graph.first_action[nodes]])
-    has_cycles = graph.discount == 1 and (graph.targets <= graph.sources).any()
+    graph = results.game
+    policy = results.policy
+    kinds, verdicts = _verdicts(graph, policy.may_be_best)
+    verdicts_used, verdicts = _in_order(verdicts[nodes], key=lambda verdict: verdict)
+    taken = graph.kinds[policy.actions][nodes]
+    taken_used, played = _in_order(taken, key=lambda kind: name_order(graph.names[kind]))
+    has_opening = len(graph.actions(graph.start)) > 1
     decisions = Decisions(
-        kinds,
+        [kinds[verdict] for verdict in verdicts_used],
         verdicts,
-        [names[number] for number in taken.tolist()],
+        [graph.names[kind] for kind in taken_used],
         played,
         results.is_exact,
         _of_python(graph, nodes),
-        opening=graph.names[results.policy[graph.start]] if graph.start in nodes else None,
-        is_any_tie_break_safe=graph.players == 1 and not has_cycles,
+        opening=graph.name(policy.action(graph.start)) if has_opening else None,
+        is_any_tie_break_safe=graph.players == 1 and not (graph.discount == 1 and graph.has_cycles),
     )
     if isinstance(graph.states, Positions):
         return _of_file(decisions, graph.states, graph.origins[nodes])
@@ -85,44 +87,48 @@ def file_thresholds(known: Decisions, every: Decisions, players: int) -> dict[st
 
 def python_threshold(results: Results, nodes: Indices, decisions: Decisions) -> dict[str, Number]:
     """Where states are numbers, and play goes on below one and simply ends from there up."""
-    graph = results.graph
+    graph = results.game
     if graph.players > 1 or decisions.has_close_calls or not (axis := decisions.lone_number):
         return {}
+    assert isinstance(graph, Graph)
     order = np.argsort(axis.places)
-    played = results.policy[nodes[order]]
+    played = np.flatnonzero(results.policy.actions)[nodes[order]]
     ends = np.minimum.reduceat(graph.targets, graph.first_outcome[:-1])[played] >= graph.size
-    is_one_way = len(set(graph.names[played[ends]])) == 1
+    is_one_way = len(set(graph.kinds[played[ends]].tolist())) == 1
     if ends[0] or np.count_nonzero(np.diff(ends)) != 1 or not is_one_way:
         return {}
     return {stop_name(): axis.numbers[axis.places[order[ends.argmax()]]]}
 
 
-def _numbered(names: Any) -> tuple[list[ActionName], Indices]:
-    """The distinct names, and the place of each among them."""
-    listed = names.tolist()
-    found = sorted(set(listed), key=name_order)
-    places = {name: place for place, name in enumerate(found)}
-    return found, np.fromiter(map(places.__getitem__, listed), np.intp, len(listed))
+def _in_order(codes: Integers, key: Callable[[int], Any]) -> tuple[list[int], Integers]:
+    """The small whole numbers that occur, in this order, and each one's place among them."""
+    occurs = np.zeros(int(codes.max(initial=0)) + 1, bool)
+    occurs[codes] = True
+    found = sorted(np.flatnonzero(occurs).tolist(), key=key)
+    places = np.zeros(len(occurs), narrowest(len(found)))
+    places[found] = np.arange(len(found))
+    return found, places[codes]
 
 
-def _verdicts(
-    names: list[ActionName], numbers: Indices, is_best: Any, first: Indices
-) -> tuple[list[tuple[ActionName, ...]], Indices]:
-    """The distinct lists of best actions, built up one place at a time, and each row's list."""
-    rows = owners(first)[is_best]
-    numbers = numbers[is_best]
-    places = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    kinds: list[tuple[ActionName, ...]] = [()]
-    verdicts = np.zeros(len(first) - 1, np.intp)
+def _verdicts(game: Choices, is_best: Flags) -> tuple[list[tuple[ActionName, ...]], Integers]:
+    """Lists of best actions, built up one place at a time, and each node's list."""
+    names = game.names
+    kinds: list[tuple[ActionName, ...]] = [(name,) for name in names]
+    firsts = game.firsts(is_best)
+    verdicts = game.kinds[firsts].astype(np.int32)
+    actions = np.flatnonzero(is_best & ~firsts).astype(game.first_action.dtype)
+    nodes = game.first_action.searchsorted(actions, side="right") - 1
+    places = np.arange(len(nodes)) - np.searchsorted(nodes, nodes)
     order = np.argsort(places, kind="stable")
     for now in np.split(order, np.cumsum(np.bincount(places))[:-1]):
-        codes, longer = ranks(verdicts[rows[now]] * len(names) + numbers[now])
-        verdicts[rows[now]] = len(kinds) + longer
+        earlier = verdicts[nodes[now]].astype(np.intp)
+        codes, longer = ranks(earlier * len(names) + game.kinds[actions[now]])
+        verdicts[nodes[now]] = len(kinds) + longer
         kinds += [(*kinds[code // len(names)], names[code % len(names)]) for code in codes.tolist()]
     return kinds, verdicts
 
 
-def _of_python(graph: Graph, nodes: Indices) -> Iterator[Column]:
+def _of_python(graph: Choices, nodes: Indices) -> Iterator[Column]:
     if graph.seats is not None:
         yield Column(SEAT, graph.seats[nodes], range(1, graph.players + 1), subject="the seat")
     states = graph.states.representatives(graph.origins[nodes])
@@ -130,19 +136,28 @@ def _of_python(graph: Graph, nodes: Indices) -> Iterator[Column]:
 
 
 def _of_file(decisions: Decisions, positions: Positions, origins: Indices) -> Decisions:
-    seats, keys, standings = positions.parts(origins)
     packing = positions.packing
-    codes = packing.unpack(keys)
+    is_alone = len(positions.table.standings) == 1
 
-    def read(field: str) -> tuple[Any, Indices]:
-        found, places = ranks(codes[field])
+    def read(field: str) -> tuple[Any, Integers]:
+        codes = np.empty(len(origins), narrowest(packing.radices[field]))
+        for first in range(0, len(origins), _ROWS):
+            some = origins[first : first + _ROWS]
+            keys = positions.keys[some] if is_alone else positions.parts(some)[1]
+            codes[first : first + _ROWS] = packing.digit(keys, field)
         if field == "deck" and packing.deck:
-            return packing.deck.counts(found), places
-        return packing.values(field, found), places
+            found, places = ranks(codes)
+            return packing.deck.counts(found).T, places
+        if field not in packing.levels:
+            return _in_order(codes, key=lambda code: code)
+        values = packing.levels[field].values
+        used, places = _in_order(codes, key=lambda at: (values[at] is not None, values[at]))
+        return [values[code] for code in used], places
 
     score, turn = of_turn(read, packing.program, packing.memory)
-    if len(positions.table.standings) == 1:
+    if is_alone:
         return replace(decisions, source=turn, score=score)
+    seats, _, standings = positions.parts(origins)
     results = positions.table.scores
     best, holders = standings.T
     is_score = packing.program.payoff.tree == Name("score") and results == sorted(results)

@@ -10,7 +10,7 @@ from derive.games.budget import Budget
 from derive.games.finite import linear
 from derive.games.finite.results import Results
 from derive.games.finite.structure import Successors, components
-from derive.games.graph import UNPAID, Graph
+from derive.games.graph import Graph
 from derive.games.rules import Number, number
 
 _ZERO = fmpq(0)
@@ -83,13 +83,8 @@ class _Flow:
         if node in self.settled:
             yield graph.size, fmpq(1), self.settled[node]
             return
-        for target, chance, row in graph.outcomes(node):
-            is_paid = row != UNPAID and column >= 0
-            yield (
-                target,
-                chance,
-                number(graph.sign * graph.amounts.at(row, column)) if is_paid else 0,
-            )
+        for target, chance, reward, _ in graph.outcomes(node, column):
+            yield target, chance, number(reward) if reward and column >= 0 else 0
 
     def push(self, node: int, cycle: dict[int, Number]) -> None:
         """Pass on all that leaves ``node``, and its ``cycle`` if it is on one."""
@@ -129,7 +124,7 @@ class _Flow:
         for base, column in arrived:
             rows: linear.Rows = {node: {} for node in offsets}
             for node in offsets:
-                for target, chance, _ in self.graph.outcomes(node):
+                for target, chance, _, _ in self.graph.outcomes(node):
                     if target in offsets:
                         rows[target][node] = rows[target].get(node, _ZERO) + chance
             entering = {

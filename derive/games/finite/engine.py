@@ -1,126 +1,191 @@
-"""The values of an ordered graph, stage by stage from its endings back to its start."""
+"""The values of a game, stage by stage from its endings back to its start.
+
+Each stage goes to the checker as soon as it is solved. It reads only values that the checker has
+confirmed, and those that no earlier stage reads are dropped.
+"""
 
 import math
+from functools import reduce
 
 import numpy as np
-from flint import fmpz
+from flint import fmpq, fmpz
 
-from derive.games.arrays import Objects
+from derive import limits, progress
+from derive.errors import FractionsTooLong
+from derive.games.arrays import LARGEST, Indices, Integers, integers
 from derive.games.budget import Budget
-from derive.games.finite import cycles, newton
-from derive.games.finite.induction import Induction, gains_at
-from derive.games.finite.stages import Stage, common_denominator, reduced, scaled, stages
-from derive.games.graph import UNPAID, Graph, Ratios
+from derive.games.check import Proof, Replay
+from derive.games.finite import aims, cycles, newton
+from derive.games.finite.arithmetic import Limbs, Whole
+from derive.games.finite.induction import Induction
+from derive.games.graph import Choices
+from derive.games.stage import Numbers, Run
 
+_GROWTH_BITS = 256  # of a stage without cycles; more would lengthen its numbers needlessly
 _OUTCOMES_AS_A_VALUE = 16  # adding a number in takes time but no room
-_FLINT_FROM = 8_000  # bits; Python's integers are the quicker below that
 _LOOP_FROM = 8  # nodes; a smaller cycle is as quickly solved in fractions
 _MOST_LOOP_BITS = 10**9  # of growth, in all of a loop's values
+_MOST_LONG_OUTCOMES = 10**7  # each takes ten times as long in Python's integers as in limbs
+_MOST_SLACK = 2**58  # times a total weight, for the checker to compare it in limbs
 
 
-def exact_values(graph: Graph, budget: Budget) -> Ratios:
-    values = _endings(graph)
-    shortest = 0
-    for stage in stages(_without_waiting(graph)):
-        denominator = common_denominator(values, stage.outside)
-        budget.afford(len(stage.outside), denominator.bit_length())
-        known = scaled(values, stage.outside, denominator)
+class Engine:
+    """One pass: in fractions, or else rounded down to multiples of 2^-bits."""
+
+    def __init__(
+        self, game: Choices, bits: int | None, budget: Budget, *, may_give_up: bool = False
+    ) -> None:
+        """If it ``may_give_up``, it does so where fractions would cost far more than digits."""
+        self.may_give_up = may_give_up
+        self.game = game
+        self.bits = bits
+        self.budget = budget
+        self.proof = Proof(game.size, len(game.kinds), bits)
+        self.largest = fmpq(0)  # about the size of the largest reward or value
+        self._shortest = 0  # bits in the denominator when it was last reduced
+        self._limbs: Limbs | None = None
+        self._outcomes = aims.OUTCOMES
+
+    def run(self, wanted: Indices | None, replay: Replay | None = None) -> None:
+        """Only the values of the ``wanted`` nodes are sure to be kept. None stands for all."""
+        game = self.game
+        if self.bits:
+            self.budget.check(limits.ROUNDED_DIGITS, game.size * self.bits * math.log10(2))
+        high = game.size
+        while high:
+            induction = self._next(high)
+            stage = induction.stage
+            if replay:
+                replay.read(stage)
+            run = self.proof.confirm(stage, *self._solved(induction))
+            self.largest = max(self.largest, run.largest, induction.largest_reward)
+            high = stage.low
+            reach = game.size if wanted is None else game.reach(high)
+            if wanted is not None:
+                self.proof.values.release(reach, wanted)
+            if self.bits:
+                self.budget.afford(reach - high, self.bits)
+            layers = len(game.cuts) - 1
+            done = layers - int(game.cuts.searchsorted(high))
+            progress.tell(f"Finding the {game.counted or 'values'}", done, layers)
+
+    def _next(self, high: int) -> Induction:
+        """In fractions, a stage is only as long as its growth allows."""
+        while True:
+            induction = Induction(aims.stage_of(self.game, high, self._outcomes))
+            if self.bits or induction.heads:
+                return induction
+            bits = induction.growth.bit_length() + induction.gain_denominator.bit_length()
+            allowed = _GROWTH_BITS + self._shortest // 8
+            suitable = min(induction.outcomes, self._outcomes) * allowed // bits
+            self._outcomes = min(suitable + 1, aims.OUTCOMES)
+            if bits <= 4 * allowed or induction.stage.size == 1:
+                return induction
+
+    def _solved(self, induction: Induction) -> tuple[Numbers, Numbers | None]:
+        """Lower bounds, and upper ones unless the values are just rounded down."""
+        stage = induction.stage
+        for part in induction.waiting:
+            if part.gains is not None and (gains := part.gains[0] > 0).any():
+                nodes = part.block.nodes[np.broadcast_to(gains, len(part.block.nodes))]
+                raise cycles.unbounded(self.game, stage.low + nodes[:1])
+        pieces = list(self.proof.values.pieces(stage.outside))
+        if self.bits is None:
+            values = self._exactly(induction, pieces)
+            return values, values
+        unit = fmpz(2) ** self.bits
+        if induction.heads:
+            numbers = Whole(unit.lcm(induction.gain_denominator))
+            return self._bound_cycles(induction, numbers, _known(numbers, pieces, 1))
+        numbers = self._arithmetic(induction, pieces, unit)
+        known = _known(numbers, pieces, 1)
+        return numbers.numbers(induction.values(numbers, known, induction.gains(numbers))), None
+
+    def _exactly(self, induction: Induction, pieces: list[tuple[Run, Numbers]]) -> Numbers:
+        stage = induction.stage
+        denominator = reduce(fmpz.lcm, {piece.scale for _, piece in pieces}, fmpz(1))
+        self.budget.afford(len(stage.outside), denominator.bit_length())
+        known = _known(self._arithmetic(induction, pieces, denominator), pieces, stage.columns)
         # Reducing takes a gcd for each value, so wait until the numbers have grown by a share.
-        if 8 * denominator.bit_length() > 9 * shortest:
-            known, denominator = reduced(known, denominator)
-            shortest = denominator.bit_length()
-        scale = denominator.lcm(stage.gain_bottom) * (1 if stage.heads else stage.growth)
-        _hold(stage, scale.bit_length(), budget)
-        factor = scale // denominator
-        known = known * (factor if scale.bit_length() > _FLINT_FROM else int(factor))
-        if stage.heads:
-            _store(values, stage, *_solve_cycles(stage, known, scale, budget))
-        else:
-            _store(values, stage, Induction(stage).values(known, gains_at(stage, scale)), scale)
-    return values
+        if 8 * denominator.bit_length() > 9 * self._shortest:
+            common = denominator.gcd(_gcd(known))
+            known = known // int(common) if common > 1 and known.any() else known
+            denominator //= common
+            self._shortest = denominator.bit_length()
+        scale = denominator.lcm(induction.gain_denominator)
+        scale *= 1 if induction.heads else induction.growth
+        remaining = self.game.outcome_count * stage.low // self.game.size
+        if self.may_give_up and scale >= LARGEST and remaining > _MOST_LONG_OUTCOMES:
+            raise FractionsTooLong(
+                self.game.title, "the fractions would cost far more than digits."
+            )
+        count = stage.columns * (stage.size + induction.outcomes / _OUTCOMES_AS_A_VALUE)
+        self.budget.hold(count, scale.bit_length(), still_to_come=stage.columns * stage.low)
+        numbers = self._arithmetic(induction, pieces, scale)
+        known = numbers.of(known, integers([int(denominator)]))
+        if induction.heads:
+            return self._solve_cycles(induction, numbers, known)
+        return numbers.numbers(induction.values(numbers, known, induction.gains(numbers)))
+
+    def _arithmetic(
+        self, induction: Induction, pieces: list[tuple[Run, Numbers]], scale: fmpz
+    ) -> Whole:
+        """Limbs wherever they pay, and if possible the same as before."""
+        is_exact = self.bits is None
+        if induction.heads or induction.stage.columns > 1 or (is_exact and scale >= LARGEST):
+            return Whole(scale)
+        if not induction.is_wide:
+            return Whole(scale)
+        total = induction.largest_total
+        slack = max((run.slack for run, _ in pieces), default=0)
+        if total * (slack + induction.stage.size) > _MOST_SLACK:
+            return Whole(scale)
+        known = max((run.largest for run, _ in pieces), default=0)
+        size = int(known + induction.most_moves * induction.largest_reward) + 2
+        if is_exact or not (self._limbs and self._limbs.has_room(size, total)):
+            self._limbs = Limbs.fitting(scale, size, total, is_exact=is_exact)
+        return self._limbs or Whole(scale)
+
+    def _solve_cycles(self, induction: Induction, numbers: Whole, known: Integers) -> Numbers:
+        if _is_short_loop(induction) and (solved := newton.solve(induction, numbers.scale, known)):
+            longer = solved.scale.bit_length() - numbers.scale.bit_length()
+            self.budget.hold(induction.stage.size, longer)
+            return solved
+        return cycles.solve(cycles.Equations(induction, numbers, known), self.game, self.budget)
+
+    def _bound_cycles(
+        self, induction: Induction, numbers: Whole, known: Integers
+    ) -> tuple[Numbers, Numbers]:
+        """Solve exactly from the rounded values outside, unless floats can do it more cheaply."""
+        if induction.stage.size >= cycles.FLOATS_FROM and not _is_short_loop(induction):
+            from derive.games.finite import float_cycles
+
+            equations = cycles.Equations(induction, numbers, known)
+            lower = float_cycles.bounds(equations, up=False)
+            upper = None if lower is None else float_cycles.bounds(equations, up=True)
+            if lower is not None and upper is not None:
+                return numbers.numbers(lower), numbers.numbers(upper)
+        values = self._solve_cycles(induction, numbers, known)
+        return values, values
 
 
-def bounds(graph: Graph, bits: int, budget: Budget) -> tuple[Ratios, Ratios]:
-    """Values that are too low and values that are too high, by about 2^-bits for each move."""
-    budget.afford(2 * graph.size, bits)
-    sides = (_endings(graph), _endings(graph))
-    unit = fmpz(2) ** bits
-    for stage in stages(_without_waiting(graph)):
-        _hold(stage, 2 * bits, budget)
-        induction = Induction(stage)
-        for values, up in zip(sides, (False, True), strict=True):
-            known = scaled(values, stage.outside, unit, up=up)
-            if stage.heads:
-                _store(values, stage, *_bound_cycles(stage, known, unit, up, budget))
-                continue
-            gains = gains_at(stage, unit, up=up)
-            if up:
-                gains += stage.divisors[:, None] - 1
-            _store(values, stage, induction.values(known, gains), unit)
-    return sides
+def _known(numbers: Whole, pieces: list[tuple[Run, Numbers]], columns: int) -> Integers:
+    nothing = Numbers(np.zeros((columns, 0), object), numbers.scale)
+    parts = [numbers.recast(piece) for _, piece in pieces] or [numbers.recast(nothing)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
 
-def _solve_cycles(
-    stage: Stage, known: Objects, denominator: fmpz, budget: Budget
-) -> tuple[Objects, fmpz]:
-    if _is_short_loop(stage) and (solved := newton.solve(stage, known, denominator)):
-        budget.hold(stage.size, solved[1].bit_length() - denominator.bit_length())
-        return solved
-    return cycles.solve(stage, known, denominator, budget)
+def _gcd(numbers: Integers) -> int:
+    if numbers.dtype == object:
+        return math.gcd(*numbers.flat)
+    return int(np.gcd.reduce(numbers, axis=None))
 
 
-def _bound_cycles(
-    stage: Stage, known: Objects, unit: fmpz, up: bool, budget: Budget
-) -> tuple[Objects, fmpz]:
-    """Solve exactly from the rounded values outside, unless floats can do it more cheaply."""
-    denominator = unit.lcm(stage.gain_bottom)
-    known = known * int(denominator // unit)
-    if stage.size >= cycles.FLOATS_FROM and not _is_short_loop(stage):
-        from derive.games.finite import float_cycles
-
-        found = float_cycles.bounds(
-            stage, cycles.constant_parts(stage, known, denominator)[:, 0], up=up
-        )
-        if found is not None:
-            return found, denominator
-    return _solve_cycles(stage, known, denominator, budget)
-
-
-def _is_short_loop(stage: Stage) -> bool:
+def _is_short_loop(induction: Induction) -> bool:
+    size = induction.stage.size
     return (
-        stage.heads == 1
-        and stage.graph.players == 1
-        and stage.size >= _LOOP_FROM
-        and stage.size * sum(map(math.log2, stage.factors)) < _MOST_LOOP_BITS
+        induction.heads == 1
+        and induction.stage.columns == 1
+        and size >= _LOOP_FROM
+        and size * sum(map(math.log2, induction.factors)) < _MOST_LOOP_BITS
     )
-
-
-def _without_waiting(graph: Graph) -> Graph:
-    """Drop the actions that are sure to lead back to their own node. They never help."""
-    leaves = np.logical_or.reduceat(graph.targets != graph.sources, graph.first_outcome[:-1])
-    if leaves.all():
-        return graph
-    is_paid = np.logical_or.reduceat(graph.rewards != UNPAID, graph.first_outcome[:-1])
-    for action in np.flatnonzero(~leaves & is_paid).tolist():
-        paid = (outcome for outcome in graph.outcomes(action) if outcome[2] != UNPAID)
-        if sum(chance * graph.amounts.at(row) for _, chance, row in paid) > 0:
-            raise cycles.unbounded(graph, graph.action_nodes[[action]])
-    return graph.keeping(leaves)
-
-
-def _hold(stage: Stage, bits: int, budget: Budget) -> None:
-    numbers = stage.graph.columns * (stage.size + len(stage.targets) / _OUTCOMES_AS_A_VALUE)
-    budget.hold(numbers, bits, still_to_come=stage.graph.columns * stage.low)
-
-
-def _endings(graph: Graph) -> Ratios:
-    """Room for every value. Both endings are worth nothing more."""
-    rows = graph.size + 2
-    return Ratios(np.zeros((rows, graph.columns), object), np.zeros(rows, np.intp), [fmpz(1)])
-
-
-def _store(values: Ratios, stage: Stage, numerators: Objects, denominator: fmpz) -> None:
-    if denominator != values.denominators[-1]:
-        values.denominators.append(denominator)
-    values.numerators[stage.low : stage.high] = numerators
-    values.over[stage.low : stage.high] = len(values.denominators) - 1

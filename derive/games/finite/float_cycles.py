@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import SuperLU, gmres, splu
 
 from derive.games.arrays import Indices, Objects, first_true, owners
-from derive.games.finite.stages import Stage
+from derive.games.finite.cycles import Equations
 from derive.games.finite.structure import proper_policy
 
 Floats = NDArray[np.float64]
@@ -24,19 +24,20 @@ _NOISE = 1e-11
 _HOPELESS = -(10**30)  # an action that is this many errors behind need not be known any better
 
 
-def suggest(stage: Stage, constants: Objects) -> Indices:
+def suggest(stage: Equations) -> Indices:
     """A policy that is probably best."""
     game = _Floats(stage)
-    rewards = (constants << 60) // stage.divisors
+    rewards = (stage.constants[:, 0] << 60) // stage.divisors
     game.improve(_ratios(rewards, max(abs(rewards).max(), 1)))
     return game.policy
 
 
-def bounds(stage: Stage, constants: Objects, *, up: bool) -> Objects | None:
+def bounds(stage: Equations, *, up: bool) -> Objects | None:
     """Whole numbers just above the values, or just below. None if floats make no headway."""
     game = _Floats(stage)
     first = stage.first_action[:-1]
-    guess = np.zeros(stage.size + len(stage.outside), object)
+    guess = np.zeros(len(stage.stage.in_game), object)
+    constants = stage.constants[:, 0]
     error = None
     while True:
         later = np.add.reduceat(guess[stage.targets] * stage.weights, stage.first_outcome[:-1])
@@ -46,7 +47,7 @@ def bounds(stage: Stage, constants: Objects, *, up: bool) -> Objects | None:
         previous = error
         error = abs(np.maximum.reduceat(gains, first)).max()
         if 2 * error < _PUSH:
-            return guess[: stage.size, None]
+            return guess[None, : stage.size]
         if previous is not None and 2 * error > previous:
             return None
         corrections = game.improve(_ratios(np.maximum(gains, _HOPELESS * error), error))
@@ -64,7 +65,7 @@ def _ratios(numbers: Objects, unit: int) -> Floats:
 class _Floats:
     """Policy iteration that remembers its policy, and the factors of that policy's equations."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Equations) -> None:
         self.stage = stage
         self.nodes = owners(stage.first_action)
         actions = owners(stage.first_outcome)

@@ -14,7 +14,7 @@ from derive import limits
 from derive.errors import InputError
 from derive.games.arrays import Indices, Integers, weights_array
 from derive.games.budget import Budget
-from derive.games.graph import BUST, END, NO_STATE, UNPAID, Graph, Ratios
+from derive.games.graph import NO_STATE, UNPAID, Graph, Ratios
 from derive.games.rules import (
     ActionName,
     Draw,
@@ -30,6 +30,7 @@ from derive.games.rules import (
     is_action_name,
     unfit_offer,
 )
+from derive.games.stage import BUST, END
 from derive.inputs import quote
 
 _SHARED_FROM = 32  # outcomes in a draw
@@ -238,19 +239,21 @@ class _Unfolding:
         is_draw[self.draws] = True
         is_discounted = np.ones(len(self.names), bool)
         is_discounted[self.instant] = False
+        places = {name: place for place, name in enumerate(dict.fromkeys(self.names))}
         return Graph(
-            self.budget.title,
-            Listed(self.found, self.places),
-            origins,
-            np.asarray(self.first_action),
-            np.array(self.names, object),
-            is_draw,
-            is_discounted,
-            np.asarray(self.first_outcome),
-            np.asarray(self.targets) % (size + 2),
-            self.weights(),
-            np.asarray(self.rewards),
-            Ratios.of(self.amounts, game.players),
+            title=self.budget.title,
+            states=Listed(self.found, self.places),
+            origins=origins,
+            first_action=np.asarray(self.first_action),
+            kinds=np.fromiter(map(places.__getitem__, self.names), np.intp, len(self.names)),
+            names=list(places),
+            is_draw=is_draw,
+            is_discounted=is_discounted,
+            first_outcome=np.asarray(self.first_outcome),
+            targets=np.asarray(self.targets) % (size + 2),
+            weights=self.weights(),
+            rewards=np.asarray(self.rewards),
+            amounts=Ratios.of(self.amounts, game.players),
             discount=cast(Number, game.discount),
             players=game.players,
             seats=np.asarray(self.seats) if game.players > 1 else None,

@@ -1,157 +1,333 @@
-"""Backward induction over one stage, in integers that are all multiples of one small unit.
+"""Backward induction over one stage.
 
-Every division rounds down. With a scale that has the stage's growth in it, nothing is lost and the
-values are exact. With any other they are lower bounds, or upper ones if the gains were raised by
-just under each divisor.
+An action is repeated for as long as it leads back to its own node. Its worth is then its weighted
+rewards and values, over its *divisor*, the weight of its other outcomes. Every division rounds
+down. If the values are first multiplied by all the divisors of the stage's layers, its *growth*,
+then none leaves a remainder, and no fraction has to be reduced on the way.
 """
 
-from functools import cached_property
-from itertools import pairwise
-from typing import Any
+import math
+from collections.abc import Iterator
+from functools import cached_property, reduce
+from operator import mul
+from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpz
+from flint import fmpq, fmpz
 
-from derive.games.arrays import Indices, Objects, first_true, owners
-from derive.games.finite.stages import Stage, divided
-from derive.games.graph import Graph
+from derive.games.arrays import (
+    Flags,
+    Indices,
+    Integers,
+    changes,
+    distinct,
+    integers,
+    largest,
+    widened,
+)
+from derive.games.finite.arithmetic import Whole
+from derive.games.stage import END, Block, Selection, Stage, some
 
-_WIDE_FROM = 50  # outcomes in a layer; with fewer, NumPy's cost for each call outweighs its speed
+RETURN = -3  # an outcome that closes a cycle reads the last of the known values
+_WIDE_FROM = 60  # outcomes in a step; with fewer, NumPy's cost for each call outweighs its speed
+
+Gains = list[Integers | None]
 
 
-def gains_at(stage: Stage, scale: fmpz, *, up: bool = False) -> Objects:
-    """Each action's weighted rewards times ``scale``."""
-    gains = np.zeros((len(stage.divisors), stage.graph.columns), object)
-    factor, rest = divmod(scale, stage.gain_bottom)
-    if rest:
-        products = stage.gains * int(scale)
-        gains[stage.paid_actions] = divided(products, int(stage.gain_bottom), up=up)
-    else:
-        gains[stage.paid_actions] = stage.gains * int(factor)
-    return gains
+class Part(NamedTuple):
+    """A block, without the faces that read no value."""
+
+    block: Block
+    targets: Indices
+    weights: Integers | None  # None if each is 1
+    divisors: Integers  # 0 for an action that only waits
+    gains: Integers | None  # by column: the weighted rewards, over the block's denominators
+    heads: set[int]  # the nodes that it leads back to
 
 
-def routed(graph: Graph, first_action: int, worths: Objects) -> Objects:
-    """The worths of a run of actions, with each column read from where its route says."""
-    if graph.routes is None:
-        return worths
-    routes = graph.routes[first_action : first_action + len(worths)]
-    return np.where(routes < 0, 0, np.take_along_axis(worths, routes, axis=1))
+class _Step(NamedTuple):
+    """Actions that are worked out together, and what their arrays hold for them."""
+
+    part: int
+    span: slice
+    nodes: Selection
+    targets: Indices
+    weights: Integers | None
+    divisors: Any  # one number if they are alike, which divides several times as fast
+    is_first: Flags | bool  # whether their nodes have no value yet
 
 
 class Induction:
-    """An outcome that closes a cycle reads the last of the known values."""
-
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.targets = np.where(stage.goes_back, -1, stage.targets)
-        layers = len(stage.cuts) - 1
-        self.is_wide = stage.graph.columns > 1 or len(self.targets) >= _WIDE_FROM * layers
+        self.waiting: list[Part] = []
+        self.parts = [part for part in map(self._leaving, stage.blocks) if part.block.nodes.size]
+        self.heads = len(set().union(*(part.heads for part in self.parts)))
 
-    def values(self, known: Objects, gains: Objects) -> Objects:
+    def _leaving(self, block: Block) -> Part:
+        part = _part(block)
+        if part.divisors.all():
+            return part
+        waits = np.broadcast_to(part.divisors == 0, len(block.nodes))
+        self.waiting.append(_part(block.only(waits)))
+        return _part(block.only(~waits))
+
+    @cached_property
+    def outcomes(self) -> int:
+        return sum(part.block.targets.size for part in self.parts)
+
+    @cached_property
+    def is_wide(self) -> bool:
+        if self.stage.columns > 1:
+            return True
+        if self.outcomes < _WIDE_FROM * len(self.stage.cuts):
+            return False
+        steps = sum(int(np.count_nonzero(np.diff(bounds))) for bounds in self._bounds)
+        is_apart = all(np.diff(part.block.nodes).all() for part in self.parts)
+        return is_apart and self.outcomes >= _WIDE_FROM * steps
+
+    @cached_property
+    def factors(self) -> list[int]:
+        """One for each layer that divides. Their product is the growth."""
+        found: dict[int, int] = {}
+        for part in self.parts:
+            layers = self.stage.cuts.searchsorted(part.block.nodes, side="right")
+            divisors = np.broadcast_to(part.divisors, len(layers))
+            firsts = (changes(layers) | changes(divisors)) & (divisors > 1)
+            for layer, divisor in zip(
+                layers[firsts].tolist(), divisors[firsts].tolist(), strict=True
+            ):
+                found[layer] = math.lcm(found.get(layer, 1), divisor)
+        return list(found.values())
+
+    @cached_property
+    def growth(self) -> fmpz:
+        return fmpz(math.prod(self.factors))
+
+    @cached_property
+    def gain_denominator(self) -> fmpz:
+        parts = *self.parts, *self.waiting
+        paid = [part.block.denominators for part in parts if part.gains is not None]
+        return reduce(fmpz.lcm, {each for d in paid for each in distinct(d).tolist()}, fmpz(1))
+
+    @cached_property
+    def largest_reward(self) -> fmpq:
+        found = [fmpq(0)]
+        for block in self.stage.blocks:
+            if block.rewards is not None and len(block.denominators) == 1:
+                found.append(fmpq(largest(block.rewards), block.denominators.item(0)))
+            elif block.rewards is not None:
+                sizes = np.broadcast_to(abs(block.rewards).max(axis=(0, 1)), len(block.nodes))
+                found += map(fmpq, sizes.tolist(), block.denominators.tolist())
+        return max(found)
+
+    @cached_property
+    def largest_total(self) -> int:
+        return max(int(_totals(block.weights).max()) for block in self.stage.blocks)
+
+    @cached_property
+    def most_moves(self) -> int:
+        """A bound on their expected number within the stage, if it has no cycles."""
+        repeats = (-(-_totals(part.block.weights) // part.divisors) for part in self.parts)
+        return (len(self.stage.cuts) - 1) * max(int(each.max()) for each in repeats)
+
+    def gains(self, numbers: Whole) -> Gains:
+        return [
+            None if part.gains is None else numbers.of(part.gains, part.block.denominators)
+            for part in self.parts
+        ]
+
+    def values(self, numbers: Whole, known: Integers, gains: Gains) -> Integers:
         """The value of each node, given the values of the outside targets."""
         if self.is_wide:
-            return self._by_layers(known, gains, None)
+            return self._by_layers(numbers, known, gains, None)
         return self._by_nodes(known, gains, None)[0]
 
-    def best(self, known: Objects, gains: Objects) -> tuple[Objects, Any]:
-        """The values, and the first best action of each node."""
+    def best(self, numbers: Whole, known: Integers, gains: Gains) -> tuple[Integers, Any]:
+        """The values, and a policy that attains them."""
         if not self.is_wide:
             return self._by_nodes(known, gains, None)
         policy = np.empty(self.stage.size, np.intp)
-        return self._by_layers(known, gains, policy), policy
+        return self._by_layers(numbers, known, gains, policy), policy
 
-    def following(self, policy: Any, known: Objects, gains: Objects) -> Objects:
-        """The values when each node takes the action of ``policy``."""
+    def following(self, policy: Any, numbers: Whole, known: Integers, gains: Gains) -> Integers:
         if self.is_wide:
-            return self._by_layers(known, gains, policy, is_fixed=True)
+            return self._by_layers(numbers, known, gains, policy, is_fixed=True)
         return self._by_nodes(known, gains, policy)[0]
 
-    def _by_nodes(
-        self, known: Objects, gains: Objects, policy: list[int] | None
-    ) -> tuple[Objects, list[int]]:
-        first_action, first_outcome, targets, weights, divisors = self._lists
-        size = self.stage.size
-        rewards = gains[:, 0].tolist()
-        values = [0] * size + known[:, 0].tolist()
-        chosen = [0] * size
-        for node in reversed(range(size)):
-            best = None
-            offered = (
-                (policy[node],) if policy else range(first_action[node], first_action[node + 1])
-            )
-            for action in offered:
-                worth = rewards[action]
-                for outcome in range(first_outcome[action], first_outcome[action + 1]):
-                    weight = weights[outcome]
-                    value = values[targets[outcome]]
-                    worth += value if weight == 1 else weight * value
-                if divisors[action] != 1:
-                    worth //= divisors[action]
-                if best is None or worth > best:
-                    best = worth
-                    chosen[node] = action
-            values[node] = best
-        return np.array(values[:size], known.dtype)[:, None], chosen
-
     def _by_layers(
-        self, known: Objects, gains: Objects, policy: Indices | None, *, is_fixed: bool = False
-    ) -> Objects:
-        stage = self.stage
-        graph = self.stage.graph
-        values = np.concatenate([np.zeros((stage.size, known.shape[1]), known.dtype), known])
-        weights = stage.weights[:, None]
-        divisors = stage.divisors[:, None]
-        is_weighted = weights != 1
-        is_divided = divisors != 1
-        is_paid = gains.astype(bool)
-        divide: np.ufunc = np.floor_divide
-        if known.dtype != object:  # a rough pass in floats
-            divide, weights, divisors = np.divide, *self._floats
-        for high, low in pairwise(stage.cuts[::-1].tolist()):
-            first_action = stage.first_action[low : high + 1]
-            actions = slice(first_action[0], first_action[-1])
-            first_outcome = stage.first_outcome[actions.start : actions.stop + 1]
-            outcomes = slice(first_outcome[0], first_outcome[-1])
-            terms = values[self.targets[outcomes]]
-            np.multiply(terms, weights[outcomes], out=terms, where=is_weighted[outcomes])
-            worths = np.add.reduceat(terms, first_outcome[:-1] - outcomes.start)
-            np.add(worths, gains[actions], out=worths, where=is_paid[actions])
-            divide(worths, divisors[actions], out=worths, where=is_divided[actions])
-            first = first_action - actions.start
-            if graph.seats is not None:
-                values[low:high] = self._by_seat(worths, first, low)
-            elif policy is not None and is_fixed:
-                values[low:high] = worths[policy[low:high] - actions.start]
+        self,
+        numbers: Whole,
+        known: Integers,
+        gains: Gains,
+        policy: Indices | None,
+        *,
+        is_fixed: bool = False,
+    ) -> Integers:
+        """A policy holds the part of each node's action."""
+        size = self.stage.size
+        values = np.zeros((len(known), size + known.shape[1] + 2), known.dtype)
+        values[:, size:-2] = known
+        for part, span, nodes, targets, weights, divisors, is_first in self._steps:
+            if len(targets):
+                worths = numbers.weighted(values.take(targets, axis=1), weights)
+                if (gain := gains[part]) is not None:
+                    worths += some(gain, span)
             else:
-                values[low:high] = best = np.maximum.reduceat(worths, first[:-1])
-                if policy is not None:
-                    is_best = worths[:, 0] == best[owners(first), 0]
-                    policy[low:high] = actions.start + first_true(is_best, first)
-        return values[: stage.size]
+                worths = np.zeros((len(known), targets.shape[1]), known.dtype)
+                if (gain := gains[part]) is not None:
+                    worths[:] = some(gain, span)
+            worths = numbers.divided(worths, divisors)
+            if (routes := self.parts[part].block.routes) is not None:
+                routes = routes[:, span]
+                worths = np.where(routes < 0, 0, np.take_along_axis(worths, routes, axis=0))
+            is_taken = is_first
+            if is_fixed and policy is not None:
+                is_taken = policy[nodes] == part
+            elif is_first is not True:
+                is_taken = self._exceeds(numbers, worths, values[:, nodes], nodes)
+                is_taken = is_taken if is_first is False else is_taken | is_first
+            values[:, nodes] = (
+                worths if is_taken is True else np.where(is_taken, worths, values[:, nodes])
+            )
+            if policy is not None and not is_fixed:
+                policy[nodes] = np.where(is_taken, part, policy[nodes])
+        return values[:, :size]
 
-    def _by_seat(self, worths: Objects, first: Indices, low: int) -> Objects:
-        """Each node's player takes the first action that is best in their own column."""
-        graph = self.stage.graph
-        node = self.stage.low + low
-        assert graph.seats is not None
-        worths = routed(graph, graph.first_action[node], worths)
-        nodes = owners(first)
-        own = worths[np.arange(len(worths)), graph.seats[node + nodes]]
-        return worths[first_true(own == np.maximum.reduceat(own, first[:-1])[nodes], first)]
+    def _exceeds(self, numbers: Whole, worths: Integers, values: Integers, nodes: Any) -> Flags:
+        """Each node's player goes by their own column."""
+        if self.stage.seats is None:
+            return numbers.exceeds(worths, values)
+        own = self.stage.seats[nodes], np.arange(worths.shape[1])
+        return np.asarray(worths[own] > values[own])
 
     @cached_property
-    def _floats(self) -> tuple[Objects, Objects]:
-        return self.stage.weights[:, None].astype(float), self.stage.divisors[:, None].astype(float)
+    def _bounds(self) -> list[Indices]:
+        """By part, where each layer starts in it."""
+        return [part.block.nodes.searchsorted(self.stage.cuts) for part in self.parts]
 
     @cached_property
-    def _lists(self) -> list[list[int]]:
-        stage = self.stage
-        arrays = (
-            stage.first_action,
-            stage.first_outcome,
-            self.targets,
-            stage.weights,
-            stage.divisors,
+    def _steps(self) -> list[_Step]:
+        """The last layer first. A lone player's parts that read no value are taken whole."""
+        is_set = np.zeros(self.stage.size, bool)
+        by_layer: list[list[_Step]] = [[] for _ in self.stage.cuts]
+        is_whole = [not len(part.targets) and self.stage.seats is None for part in self.parts]
+        for place in sorted(range(len(self.parts)), key=lambda place: not is_whole[place]):
+            nodes = self.parts[place].block.nodes
+            bounds = self._bounds[place]
+            if is_whole[place]:
+                bounds = np.append(np.zeros_like(bounds), len(nodes))
+            for layer, step in _steps_of(self.parts[place], place, bounds, ~is_set[nodes]):
+                by_layer[layer].append(step)
+            is_set[nodes] = True
+        return [step for steps in reversed(by_layer) for step in steps]
+
+    def _by_nodes(
+        self, known: Integers, gains: Gains, policy: list[int] | None
+    ) -> tuple[Integers, list[int]]:
+        """A policy lists places among the ``_options``."""
+        size = self.stage.size
+        options, order = self._options
+        paid: list[int] = []
+        for part, gain in zip(self.parts, gains, strict=True):
+            amounts = [0] if gain is None else gain[0].tolist()
+            paid += amounts * (len(part.block.nodes) // len(amounts))
+        values = [0] * size + known[0].tolist() + [0, 0]
+        read = values.__getitem__
+        chosen = {}
+        for place in order if policy is None else policy:
+            node, targets, weights, divisor = options[place]
+            worth = paid[place]
+            if weights:
+                worth = sum(map(mul, weights, map(read, targets)), worth)
+            elif targets:
+                worth = sum(map(read, targets), worth)
+            if divisor != 1:
+                worth //= divisor
+            if node not in chosen or worth > values[node]:
+                values[node] = worth
+                chosen[node] = place
+        return np.array([values[:size]], known.dtype), list(chosen.values())
+
+    @cached_property
+    def _options(self) -> tuple[list[tuple[int, list[int], list[int] | None, int]], list[int]]:
+        """Every action in plain lists, and their places from the last node backwards."""
+        options: list[tuple[int, list[int], list[int] | None, int]] = []
+        for block, targets, weights, divisors, _, _ in self.parts:
+            count = len(block.nodes)
+            listed = [None] if weights is None else weights.T.tolist()
+            options += zip(
+                block.nodes.tolist(),
+                targets.T.tolist(),
+                listed * (count // len(listed)),
+                divisors.tolist() * (count // len(divisors)),
+                strict=True,
+            )
+        nodes = np.concatenate([part.block.nodes for part in self.parts])
+        return options, np.argsort(-nodes, kind="stable").tolist()
+
+
+def _totals(weights: Integers) -> Integers:
+    return np.asarray(np.add.reduce(widened(weights, len(weights))))
+
+
+def _part(block: Block) -> Part:
+    targets = block.targets
+    weights = integers(block.weights) if block.weights.dtype == object else block.weights
+    weights = widened(weights, len(weights))
+    divisors = np.add.reduce(weights)
+    gains = None
+    if block.rewards is not None:
+        gains = np.add.reduce(widened(block.rewards, largest(divisors)) * weights, axis=1)
+    heads = set()
+    if (targets.view(np.uintp) <= block.nodes.view(np.uintp)).any():  # so that an ending is far off
+        stays = targets == block.nodes
+        goes_back = (targets >= 0) & (targets < block.nodes)
+        heads = set(distinct(targets[goes_back]).tolist())
+        divisors = divisors - np.add.reduce(weights * stays)
+        targets = np.where(stays, END, np.where(goes_back, RETURN, targets))
+    reads = (targets >= 0) | (targets == RETURN) if heads else targets >= 0
+    if not (faces := reads.any(axis=1)).all():
+        targets = targets[faces]
+        weights = weights[faces]
+        reads = reads[faces]
+    is_weighted = ((weights != 1) & reads).any()
+    return Part(block, targets, weights if is_weighted else None, divisors, gains, heads)
+
+
+def _steps_of(
+    part: Part, place: int, bounds: Indices, is_first: Flags
+) -> Iterator[tuple[int, _Step]]:
+    """With their layers."""
+    (layers,) = np.diff(bounds).nonzero()
+    begins = bounds[layers]
+    ends = bounds[layers + 1]
+    nodes = part.block.nodes
+    divisors = np.broadcast_to(part.divisors, len(nodes))
+    least = np.minimum.reduceat(divisors, begins)
+    columns = (
+        layers,
+        begins,
+        ends,
+        nodes[begins],
+        nodes[ends - 1] + 1,
+        np.where(least == np.maximum.reduceat(divisors, begins), least, 0),
+        np.logical_and.reduceat(is_first, begins),
+        np.logical_or.reduceat(is_first, begins),
+    )
+    for layer, begin, end, low, high, divisor, are_first, is_any_first in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
+        span = slice(begin, end)
+        yield (
+            layer,
+            _Step(
+                place,
+                span,
+                slice(low, high) if high - low == end - begin else nodes[span],
+                part.targets[:, span],
+                None if part.weights is None else some(part.weights, span),
+                None if divisor == 1 else divisor or divisors[span],
+                are_first if are_first == is_any_first else is_first[span],
+            ),
         )
-        return [array.tolist() for array in arrays]

@@ -1,33 +1,30 @@
-"""The actions of a ``Program``, taken in many states at once.
+"""The actions of a ``Program``, taken in many states at once. Outcomes are by face and state."""
 
-Arithmetic and conditions on small numbers are worked out on whole arrays. Anything else is
-evaluated once for each different input, and a million states mostly give a formula few of those.
-"""
-
-import math
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from derive import limits
-from derive.games.arrays import (
-    Flags,
-    Indices,
-    Integers,
-    members,
-    offsets,
-    owners,
-    ranks,
-    weights_array,
-)
+from derive.games.arrays import Flags, Indices, Integers, distinct, integers, offsets
 from derive.games.budget import Budget
-from derive.games.finite.packing import Columns, Packing, take
+from derive.games.finite.columns import (
+    Column,
+    Formulas,
+    Fractions,
+    Frame,
+    Where,
+    column_of,
+    like_fractions,
+    total,
+)
+from derive.games.finite.packing import Codes, Packing, take
 from derive.games.language import (
+    ALWAYS,
+    NOTHING,
     Action,
     Comparison,
     Constant,
@@ -38,44 +35,34 @@ from derive.games.language import (
     RuleTable,
     updates,
 )
-from derive.games.language.evaluate import (
-    ARITHMETIC,
-    FUNCTIONS,
-    RELATIONS,
-    Domain,
-    Evaluator,
-    Operation,
-    Scope,
-    Unsettled,
-    as_number,
-    compiled,
-    evaluator,
-)
+from derive.games.language.evaluate import Unsettled
 from derive.games.rules import Number, Rule, State, chosen_by
+from derive.games.stage import BUST, END, Block
 
-_LARGEST = 2**62
-_ON_LIKE_FRACTIONS: dict[str, Operation] = {
-    **{name: ARITHMETIC[name] for name in "+-"},
-    **{name: FUNCTIONS[name] for name in ("neg", "abs")},
-    "min": lambda *values: reduce(np.minimum, values),
-    "max": lambda *values: reduce(np.maximum, values),
-}
+_OUTCOMES = 100_000  # that are made at once
+_ONE_FACE = np.ones((1, 1), np.int64)
+
+Find = Callable[[Integers], Indices]  # from keys to targets
+
+
+class Batch(NamedTuple):
+    """Some states that all await the draw of one action, or all choose it."""
+
+    kind: int
+    rows: Indices
+    is_awaited: bool
 
 
 class Moves(NamedTuple):
-    """The outcomes of one action in some states, state by state."""
-
-    sources: Indices
     weights: Integers
-    before: Columns  # once the face is drawn, but before any update
-    after: Columns
-    busts: Flags
-    ends: Flags
-    is_cut: Flags  # made above the horizon, so that stopping follows
-
-    @property
-    def goes_on(self) -> Flags:
-        return ~(self.busts | self.ends | self.is_cut)
+    codes: dict[str, Any]  # of the states that follow
+    before: Frame  # once the face is drawn, but before any update
+    after: Frame
+    is_possible: Where
+    goes_on: Where
+    busts: Where = np.False_
+    ends: Where = np.False_
+    is_cut: Where = np.False_  # made above the horizon, so that stopping follows
 
 
 class Mover:
@@ -90,142 +77,252 @@ class Mover:
         self.rule = rule
         self.budget = budget
         self.packing = Packing(self.program, self.memory)
-        self.formulas = Formulas(self.packing, budget)
+        self.formulas = Formulas(self.packing.first, budget)
         self._is_free = self.packing.awaited.index(None)
         self._chosen: Callable[[State, tuple[str, ...]], str] = cache(self._ask_rule)
+        self.has_horizon = horizon is not None
         self._above = None
         if horizon is not None:
             tree = Comparison((">",), (Name(str(self.program.growing)), Constant(horizon)))
             self._above = Formula("the horizon", "", tree, is_condition=True)
         actions = self.program.actions
         self._updates = {a.name: updates(self.program, a, self.memory.kept) for a in actions}
-        self._weights = {
-            a.name: weights_array(a.faces.weights) for a in actions if a.faces and a.faces.weights
-        }
+        self._fixed: dict[str, tuple[Integers, Frame]] = {}
+        self._listed: set[int] = set()  # dice that depend on the state, and are kept once made
+        self._faces_listed = 0
 
-    def is_awaiting(self, states: Columns) -> Flags:
-        return np.asarray(states["awaited"] != self._is_free)
+    def __getstate__(self) -> dict[str, Any]:
+        """Every offer has been made by then."""
+        return vars(self) | {"_chosen": None}
 
-    def offers(self, states: Columns) -> Flags:
-        """By action and state, whether the graph is to have that action there."""
-        actions = self.program.actions
+    def offers(self, states: Codes, frame: Frame) -> Flags:
+        """By action and state, whether the game is to have that action there."""
         awaited = states["awaited"]
-        (free,) = (awaited == self._is_free).nonzero()
-        offers = np.zeros((len(actions), len(awaited)), bool)
-        for row, action in zip(offers, actions, strict=True):
-            rows = free
-            for bar in action.bars if free.size else ():
-                read = {name: states[name][rows] for name in bar.names & states.keys()}
-                rows = rows[~self.formulas.holds(bar, read, len(rows))]
-            row[rows] = True
-            if action.name in self.packing.awaited and len(free) < len(awaited):
+        is_free: Where = awaited == self._is_free
+        is_free = np.True_ if is_free.all() else is_free
+        offers = np.empty((len(self.program.actions), len(awaited)), bool)
+        for row, action in zip(offers, self.program.actions, strict=True):
+            is_open = is_free
+            for bar in action.bars:
+                is_open = is_open ^ self.formulas.holds(bar, frame, is_open)
+            row[:] = is_open
+            if is_free is not np.True_ and action.name in self.packing.awaited:
                 row |= awaited == self.packing.awaited.index(action.name)
         if self.rule is not None:
             self._follow_rule(states, offers)
         return offers
 
-    def draws_now(self, action: Action, *, is_awaited: bool) -> bool:
-        return action.faces is not None and (is_awaited or action.name not in self.memory.shared)
+    def batches(self, states: Codes, offers: Flags, kinds: Iterable[int]) -> Iterator[Batch]:
+        is_awaiting = states["awaited"] != self._is_free
+        groups = (
+            [(False, ~is_awaiting), (True, is_awaiting)] if is_awaiting.any() else [(False, None)]
+        )
+        for kind in kinds:
+            for is_awaited, is_member in groups:
+                (rows,) = (
+                    offers[kind] if is_member is None else offers[kind] & is_member
+                ).nonzero()
+                for width, alike in (
+                    self._by_width(kind, states, rows, is_awaited) if rows.size else ()
+                ):
+                    step = max(_OUTCOMES // width, 1)
+                    for first in range(0, len(alike), step):
+                        yield Batch(kind, alike[first : first + step], is_awaited)
 
-    def moves(self, action: Action, states: Columns, *, is_awaited: bool) -> Moves:
-        """The states either all await this action's draw, or all choose it."""
-        size = len(states["awaited"])
-        if self.draws_now(action, is_awaited=is_awaited):
-            sources, weights, before = self._drawn(action, states, size)
+    def draws_now(self, batch: Batch) -> bool:
+        action = self.program.actions[batch.kind]
+        is_shared = action.name in self.memory.shared
+        return action.faces is not None and (batch.is_awaited or not is_shared)
+
+    def moves(self, batch: Batch, states: Codes, frame: Frame) -> Moves:
+        action = self.program.actions[batch.kind]
+        if len(batch.rows) < len(states["awaited"]):
+            states = take(states, batch.rows)
+            frame = self.packing.frame(states)
+        codes: dict[str, Any] = dict(states)
+        weights = _ONE_FACE
+        before = frame
+        if self.draws_now(batch):
+            weights, before = self._drawn(action, codes, frame)
+        elif action.faces:
+            forgotten = self.memory.kept - self.memory.shared[action.name]
+            scope = self.packing.first | {"awaited": action.name}
+            codes |= {
+                name: self.packing.code(name, scope[name]) for name in (*forgotten, "awaited")
+            }
+            return Moves(weights, codes, frame, frame, np.True_, np.True_)
+        is_possible: Where = np.True_ if weights.all() else weights > 0
+        after = dict(before)
+        for name, formula in self._updates[action.name].items():
+            after[name] = self.formulas.column(formula, before, is_possible)
+        goes_on = is_possible
+        endings: list[Where] = [np.False_] * 3
+        above = None if batch.is_awaited else self._above
+        for at, (condition, read) in enumerate(
+            ((action.bust, after), (action.end, after), (above, frame))
+        ):
+            if condition:
+                endings[at] = self.formulas.holds(condition, read, goes_on)
+                goes_on = goes_on ^ endings[at]
+        for name in self.packing.levels if action.may_go_on else ():
+            if after[name] is not frame[name]:
+                codes[name] = self._encoded(name, after[name])
+        return Moves(weights, codes, before, after, is_possible, goes_on, *endings)
+
+    def following(self, moves: Moves, count: int) -> Integers:
+        """The keys of the outcomes that go on, from ``count`` states."""
+        keys = self.packing.pack(moves.codes)
+        shape = len(moves.weights), count
+        keys = keys if keys.shape == shape else np.broadcast_to(keys, shape)
+        if moves.goes_on is np.True_:
+            return keys.ravel()
+        goes_on = moves.goes_on
+        return keys[goes_on if goes_on.shape == shape else np.broadcast_to(goes_on, shape)]
+
+    def block(self, batch: Batch, moves: Moves, find: Find, *, is_paid: bool) -> Block:
+        """Its actions have yet to be numbered."""
+        shape = len(moves.weights), len(batch.rows)
+        if not moves.goes_on.any():
+            targets = np.broadcast_to(np.where(moves.busts, BUST, END), shape)
+        elif moves.goes_on.all():
+            targets = find(self.following(moves._replace(goes_on=np.True_), shape[1])).reshape(
+                shape
+            )
         else:
-            sources = np.arange(size)
-            weights = np.ones(size, np.int64)
-            before = states
-            if action.faces:
-                never = np.zeros(size, bool)
-                return Moves(sources, weights, states, self._awaiting(action, states), *[never] * 3)
-        after = before | {
-            name: self._updated(name, formula, before, len(sources))
-            for name, formula in self._updates[action.name].items()
-        }
-        busts = self.formulas.holds(action.bust, after, len(sources))
-        ends = np.zeros(len(sources), bool)
-        if action.end:
-            standing = np.flatnonzero(~busts)
-            ends[standing] = self.formulas.holds(action.end, take(after, standing), len(standing))
-        is_cut = np.zeros(len(sources), bool)
-        if self._above and not is_awaited:
-            is_cut = self.formulas.holds(self._above, states, size)[sources] & ~busts & ~ends
-        return Moves(sources, weights, before, after, busts, ends, is_cut)
+            targets = np.full(shape, END)
+            targets += moves.busts  # which makes those BUST
+            targets[np.broadcast_to(moves.goes_on, shape)] = find(self.following(moves, shape[1]))
+        is_draw = self.draws_now(batch)
+        block = Block(batch.rows, batch.rows, is_draw, not batch.is_awaited, targets, moves.weights)
+        paid = self._paid(batch, moves) if is_paid else None
+        if paid is None:
+            return block
+        if isinstance(paid, Fractions):
+            numerators = np.array(paid.numerators, np.int64, ndmin=3, copy=None)
+            return block.paying(numerators, integers([paid.denominator]))
+        places = np.atleast_2d(paid.places)
+        numerators, denominators = integers([value.as_integer_ratio() for value in paid.values]).T
+        return block.paying(numerators[places][None], denominators[places])
 
-    def _drawn(
-        self, action: Action, states: Columns, size: int
-    ) -> tuple[Indices, Integers, Columns]:
+    def _paid(self, batch: Batch, moves: Moves) -> Column | None:
+        program = self.program
+        reward = NOTHING if batch.is_awaited else program.actions[batch.kind].reward
+        terms = [
+            (self.formulas.column(formula, frame, flags), flags, factor)
+            for formula, frame, flags, factor in (
+                (reward, moves.before, moves.is_possible, 1),
+                (program.bust_payoff, moves.after, moves.busts, 1),
+                (program.payoff, moves.after, moves.ends, 1),
+                (program.payoff, moves.after, moves.is_cut, program.discount_factor),
+            )
+            if formula is not NOTHING and flags.any()
+        ]
+        return total(terms) if terms else None
+
+    def _encoded(self, name: str, column: Column) -> Indices:
+        levels = self.packing.levels[name]
+        known = len(levels.values)
+        codes = levels.codes_of(column)
+        if len(levels.values) > known:
+            self.budget.check(
+                limits.SCORES if levels.are_small else limits.LONG_SCORES, len(levels.values)
+            )
+        return codes
+
+    def _counted(self, frame: Frame) -> dict[str, Column]:
+        counted = dict(frame)
+        if isinstance(draws := frame.get("draws"), Fractions):
+            cap = self.packing.draws_cap
+            counted["draws"] = Fractions(np.minimum(draws.numerators + 1, cap), 1, cap)
+        return counted
+
+    def _drawn(self, action: Action, codes: dict[str, Any], frame: Frame) -> tuple[Integers, Frame]:
+        """The weights, and what is known once the face is up. It updates the ``codes``."""
         faces = action.faces
         deck = self.packing.deck
         assert faces
-        counted = states | {"awaited": np.full(size, self._is_free)}
-        if "draws" in states:
-            counted["draws"] = np.minimum(states["draws"] + 1, self.packing.draws_cap)
-        if faces.inputs:
-            sources, places, weights, shown = self._by_state(faces, counted, size)
+        drawn = self._counted(frame)
+        codes["awaited"] = self._is_free
+        if isinstance(draws := drawn.get("draws"), Fractions):
+            codes["draws"] = draws.numerators
+        if faces.values:
+            if action.name not in self._fixed:
+                self._fixed[action.name] = self._shown([faces], np.zeros(1, np.intp))
+            weights, shown = self._fixed[action.name]
+            weights = self._weights(faces, drawn) if faces.inputs else weights
         else:
-            weights = self._weights[action.name]
-            if faces.is_deck and deck:
-                left = deck.counts(states["deck"])
-                (cells,) = left.ravel().nonzero()
-                sources, places = np.divmod(cells, len(weights))
-                weights = left.ravel()[cells].astype(weights.dtype, copy=False)
-            else:
-                sources, places = np.divmod(np.arange(size * len(weights)), len(weights))
-                weights = weights[places]
-            shown = take(self.packing.of_faces(faces), places)
-        drawn = take(counted, sources) | shown
+            weights, shown = self._shown(*self._by_state(faces, drawn))
+        drawn |= shown
         if deck and faces is deck.faces:
-            units = deck.units[places]
+            times = deck.times(codes["deck"])
+            has_room = times < deck.limits
+            weights = integers(deck.limits - times) if faces.is_deck else weights
+            codes["deck"] = codes["deck"] + (deck.units if faces.is_deck else deck.units * has_room)
             if self.memory.seen_cap:
-                times = deck.times(drawn["deck"], places)
-                drawn["seen"] = (times > 0).astype(np.intp)
-                units = units * (times < deck.radices[places] - 1)
-            drawn["deck"] = drawn["deck"] + units
-        return sources, weights, drawn
+                codes["seen"] = times > 0
+                drawn["seen"] = Fractions(codes["seen"], 1, 1)
+        return weights, drawn
 
-    def _by_state(
-        self, source: Faces, states: Columns, size: int
-    ) -> tuple[Indices, Indices, Integers, Columns]:
-        """For chances that depend on the state: each outcome's state, place, weight and face."""
+    def _shown(self, found: list[Faces], places: Indices) -> tuple[Integers, Frame]:
+        """The weights and what the faces show, for states that have these places in ``found``."""
+        first = offsets([len(faces.values) for faces in found])
+        widths = np.diff(first)[places]
+        steps = np.arange(widths.max())[:, None]
+        cells = first[places] + np.minimum(steps, widths - 1)
+        weights = integers([weight for faces in found for weight in faces.weights])
+        shown = {"draw": column_of([value for faces in found for value in faces.values], cells)}
+        for name in self.program.fields:
+            columns = (faces.fields.get(name) or (0,) * len(faces.values) for faces in found)
+            shown[name] = column_of([value for column in columns for value in column], cells)
+        return weights[cells] * (steps < widths), shown
+
+    def _weights(self, source: Faces, frame: Frame) -> Integers:
+        """Those of faces whose weights are formulas."""
+        columns = [self.formulas.at_once(formula, frame) for formula in source.inputs]
+        with suppress(Unsettled):
+            if len(known := list(filter(None, columns))) == len(columns):
+                weights = np.stack(
+                    np.broadcast_arrays(*map(np.atleast_1d, like_fractions(known)[0]))
+                )
+                if weights.min() >= 0 and weights.any(axis=0).all():  # or else say why
+                    return weights
+        found, places = self._by_state(source, frame)
+        return integers([faces.weights for faces in found]).T[:, places]
+
+    def _by_state(self, source: Faces, frame: Frame) -> tuple[list[Faces], Indices]:
+        """The different faces that the states have, and the place of each state's."""
         names = {name for formula in source.inputs for name in formula.names}
-        scopes, kinds = self.formulas.different(names, states, size)
+        scopes, places = self.formulas.scopes(names, frame, np.True_)
         self.formulas.spend(len(scopes) * sum(formula.size + 10 for formula in source.inputs))
         found = []
-        listed = 0
         for scope in scopes:
-            found.append(source.at(scope))
-            listed += len(found[-1].values)
-            self.budget.check_size(0, listed)
-        first = offsets([len(faces.values) for faces in found])
-        self.budget.check_size(0, int(np.diff(first)[kinds].sum()))
-        cells, first_outcome = members(first, kinds)
-        weights = weights_array([weight for faces in found for weight in faces.weights])[cells]
-        is_possible = weights > 0
-        sources = owners(first_outcome)[is_possible]
-        cells = cells[is_possible]
-        codes = list(map(self.packing.of_faces, found))
-        shown = {name: np.concatenate([each[name] for each in codes])[cells] for name in codes[0]}
-        return sources, cells - first[kinds[sources]], weights[is_possible], shown
+            found.append(faces := source.at(scope))
+            if not source.values and id(faces) not in self._listed:
+                self._listed.add(id(faces))
+                self._faces_listed += len(faces.values)
+                self.budget.check_size(0, self._faces_listed)
+        return found, places
 
-    def _awaiting(self, action: Action, states: Columns) -> Columns:
-        forgotten = self.memory.kept - self.memory.shared[action.name]
-        scope = self.packing.first | {"awaited": action.name}
-        return states | self.packing.filled(scope, [*forgotten, "awaited"], len(states["awaited"]))
+    def _by_width(
+        self, kind: int, states: Codes, rows: Indices, is_awaited: bool
+    ) -> list[tuple[int, Indices]]:
+        """These rows, in groups that have at most so many faces, and more than half as many."""
+        faces = self.program.actions[kind].faces
+        if faces is None or not self.draws_now(Batch(kind, rows, is_awaited)):
+            return [(1, rows)]
+        if faces.values:
+            return [(len(faces.values), rows)]
+        found, places = self._by_state(faces, self._counted(self.packing.frame(take(states, rows))))
+        bits = np.array([len(each.values).bit_length() for each in found])[places]
+        bits = np.broadcast_to(bits, len(rows))
+        return [(2**each, rows[bits == each]) for each in distinct(bits).tolist()]
 
-    def _updated(self, name: str, formula: Formula, before: Columns, size: int) -> Indices:
-        values, places = self.formulas.results(formula, before, size)
-        levels = self.packing.levels[name]
-        codes = levels.add(values)
-        if levels.numerators is None:
-            self.budget.check(limits.SCORES, len(levels.values))
-        return codes[places]
-
-    def _follow_rule(self, states: Columns, offers: Flags) -> None:
+    def _follow_rule(self, states: Codes, offers: Flags) -> None:
         rows = np.flatnonzero(offers.sum(axis=0) > 1)
         choices = take(states, rows)
         open_ones = offers[:, rows]
+        if not rows.size:
+            return
         if isinstance(self.rule, RuleTable):
             taken = self._by_the_table(self.rule, choices, open_ones)
         else:
@@ -239,15 +336,14 @@ class Mover:
         offers[:, rows] = False
         offers[taken, rows] = True
 
-    def _by_the_table(self, rule: RuleTable, states: Columns, offers: Flags) -> Indices:
-        conditions = dict(rule.cases)
+    def _by_the_table(self, rule: RuleTable, states: Codes, offers: Flags) -> Indices:
+        frame = self.packing.frame(states)
         places = {action.name: place for place, action in enumerate(self.program.actions)}
         taken = np.full(offers.shape[1], -1)
-        for name in conditions | places:  # the named ones first
-            rows = np.flatnonzero(offers[places[name]] & (taken < 0))
-            if name in conditions:
-                rows = rows[self.formulas.holds(conditions[name], take(states, rows), len(rows))]
-            taken[rows] = places[name]
+        others = [(name, ALWAYS) for name in places if name not in dict(rule.cases)]
+        for name, condition in (*rule.cases, *others):
+            is_taken = self.formulas.holds(condition, frame, offers[places[name]] & (taken < 0))
+            taken[is_taken] = places[name]
         for scope in self.packing.scopes(take(states, np.flatnonzero(taken < 0)[:1])):
             rule.choose(scope, [])  # which says what is missing
         return taken
@@ -255,209 +351,3 @@ class Mover:
     def _ask_rule(self, state: State, offered: tuple[str, ...]) -> str:
         assert callable(self.rule)
         return str(chosen_by(self.rule, state, offered))
-
-
-class Evaluated(NamedTuple):
-    """The different values that a formula gives, and for each state the place of its own result."""
-
-    values: list[Any]
-    places: Indices
-
-
-class Formulas(Domain):
-    def __init__(self, packing: Packing, budget: Budget) -> None:
-        self.packing = packing
-        self.budget = budget
-        self._exact: dict[int, Evaluator] = {}
-        self._on_arrays: dict[int, Evaluator | None] = {}
-
-    def holds(self, condition: Formula | None, states: Columns, size: int) -> Flags:
-        if condition is None:
-            return np.zeros(size, bool)
-        if (whole := self._at_once(condition, states)) is not None:
-            return np.asarray(whole.numerators != 0)
-        values, places = self._one_by_one(condition, states, size)
-        return np.array(values, bool)[places]
-
-    def results(self, formula: Formula, states: Columns, size: int) -> Evaluated:
-        if (whole := self._at_once(formula, states)) is None:
-            values, places = self._one_by_one(formula, states, size)
-            found: dict[Number, int] = {}
-            merged = [found.setdefault(as_number(value), len(found)) for value in values]
-            return Evaluated(list(found), np.array(merged, np.intp)[places])
-        numerators, places = ranks(whole.numerators)
-        if whole.denominator == 1:
-            return Evaluated(numerators.tolist(), places)
-        return Evaluated(
-            [
-                as_number(Fraction(numerator, whole.denominator))
-                for numerator in numerators.tolist()
-            ],
-            places,
-        )
-
-    def spend(self, steps: int) -> None:
-        self.budget.charge(limits.FILE_STEPS, steps)
-
-    def _at_once(self, formula: Formula, states: Columns) -> "_Fractions | None":
-        if id(formula) not in self._on_arrays:
-            self._on_arrays[id(formula)] = compiled(formula.tree, _Arrays())
-        if evaluate := self._on_arrays[id(formula)]:
-            with suppress(Unsettled, ArithmeticError):
-                whole = evaluate({name: self._column(name, states) for name in formula.names})
-                if isinstance(whole, _Fractions):
-                    return whole
-            self._on_arrays[id(formula)] = None
-        return None
-
-    def _column(self, name: str, states: Columns) -> Any:
-        if name not in states:
-            return self.packing.first[name]
-        if name not in self.packing.levels:
-            return _Fractions(states[name], 1, self.packing.draws_cap)
-        levels = self.packing.levels[name]
-        if levels.numerators is None:
-            raise Unsettled
-        numerators = np.frombuffer(levels.numerators, np.int64)[states[name]]
-        return _Fractions(numerators, levels.denominator, levels.largest)
-
-    def _one_by_one(
-        self, formula: Formula, states: Columns, size: int
-    ) -> tuple[list[Any], Indices]:
-        scopes, places = self.different(formula.names, states, size)
-        self.spend(formula.size * len(scopes))
-        if id(formula) not in self._exact:
-            self._exact[id(formula)] = evaluator(formula, self)
-        return list(map(self._exact[id(formula)], scopes)), places
-
-    def different(self, names: Set[str], states: Columns, size: int) -> tuple[list[Scope], Indices]:
-        """A scope for each way in which the states differ in these names, and their places."""
-        read = {name: states[name] for name in sorted(names & states.keys())}
-        places = np.zeros(size, np.intp)
-        for codes in read.values() if size else ():
-            places = ranks(places * (int(codes.max()) + 1) + codes)[1]
-        examples = np.zeros(places.max(initial=-1) + 1, np.intp)
-        examples[places] = np.arange(size)
-        if not read:
-            return [self.packing.first] * len(examples), places
-        return self.packing.scopes(take(read, examples)), places
-
-
-class _Fractions(NamedTuple):
-    numerators: Integers
-    denominator: int
-    largest: int  # a bound on the sizes of the numerators
-
-
-class _Arrays(Domain):
-    """Columns of fractions. A formula that could overflow, or divides by a column, is unsettled."""
-
-    branches = False
-
-    def operation(self, name: str) -> Operation:
-        on_numbers = _ON_NUMBERS.get(name) or super().operation(name)
-        on_columns = _ON_COLUMNS.get(name) or partial(_over_one_denominator, name)
-
-        def apply(*values: Any) -> Any:
-            if _Fractions not in map(type, values):
-                return on_numbers(*values)
-            return on_columns(*map(_as_column, values))
-
-        return apply
-
-
-def _as_column(value: Any) -> _Fractions:
-    if type(value) is _Fractions:
-        return value
-    if (size := abs(value.numerator)) >= _LARGEST:
-        raise Unsettled
-    return _Fractions(value.numerator, value.denominator, size)
-
-
-def _truth(flags: Any) -> _Fractions:
-    return _Fractions(flags.astype(np.int64), 1, 1)
-
-
-def _quotient(left: _Fractions, right: _Fractions) -> _Fractions:
-    if not isinstance(right.numerators, int) or not right.numerators:
-        raise Unsettled
-    return _product(left, _as_column(Fraction(right.denominator, right.numerators)))
-
-
-def _choice(test: _Fractions, then: _Fractions, otherwise: _Fractions) -> _Fractions:
-    if isinstance(test.numerators, int):
-        taken = then if test.numerators else otherwise
-        if isinstance(taken.numerators, int):
-            raise Unsettled
-        return taken
-    (one, other), denominator, largest = _like_fractions([then, otherwise])
-    return _Fractions(np.where(test.numerators != 0, one, other), denominator, largest)
-
-
-def _joined(join: Operation, *parts: _Fractions) -> _Fractions:
-    return _truth(reduce(join, [part.numerators != 0 for part in parts]))
-
-
-def _negation(part: _Fractions) -> _Fractions:
-    return _truth(part.numerators == 0)
-
-
-def _among(*parts: _Fractions) -> _Fractions:
-    member, *options = _like_fractions(parts)[0]
-    return _truth(reduce(np.logical_or, [member == each for each in options], member < member))
-
-
-def _division(name: str, left: _Fractions, right: _Fractions) -> _Fractions:
-    """A floor or a remainder."""
-    (number, divisor), denominator, largest = _like_fractions([left, right])
-    if not np.all(divisor):
-        raise Unsettled
-    return _Fractions(ARITHMETIC[name](number, divisor), denominator if name == "%" else 1, largest)
-
-
-def _product(left: _Fractions, right: _Fractions) -> _Fractions:
-    if max(left.largest, 1) * max(right.largest, 1) >= _LARGEST:
-        raise Unsettled
-    return _Fractions(
-        left.numerators * right.numerators,
-        left.denominator * right.denominator,
-        left.largest * right.largest,
-    )
-
-
-def _like_fractions(parts: Sequence[_Fractions]) -> tuple[list[Any], int, int]:
-    """Their numerators over one denominator, that denominator, and a bound on their sum."""
-    denominator = math.lcm(*[part.denominator for part in parts])
-    factors = [denominator // part.denominator for part in parts]
-    largest = sum([(part.largest or 1) * f for part, f in zip(parts, factors, strict=True)])
-    if largest >= _LARGEST:
-        raise Unsettled
-    pairs = zip(parts, factors, strict=True)
-    return [p.numerators if f == 1 else p.numerators * f for p, f in pairs], denominator, largest
-
-
-def _over_one_denominator(name: str, *parts: _Fractions) -> _Fractions:
-    numerators, denominator, largest = _like_fractions(parts)
-    if name in RELATIONS:
-        return _truth(RELATIONS[name](*numerators))
-    if name not in _ON_LIKE_FRACTIONS:
-        raise Unsettled
-    return _Fractions(_ON_LIKE_FRACTIONS[name](*numerators), denominator, largest)
-
-
-_ON_NUMBERS: dict[str, Operation] = {
-    "and": lambda *values: all(values),
-    "or": lambda *values: any(values),
-    "if": lambda *values: values[1] if values[0] else values[2],
-}
-_ON_COLUMNS: dict[str, Operation] = {
-    "*": _product,
-    "/": _quotient,
-    "//": partial(_division, "//"),
-    "%": partial(_division, "%"),
-    "if": _choice,
-    "in": _among,
-    "not": _negation,
-    "and": partial(_joined, np.logical_and),
-    "or": partial(_joined, np.logical_or),
-}

@@ -15,55 +15,56 @@ from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from derive.exact import to_fmpq
-from derive.games.arrays import Objects
-from derive.games.finite.induction import Induction, gains_at
-from derive.games.finite.stages import Stage
+from derive.games.arrays import Integers, Objects
+from derive.games.finite.arithmetic import Rough, Whole
+from derive.games.finite.induction import Gains, Induction
+from derive.games.stage import Numbers
 
 _FLOATS_FROM = 200  # nodes
 _FLOAT_PASSES = 60
 _FLOAT_MARGIN = 1e-9
 
 
-def solve(stage: Stage, known: Objects, denominator: fmpz) -> tuple[Objects, fmpz] | None:
-    """The values and their denominator, or None if play that never leaves looks best on the way.
+def solve(induction: Induction, denominator: fmpz, known: Objects) -> Numbers | None:
+    """The values, or None if play that never leaves looks best on the way.
 
     ``known`` holds the outside values over ``denominator``, which the rewards' denominators divide.
     """
-    induction = Induction(stage)
-    growth = stage.growth
     head = _guess(induction, known, denominator)
     is_attained = False
     while True:
-        scale = denominator.lcm(head.q) * growth
+        numbers = Whole(denominator.lcm(head.q) * induction.growth)
+        scale = numbers.scale
         trial = int(head.p * (scale // head.q))
-        outside = np.concatenate([known * int(scale // denominator), _row(trial)])
-        values, policy = induction.best(outside, gains_at(stage, scale))
+        outside = _with_head(known * int(scale // denominator), trial)
+        values, policy = induction.best(numbers, outside, induction.gains(numbers))
         if is_attained and values[0, 0] == trial:
-            return values, scale
-        slope = _returning(induction, policy, growth)
+            return numbers.numbers(values)
+        slope = _returning(induction, policy)
         if slope == 1:
             return None
         if values[0, 0] == trial:
-            return values, scale
+            return numbers.numbers(values)
         head = head + fmpq(values[0, 0] - trial, scale) / (1 - slope)
         is_attained = True
 
 
-def _returning(induction: Induction, policy: Any, growth: fmpz) -> fmpq:
+def _returning(induction: Induction, policy: Any) -> fmpq:
     """The chance of returning to the head: its value if only returning paid, and paid 1."""
-    stage = induction.stage
-    known = np.concatenate([np.zeros((len(stage.outside), 1), object), _row(int(growth))])
-    no_gains = np.zeros((len(stage.divisors), 1), object)
-    return fmpq(induction.following(policy, known, no_gains)[0, 0], growth)
+    growth = induction.growth
+    known = _with_head(np.zeros((1, len(induction.stage.outside)), object), int(growth))
+    no_gains: Gains = [None] * len(induction.parts)
+    return fmpq(induction.following(policy, Whole(growth), known, no_gains)[0, 0], growth)
 
 
 def _guess(induction: Induction, known: Objects, denominator: fmpz) -> fmpq:
     """A start, which had better be too low than too high. Any start gives the same answer."""
-    stage = induction.stage
     lowest = fmpq(min(known.flat, default=0), denominator)
     if lowest == 0:  # perhaps only the endings lie outside, and then the rewards set the level
-        lowest = fmpq(stage.gains.min(initial=0), stage.gain_bottom)
-    if not induction.is_wide or stage.size < _FLOATS_FROM:
+        for block, _, _, _, gains, _ in induction.parts:
+            if gains is not None:
+                lowest = min(lowest, fmpq(int(gains.min()), int(block.denominators.min())))
+    if not induction.is_wide or induction.stage.size < _FLOATS_FROM:
         return lowest
     with suppress(OverflowError, ValueError), np.errstate(all="ignore"):
         return to_fmpq(Fraction(_float_root(induction, known, denominator, float(lowest))))
@@ -75,12 +76,13 @@ def _float_root(induction: Induction, known: Objects, denominator: fmpz, head: f
 
     NumPy orders complex numbers by their real parts first, so ties go to the lower slope.
     """
-    stage = induction.stage
     outside = _floats(known, denominator)
-    gains = np.zeros((len(stage.divisors), 1))
-    gains[stage.paid_actions] = _floats(stage.gains, stage.gain_bottom)
+    gains: Gains = [
+        None if gains is None else gains.astype(float) / block.denominators.astype(float)
+        for block, _, _, _, gains, _ in induction.parts
+    ]
     for _ in range(_FLOAT_PASSES):
-        value = induction.values(np.concatenate([outside, [[head - 1j]]]), gains)[0, 0]
+        value = induction.values(Rough(fmpz(1)), _with_head(outside, head - 1j), gains)[0, 0]
         if not 1 + value.imag > _FLOAT_MARGIN:
             break
         step = (value.real - head) / (1 + value.imag)
@@ -97,5 +99,6 @@ def _floats(numerators: Objects, denominator: fmpz) -> NDArray[np.float64]:
     )
 
 
-def _row(value: int | fmpz) -> Objects:
-    return np.array([[value]], object)
+def _with_head(known: Integers, value: complex) -> Integers:
+    dtype = object if known.dtype == object else complex
+    return np.concatenate([known, np.array([[value]], dtype)], axis=1)

@@ -1,67 +1,76 @@
-"""The checked values of a graph, exact or to some digits, and the numbers that follow from them."""
+"""The checked values of a game, exact or to some digits, and the numbers that follow from them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from flint import fmpq, fmpz
 
 from derive.certified import Certified, Enclosure, bits_for, certify
 from derive.errors import FractionsTooLong, LimitError
-from derive.exact import to_fraction
+from derive.exact import to_fmpq, to_fraction
 from derive.games import check
-from derive.games.arrays import Flags, Indices
+from derive.games.arrays import Indices
 from derive.games.budget import Budget
-from derive.games.finite import aims as discount
-from derive.games.finite import engine, structure
-from derive.games.finite.structure import STUCK, first_that_ends, proper_policy, searched
-from derive.games.graph import UNPAID, Graph, Ratios
+from derive.games.finite.engine import Engine
+from derive.games.finite.policy import Policy, counting
+from derive.games.graph import Choices
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL
 
-# Short integers all cost about the same, and spare bits settle close calls and roundings at once.
+# In a small game spare bits cost nothing, and they settle close calls and roundings at once.
 _SPARE_BITS = 256
+_SMALL_UP_TO = 1_000_000  # outcomes
 _SECOND_LOOK_DIGITS = 300  # more, for a close call
-_LOST_BITS = 48  # of those, the rounding of a long game may use up this many
+_MOST_HELD_BITS = 2**31  # in all the rounded values of a game, if they are kept for look-ups
 
 
 @dataclass(frozen=True)
 class Checked:
-    """Bounds that the checker has confirmed. For an exact solution they are one and the same."""
+    """What the checker has confirmed in one pass. For fractions, both bounds are the same."""
 
-    graph: Graph
-    lower: Ratios
-    upper: Ratios
-    may_be_best: Flags  # by action
+    game: Choices
+    proof: check.Proof
     bits: int | None  # None if exact
+    largest: fmpq  # about the size of the largest reward or value
+
+    def holds(self, node: int) -> bool:
+        return self.proof.values.run_of(node) is not None
 
     def value(self, node: int, column: int = 0) -> Enclosure:
-        return self._ends(lambda values: values.at(node, column))
+        return self._enclosure(*self._bounds(node, column))
 
     def worth(self, action: int, column: int = 0) -> Enclosure:
-        graph = self.graph
-        column = self.graph.source_column(action, column)
+        game = self.game
+        column = game.source_column(action, column)
+        low = slack = fmpq(0)
+        for target, chance, reward, fade in game.outcomes(action, column) if column >= 0 else ():
+            low += chance * reward * game.sign
+            if target < game.size:
+                later, later_slack = self._bounds(target, column)
+                low += chance * to_fmpq(fade) * later
+                slack += chance * later_slack
+        return self._enclosure(low, slack)
 
-        def expected(values: Ratios) -> fmpq:
-            total = fmpq(0)
-            for target, chance, row in graph.outcomes(action) if column >= 0 else ():
-                reward = 0 if row == UNPAID else graph.amounts.at(row, column)
-                total += chance * (reward + values.at(target, column))
-            return total
+    def _bounds(self, node: int, column: int) -> tuple[fmpq, fmpq]:
+        """Its lower value, and by how much that may be too low."""
+        run = self.proof.values.run_of(node)
+        assert run
+        numbers = run.numbers.only(slice(node - run.low, node - run.low + 1))
+        slack = 0 if self.proof.is_tight[node] else run.slack
+        return fmpq(numbers.whole().item(column, 0), numbers.scale), fmpq(slack, numbers.scale)
 
-        return self._ends(expected)
-
-    def _ends(self, read: Callable[[Ratios], fmpq]) -> Enclosure:
-        low = read(self.lower)
-        high = low if self.bits is None else read(self.upper)
-        if self.bits and low != high:  # an enclosure has its value strictly inside
+    def _enclosure(self, low: fmpq, slack: fmpq) -> Enclosure:
+        high = low + slack if slack else low
+        if self.bits and slack:  # an enclosure has its value strictly inside
             unit = fmpq(1, fmpz(2) ** self.bits)
             low = low - unit
             high = high + unit
-        return (low, high) if self.graph.sign > 0 else (-high, -low)
+        return (low, high) if self.game.sign > 0 else (-high, -low)
 
 
 class Results:
@@ -69,31 +78,39 @@ class Results:
 
     def __init__(
         self,
-        graph: Graph,
+        game: Choices,
         budget: Budget,
         digits: int | None,
         *,
         try_exact: bool = True,
         rules: check.Rules | None = None,
     ) -> None:
-        """A graph that was made from one that has been held against its ``rules`` needs none."""
-        self.graph = graph
+        """A game that was made from one that has been held against its ``rules`` needs none."""
+        self.game = game
         self.budget = budget
         self.digits = digits
-        self._ending = discount.as_ending(graph)
-        self._tried_exact = try_exact
-        if rules:
-            check.confirm_rows(self._ending, rules)
-        exact = self._attempt_exactly() if try_exact else None
-        self.finest = exact or self._solve(digits and bits_for(digits))
+        self._wanted: Indices | None = np.array([game.start])
+        exact = self._attempt_exactly(rules) if try_exact else None
+        self.finest = exact or self._solve(digits and self._spared(bits_for(digits)), rules)
         self.is_exact = self.finest.bits is None
-        self.may_be_best = self.finest.may_be_best  # kept, so that the policy never changes
+        proof = self.finest.proof  # the first, so that the policy never changes
+        self.policy = Policy(game, proof.may_be_best, proof.is_tight[: game.size])
 
     def at(self, bits: int) -> Checked:
         """Bounds that are about 2^-bits apart, or closer."""
-        if self.finest.bits is not None and self.finest.bits < bits + _LOST_BITS:
-            self.finest = self._solve(bits)
+        finest = self.finest
+        if finest.bits is not None and finest.bits < bits + finest.proof.slack.bit_length():
+            self.finest = self._solve(self._spared(bits))
         return self.finest
+
+    def hold(self, nodes: Iterable[int]) -> None:
+        """Have the values of these nodes at hand. A large game is solved again for that."""
+        if self._wanted is None or all(map(self.finest.holds, wanted := list(nodes))):
+            return
+        bits = self.finest.bits
+        has_room = bits is None or self.game.size * bits <= _MOST_HELD_BITS
+        self._wanted = None if has_room else np.union1d(wanted, [self.game.start])
+        self.finest = self._solve(bits)
 
     def number(self, read: Callable[[Checked], Enclosure]) -> Fraction | Certified:
         if self.is_exact or self.digits is None:
@@ -102,137 +119,82 @@ class Results:
 
     @cached_property
     def value(self) -> Fraction | Certified:
-        return self.number(lambda checked: checked.value(self.graph.start))
+        return self.number(lambda checked: checked.value(self.game.start))
 
     def enclose(self, bits: int | None) -> Enclosure:
-        low, high = self.at(bits or 0).value(self.graph.start)
-        return (low, high) if self.graph.sign > 0 else (-high, -low)
-
-    @cached_property
-    def policy(self) -> Indices:
-        """For each node, the first action that may be best, unless play would then never end."""
-        policy = first_that_ends(self._ending, self.may_be_best)
-        check.confirm_ending(self._ending, self.graph.flags(policy))
-        return policy
-
-    @cached_property
-    def played(self) -> Graph:
-        """The graph with only the policy's actions."""
-        return structure.arranged(self.graph.keeping(self.graph.flags(self.policy)))
+        low, high = self.at(bits or 0).value(self.game.start)
+        return (low, high) if self.game.sign > 0 else (-high, -low)
 
     @property
-    def proved_play(self) -> Graph:
-        """``played``, with no close call in its way. A number that hangs on one is refused."""
-        if self._proved_play is None:
-            raise LimitError(self.graph.title, HANGS_ON_A_CLOSE_CALL)
-        return self._proved_play
+    def proved_play(self) -> Choices:
+        """The best play, with no close call in its way. A number that hangs on one is refused."""
+        if self._proved_policy is None:
+            raise LimitError(self.game.title, HANGS_ON_A_CLOSE_CALL)
+        return self._proved_policy.played
 
     @cached_property
     def draws_as_played(self) -> Fraction | Certified | float:
         """How long ``policy`` plays, even if that is not the best play."""
-        return self._draws_of(self.played)
+        return self._expected(self.policy.played, "draws")
 
     @cached_property
     def draws(self) -> Fraction | Certified | float:
         played = self.proved_play
-        return self.draws_as_played if played is self.played else self._draws_of(played)
+        return (
+            self.draws_as_played
+            if played is self.policy.played
+            else self._expected(played, "draws")
+        )
 
     @cached_property
     def busts(self) -> Fraction | Certified | float:
-        can_bust = (self.graph.targets == self.graph.size + 1).any()
-        played = self.proved_play if can_bust else self.played
-        return self._expected_count(played, played.targets == played.size + 1)
+        if not self.game.can_bust:
+            return self.number(lambda checked: (fmpq(0), fmpq(0)))
+        return self._expected(self.proved_play, "busts")
 
     @cached_property
-    def _proved_play(self) -> Graph | None:
-        return next((look.played for look in self._looks() if look.is_play_proved()), None)
+    def _proved_policy(self) -> Policy | None:
+        return next((policy for policy in self._looks() if policy.is_proved), None)
 
-    def _looks(self) -> Iterator["Results"]:
-        """Ever closer ones. More digits find a small gain, and only fractions prove a tie."""
-        yield self
+    def _looks(self) -> Iterator[Policy]:
+        """Ever closer ones. More digits find a small gain, and only fractions prove every tie."""
+        yield self.policy
         assert self.digits is not None
+        game = self.policy.open_game
         with suppress(LimitError):
-            digits = self.digits + _SECOND_LOOK_DIGITS
-            yield Results(self.graph, self.budget, digits, try_exact=False)
-            if not self._tried_exact:
-                yield Results(self.graph, self.budget, None)
+            closer = Results(game, self.budget, self.digits + _SECOND_LOOK_DIGITS, try_exact=False)
+            yield self.policy.narrowed(closer.policy)
+            yield self.policy.narrowed(Results(game, self.budget, None).policy)
 
-    def is_play_proved(self) -> bool:
-        """Whether every close call that the policy can come to is a tie with nothing rounded."""
-        graph = self.graph
-        close = np.flatnonzero(np.bincount(graph.action_nodes[self.may_be_best]) > 1)
-        if self.is_exact or not close.size:
-            return True
-        is_reached = np.isin(
-            graph.origins[close], self.played.origins[structure.reached(self.played)]
-        )
-        for node in close[is_reached].tolist():
-            actions = (action for action in graph.actions(node) if self.may_be_best[action])
-            if len({end for action in actions for end in self.finest.worth(action)}) > 1:
-                return False
-        return True
-
-    def _draws_of(self, played: Graph) -> Fraction | Certified | float:
-        is_draw = np.repeat(played.is_draw, np.diff(played.first_outcome))
-        return self._expected_count(played, is_draw)
-
-    def _expected_count(self, played: Graph, outcomes: Flags) -> Fraction | Certified | float:
-        """It is infinite if discounted play can meet these outcomes for ever."""
-        if not outcomes.any():
-            return self.number(lambda checked: (fmpq(0), fmpq(0)))
-        graph = paying_for(played, outcomes)
-        if graph is None:
+    def _expected(
+        self, played: Choices, counted: Literal["draws", "busts"]
+    ) -> Fraction | Certified | float:
+        if (game := counting(played, counted)) is None:
             return math.inf
-        return Results(graph, self.budget, self.digits, try_exact=self.is_exact).value
+        return Results(game, self.budget, self.digits, try_exact=self.is_exact).value
 
-    def _attempt_exactly(self) -> Checked | None:
+    def _spared(self, bits: int) -> int:
+        is_small = self.game.outcome_count <= _SMALL_UP_TO or self.game.has_cycles
+        return bits + (_SPARE_BITS if is_small else self.game.size.bit_length() + 1)
+
+    def _attempt_exactly(self, rules: check.Rules | None) -> Checked | None:
+        may_give_up = self.digits is not None and self.game.players == 1
         try:
-            return self._solve(None)
+            return self._solve(None, rules, may_give_up=may_give_up)
         except FractionsTooLong:
-            if self.digits is None or self.graph.players > 1:
+            if not may_give_up:
                 raise
         return None
 
-    def _solve(self, bits: int | None) -> Checked:
-        graph = self._ending
-        if bits is None:
-            way_out = "End the game sooner, or use simpler chances."
-            if graph.players == 1:
-                way_out = "games.certify gives proved digits instead."
-            lower = upper = engine.exact_values(graph, self.budget.advising(way_out))
-        else:
-            bits += _SPARE_BITS
-            budget = self.budget.advising("Ask for fewer digits, or end the game sooner.")
-            lower, upper = engine.bounds(graph, bits, budget)
-        return Checked(graph, lower, upper, check.confirm_values(graph, lower, upper), bits)
-
-
-def paying_for(played: Graph, counted: Flags) -> Graph | None:
-    """The game in which each counted outcome pays 1, with no discount. None if that is infinite."""
-    graph = replace(
-        played,
-        rewards=np.where(counted, 0, UNPAID),
-        amounts=Ratios.of([1], 1),
-        discount=1,
-        sign=1,
-        players=1,
-        seats=None,
-        routes=None,
-    )
-    if played.discount == 1:
-        return graph
-    # Discounted play may go on for ever. Where it will never count again, it may as well end.
-    inner = np.where(graph.targets < graph.size, graph.targets, graph.sources)
-    is_over = _stuck(replace(graph, targets=np.where(counted, graph.size, inner)))
-    graph = searched(
-        replace(graph, targets=np.where(is_over[graph.sources], graph.size, graph.targets))
-    )
-    return None if _stuck(graph).any() else graph
-
-
-def may_never_end(played: Graph) -> bool:
-    return played.discount < 1 and bool(_stuck(searched(played)).any())
-
-
-def _stuck(played: Graph) -> Flags:
-    return np.asarray(proper_policy(played, np.ones(played.size, bool)) == STUCK)
+    def _solve(
+        self, bits: int | None, rules: check.Rules | None = None, *, may_give_up: bool = False
+    ) -> Checked:
+        way_out = "End the game sooner, or use simpler chances."
+        if bits is not None:
+            way_out = "Ask for fewer digits, or end the game sooner."
+        elif self.game.players == 1:
+            way_out = "games.certify gives proved digits instead."
+        budget = self.budget.advising(way_out)
+        engine = Engine(self.game, bits, budget, may_give_up=may_give_up and not budget.no_limits)
+        engine.run(self._wanted, check.Replay(self.game, rules) if rules else None)
+        return Checked(self.game, engine.proof, bits, engine.largest)

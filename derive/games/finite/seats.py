@@ -14,9 +14,10 @@ import numpy as np
 from derive.games.arrays import Flags, Indices, distinct, members, offsets, owners, ranks
 from derive.games.budget import Budget
 from derive.games.finite.positions import NOBODY, Positions, Standings
-from derive.games.graph import BUST, END, UNPAID, Graph, Ratios
+from derive.games.graph import UNPAID, Graph, Ratios
 from derive.games.language import FileSpec
 from derive.games.rules import number
+from derive.games.stage import BUST, END
 
 
 def seat_players(turn: Graph, players: int, spec: FileSpec, budget: Budget) -> Graph:
@@ -43,12 +44,12 @@ class _Seating:
         firsts = turn.first_outcome[:-1]
         is_stop = turn.targets[firsts] == turn.size
         rows, places = ranks(turn.rewards[firsts[is_stop]])
-        results = [0 if row == UNPAID else number(turn.amounts.at(row)) for row in rows.tolist()]
+        results = [number(turn.amounts.at(row)) for row in rows.tolist()]
         self.scores = sorted(set(results), reverse=spec.minimize)
         rank_of = {result: rank for rank, result in enumerate(self.scores)}
-        self.ranks = np.full(len(turn.names), NOBODY)  # by action: the result that it stops on
+        self.ranks = np.full(len(turn.kinds), NOBODY)  # by action: the result that it stops on
         self.ranks[is_stop] = np.array([rank_of[result] for result in results], np.intp)[places]
-        self.can_bust = bool((turn.targets == turn.size + 1).any())
+        self.can_bust = turn.can_bust
 
     def code(self, rank: Indices | int, holders: Indices | int) -> Indices:
         """A standing as one number, which is 0 while nobody stands."""
@@ -110,21 +111,21 @@ class _Seating:
         routes[leads, players] = -1
         wins = [(0,) * players + (Fraction(1, holders + 1),) for holders in range(players)]
         decoded = [np.column_stack(self.decode(codes)) for codes in standings]
+        table = Standings(self.scores, self.can_bust, decoded, self.ties)
         return Graph(
-            turn.title,
-            replace(
-                self.positions, table=Standings(self.scores, self.can_bust, decoded, self.ties)
-            ),
-            np.arange(first_node[-1]),
-            first_action,
-            turn.names[actions],
-            turn.is_draw[actions],
-            turn.is_discounted[actions],
-            first_outcome,
-            np.where(stays, inside, exits[by_outcome]) % (first_node[-1] + 2),
-            turn.weights[outcomes],
-            np.where(stays, UNPAID, shares[by_outcome]),
-            Ratios.of(wins, players + 1),
+            title=turn.title,
+            states=replace(self.positions, table=table),
+            origins=np.arange(first_node[-1]),
+            first_action=first_action,
+            kinds=turn.kinds[actions],
+            names=turn.names,
+            is_draw=turn.is_draw[actions],
+            is_discounted=turn.is_discounted[actions],
+            first_outcome=first_outcome,
+            targets=np.where(stays, inside, exits[by_outcome]) % (first_node[-1] + 2),
+            weights=turn.weights[outcomes],
+            rewards=np.where(stays, UNPAID, shares[by_outcome]),
+            amounts=Ratios.of(wins, players + 1),
             start=turn.start,
             players=players,
             seats=seats,

@@ -1,6 +1,6 @@
-"""Solving a finite game: its ``model`` is a graph, and its ``results`` are found and checked."""
+"""Solving a finite game: its ``model`` is made ready, and its ``results`` are found and checked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -13,11 +13,12 @@ from derive.certified import Enclosure
 from derive.errors import InputError
 from derive.exact import from_coprime, to_fraction
 from derive.games import check
-from derive.games.arrays import Indices, changes
+from derive.games.arrays import Indices
 from derive.games.finite import decisions, distribution
 from derive.games.finite.model import Model, model_of
-from derive.games.finite.results import Checked, Results, may_never_end
-from derive.games.graph import NO_STATE, Ratios
+from derive.games.finite.policy import may_never_end
+from derive.games.finite.results import Checked, Results
+from derive.games.graph import NO_STATE, Graph
 from derive.games.language import FileGame, Play, RuleTable
 from derive.games.rules import ActionName, Game, Number, Rule, State
 from derive.games.solved import Quantity, Value, turn_quantities
@@ -38,15 +39,15 @@ class FiniteSolver:
         model, self._results = _solved(game, digits, try_exact=try_exact, no_limits=no_limits)
         self._game = game
         self._is_file = isinstance(game, FileGame)
-        self._graph = model.graph
-        self.title = model.graph.title
+        self._choices = model.choices
+        self.title = model.choices.title
         self.digits = digits
         self.is_exact = self._results.is_exact
         self.horizon = model.rules.horizon
         self.cap = model.rules.cap
         self.has_dead_ends = model.rules.has_dead_ends
-        self.state_count = int(np.count_nonzero(model.graph.origins != NO_STATE))
-        self.outcomes = len(model.graph.targets)
+        self.state_count = int(np.count_nonzero(model.choices.origins != NO_STATE))
+        self.outcomes = model.choices.outcome_count
         each_outcome = 1 if self._is_file else _WORK_IN_PYTHON
         self.work = _LEAST_WORK + each_outcome * self.outcomes
 
@@ -64,7 +65,7 @@ class FiniteSolver:
 
     @cached_property
     def seat_values(self) -> tuple[Value, ...]:
-        later = (self._value(self._graph.start, seat) for seat in range(1, self._graph.players))
+        later = (self._value(self._choices.start, seat) for seat in range(1, self._choices.players))
         return self.value, *later
 
     def quantities(self) -> Iterator[Quantity]:
@@ -78,26 +79,36 @@ class FiniteSolver:
             raise InputError("rule", "only a game for one player can score a rule.")
         try:
             model = model_of(self._game, no_limits=self._results.budget.no_limits, rule=rule)
-            return Results(model.graph, model.budget, self.digits, rules=model.rules)
+            return Results(model.choices, model.budget, self.digits, rules=model.rules)
         except InputError as error:
             if error.place.startswith(rule.place if isinstance(rule, RuleTable) else "rule"):
                 raise
             raise type(error)(error.place, f"under the rule, {error.problem}") from None
 
     def worths(self, state: State) -> dict[ActionName, Value]:
+        self.look_up([state])
         node = self._node(state)
         worth = partial(Checked.worth, column=self._seat(node))
         return {
-            self._graph.names[action]: self._results.number(partial(worth, action=action))
-            for action in self._graph.actions(node)
+            self._choices.name(action): self._results.number(partial(worth, action=action))
+            for action in self._choices.actions(node)
         }
 
+    def look_up(self, states: Iterable[State]) -> None:
+        """Have the worths in these states at hand. A large game is then solved again only once."""
+        choices = self._choices
+        if not isinstance(choices, Graph):
+            actions = (action for state in states for action in choices.actions(self._node(state)))
+            targets = (branch.target for action in actions for branch in choices.outcomes(action))
+            self._results.hold(target for target in targets if target < choices.size)
+
     def best_actions(self, state: State) -> tuple[ActionName, ...]:
-        actions = self._graph.actions(self._node(state))
-        return tuple(self._graph.names[each] for each in actions if self._results.may_be_best[each])
+        may_be_best = self._results.policy.may_be_best
+        actions = self._choices.actions(self._node(state))
+        return tuple(self._choices.name(action) for action in actions if may_be_best[action])
 
     def action(self, state: State) -> ActionName:
-        return self._graph.names[self._results.policy[self._node(state)]]
+        return self._choices.name(self._results.policy.action(self._node(state)))
 
     def action_anywhere(self, state: State) -> ActionName:
         """Also above a horizon or a cap, where not every state is solved."""
@@ -110,15 +121,17 @@ class FiniteSolver:
         return str(play.program.stop) if is_above else self.action(state)
 
     def states(self) -> tuple[State, ...]:
-        return self._states(np.arange(self._graph.size))
+        return self._states(np.arange(self._choices.size))
 
     def close_calls(self) -> tuple[State, ...]:
-        counts = np.bincount(self._graph.action_nodes[self._results.may_be_best])
-        return () if self.is_exact else self._states(np.flatnonzero(counts > 1))
+        return (
+            () if self.is_exact else self._states(np.flatnonzero(self._results.policy.has_several))
+        )
 
     def table(self) -> list[dict[str, Any]]:
-        states = self._states(self._choices)
-        fields = self._graph.states.fields(states)
+        states = self._states(self._with_a_choice)
+        self._results.hold(self._with_a_choice.tolist())
+        fields = self._choices.states.fields(states)
         return [
             {"state": state}
             | {name: getattr(state, name, None) for name in fields if name != "state"}
@@ -132,7 +145,7 @@ class FiniteSolver:
 
     def distribution(self) -> dict[Fraction, Value] | None:
         budget = self._results.budget.advising("A simulation can estimate the distribution.")
-        chances = distribution.results(self._results.proved_play, budget)
+        chances = distribution.results(self._results.proved_play.stored(budget), budget)
         if chances is None:
             return None
         return {
@@ -154,20 +167,20 @@ class FiniteSolver:
     def thresholds(self) -> Mapping[str, Number]:
         if self._is_file:
             return decisions.file_thresholds(
-                self.decisions, self._every_decision, self._graph.players
+                self.decisions, self._every_decision, self._choices.players
             )
-        return decisions.python_threshold(self._results, self._choices, self.decisions)
+        return decisions.python_threshold(self._results, self._with_a_choice, self.decisions)
 
     def slice(self) -> tuple[Slice, list[State]]:
         """States along which a figure can compare the actions."""
         found = self._every_decision.longest_slice(decisions.held(self._every_decision))
-        origins = self._graph.origins[self._choices[found.rows]]
-        return found, self._graph.states.representatives(origins)
+        origins = self._choices.origins[self._with_a_choice[found.rows]]
+        return found, self._choices.states.representatives(origins)
 
     @cached_property
     def may_never_end(self) -> bool:
         """Whether the best play can go on for ever, as it may with a discount."""
-        return may_never_end(self._results.played)
+        return may_never_end(self._results.policy.played)
 
     @property
     def draws_as_played(self) -> float:
@@ -176,21 +189,20 @@ class FiniteSolver:
 
     @cached_property
     def largest_amount(self) -> Fraction:
-        """A bound on the size of any single reward, and of the value of any state."""
-        tables = self._graph.amounts, self._results.finest.lower
-        return to_fraction(max(map(_largest, tables)))
+        """About the size of the largest single reward, or value of a state."""
+        return to_fraction(self._results.finest.largest)
 
     @cached_property
-    def _choices(self) -> Indices:
+    def _with_a_choice(self) -> Indices:
         """The nodes with a choice, in the order in which play can come to them."""
-        nodes = np.flatnonzero(np.diff(self._graph.first_action) > 1)
+        nodes = np.flatnonzero(np.diff(self._choices.first_action) > 1)
         if self._is_file:
-            return nodes
-        return nodes[np.argsort(self._graph.origins[nodes])]
+            return nodes.astype(self._choices.origins.dtype)
+        return nodes[np.argsort(self._choices.origins[nodes])]
 
     @cached_property
     def _every_decision(self) -> Decisions:
-        found = decisions.of_nodes(self._results, self._choices)
+        found = decisions.of_nodes(self._results, self._with_a_choice)
         if not isinstance(self._game, FileGame):
             return found
         program = self._game.program
@@ -207,15 +219,18 @@ class FiniteSolver:
         return self._results.number(lambda checked: checked.value(node, seat))
 
     def _seat(self, node: int) -> int:
-        return 0 if self._graph.seats is None else int(self._graph.seats[node])
+        return 0 if self._choices.seats is None else int(self._choices.seats[node])
 
     def _states(self, nodes: Indices) -> tuple[State, ...]:
-        origins = self._graph.origins[nodes]
-        origins = origins[np.lexsort((origins, nodes != self._graph.start))]
-        return tuple(self._graph.states.listed(origins[origins != NO_STATE], self._results.budget))
+        self._results.budget.advising("Look the states up one by one.").check_size(len(nodes), 0)
+        origins = self._choices.origins[nodes]
+        origins = origins[np.lexsort((origins, nodes != self._choices.start))]
+        return tuple(
+            self._choices.states.listed(origins[origins != NO_STATE], self._results.budget)
+        )
 
     def _node(self, state: State) -> int:
-        node = self._graph.node(state)
+        node = self._choices.node(state)
         if node is None:
             problem = f"{quote(state)} is not among the states of this solution. See its states."
             raise InputError("state", problem)
@@ -228,16 +243,12 @@ def _solved(
     """A cap is doubled until it is high enough."""
     model = model_of(game, no_limits=no_limits)
     while True:
-        graph = model.graph
+        graph = model.choices
         rules = model.rules
         results = Results(graph, model.budget, digits, try_exact=try_exact, rules=rules)
-        if rules.cap is None or check.is_safe_at_the_cap(graph, rules, results.may_be_best):
+        if rules.cap is None:
+            return model, results
+        assert isinstance(graph, Graph)
+        if check.is_safe_at_the_cap(graph, rules, results.policy.may_be_best):
             return model, results
         model = model_of(game, no_limits=no_limits, least_cap=2 * rules.cap)
-
-
-def _largest(ratios: Ratios) -> fmpq:
-    starts = np.flatnonzero(changes(ratios.over))
-    numerators = np.maximum.reduceat(abs(ratios.numerators), starts).max(axis=1)
-    denominators = (ratios.denominators[place] for place in ratios.over[starts])
-    return max(map(fmpq, numerators, denominators), default=fmpq(0))

@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -24,8 +24,8 @@ from flint import fmpq
 from derive.errors import InputError
 from derive.games import check
 from derive.games.arrays import Flags, Indices, changes, offsets, owners
-from derive.games.finite.aims import as_ending
-from derive.games.graph import UNPAID, Graph
+from derive.games.graph import Graph
+from derive.games.stage import Edges
 
 STUCK = -1  # in place of an action
 
@@ -57,18 +57,6 @@ def searched(graph: Graph) -> Graph:
         found += sorted(nodes, key=inner.__getitem__)
     order = np.array(found[::-1])
     return graph.reordered(order[np.argsort(-np.array(heights)[order], kind="stable")])
-
-
-def reached(graph: Graph) -> Indices:
-    """The nodes that the start can reach."""
-    from scipy import sparse  # which takes longer to import than most games take to solve
-
-    first = np.append(graph.first_outcome[graph.first_action], [len(graph.targets)] * 2)
-    edges = sparse.csr_array(
-        (np.ones(len(graph.targets), bool), graph.targets, first), shape=(graph.size + 2,) * 2
-    )
-    nodes = sparse.csgraph.breadth_first_order(edges, graph.start, return_predecessors=False)
-    return np.asarray(nodes[nodes < graph.size], np.intp)
 
 
 class Successors:
@@ -138,19 +126,6 @@ def _set_inner_heights(nodes: list[int], successors: Successors, heights: list[i
             heights[node] = 1 + max(map(heights.__getitem__, within[node]))
 
 
-class GraphLike(Protocol):
-    """A graph, or a stage of one. Any target from ``size`` up is a way out."""
-
-    @property
-    def size(self) -> int: ...
-    @property
-    def first_action(self) -> Indices: ...
-    @property
-    def first_outcome(self) -> Indices: ...
-    @property
-    def targets(self) -> Indices: ...
-
-
 class DeadEnds(NamedTuple):
     """The proof that some nodes can be dropped.
 
@@ -163,7 +138,7 @@ class DeadEnds(NamedTuple):
 
 
 def proper_policy(
-    graph: GraphLike,
+    graph: Edges,
     allowed: Flags,
     preferred: Indices | None = None,
     places: Indices | None = None,
@@ -218,7 +193,7 @@ def dead_ends(graph: Graph) -> DeadEnds | None:
     if (furthest > np.arange(graph.size)).all():
         return None
     rounds = np.zeros(graph.size + 2, np.intp)
-    safe = np.ones(len(graph.names), bool)
+    safe = np.ones(len(graph.kinds), bool)
     while (dead := np.flatnonzero((proper_policy(graph, safe) == STUCK) & (rounds[:-2] == 0))).size:
         rounds[dead] = rounds.max() + 1
         safe = ~np.logical_or.reduceat(rounds[graph.targets] > 0, graph.first_outcome[:-1])
@@ -246,10 +221,9 @@ def check_cycles(graph: Graph, players: int) -> None:
     if not returns.any():
         return
     nodes = np.union1d(graph.sources[returns], graph.targets[returns])
-    graph = as_ending(graph)
     if players > 2:
         reason = "with three or more players there may then be no one best play"
-    elif (endless := check.endless_nodes(graph)).size:
+    elif graph.discount == 1 and (endless := check.endless_nodes(graph)).size:
         nodes = np.intersect1d(nodes, endless)
         reason = "the players can keep it going for ever, so the game may have no result"
     elif not _adds_up(graph):
@@ -264,22 +238,22 @@ def check_cycles(graph: Graph, players: int) -> None:
 def _adds_up(graph: Graph) -> bool:
     """Whether every way from a node to the end pays the two players the same in all."""
     if graph.players == 1:  # a file's turn: somebody wins unless both go bust
-        return not (graph.targets == graph.size + 1).any()
+        return not graph.can_bust
     arriving: dict[int, list[tuple[int, fmpq]]] = {}
-    for source, target, row in np.column_stack(
-        [graph.sources, graph.targets, graph.rewards]
-    ).tolist():
-        paid = fmpq(0) if row == UNPAID else graph.amounts.at(row, 0) + graph.amounts.at(row, 1)
-        arriving.setdefault(min(target, graph.size), []).append((source, paid))
+    for action, source in enumerate(graph.action_nodes.tolist()):
+        for first, second in zip(graph.outcomes(action, 0), graph.outcomes(action, 1), strict=True):
+            step = source, first.reward + second.reward
+            arriving.setdefault(min(first.target, graph.size), []).append(step)
+    # With a discount, play may also just fade away, so nothing more can be owed anywhere.
+    if graph.discount < 1:
+        return not any(paid for steps in arriving.values() for _, paid in steps)
     still_to_pay = {graph.size: fmpq(0)}
     found = [graph.size]
     for node in found:
         for source, paid in arriving.get(node, ()):
             if source not in still_to_pay:
                 found.append(source)
-            if (
-                still_to_pay.setdefault(source, paid + still_to_pay[node])
-                != paid + still_to_pay[node]
-            ):
+            owed = paid + still_to_pay[node]
+            if still_to_pay.setdefault(source, owed) != owed:
                 return False
     return True

@@ -13,7 +13,7 @@ from derive.games import check
 from derive.games.budget import Budget
 from derive.games.check.turn import confirm as confirm_turn
 from derive.games.finite import from_python, structure
-from derive.games.graph import NO_STATE, UNPAID, Graph
+from derive.games.graph import NO_STATE, Graph
 from derive.games.language import Play
 from derive.games.race_rules import RaceRules, leading
 from derive.games.races.model import Move, Turn
@@ -78,7 +78,7 @@ def _refuse_cycles(graph: Graph) -> None:
 
 
 def _listed(graph: Graph) -> Turn:
-    points = {UNPAID: 0} | dict(enumerate(map(int, graph.amounts.numerators[:, 0])))
+    points = graph.amounts.numerators[0].tolist()
     targets = [
         to if to < graph.size else ~points[row]
         for to, row in zip(graph.targets.tolist(), graph.rewards.tolist(), strict=True)
@@ -95,7 +95,7 @@ def _listed(graph: Graph) -> Turn:
             merged[targets[outcome]] += weights[outcome]
         common = gcd(*merged.values())
         outcomes = tuple((weight // common, to) for to, weight in merged.items())
-        moves.append(Move(node, graph.names[move], outcomes, merged.total() // common))
+        moves.append(Move(node, graph.name(move), outcomes, merged.total() // common))
         if not graph.is_draw[move] and ~outcomes[0][1] > in_hand[node]:
             in_hand[node] = ~outcomes[0][1]
             banking[node] = move

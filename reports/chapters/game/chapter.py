@@ -192,7 +192,7 @@ class GameChapter(Chapter, Generic[S]):
         if self.draws_for_ever and not headline:
             yield "Expected draws: infinite, as the best play may draw for ever."
         if not (self.solved.is_exact or (self.spec and self.spec.law)):
-            yield "The exact fractions would be too long."
+            yield "The exact fractions would cost far more."
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
         return self._advice_lines(self.play)

@@ -172,7 +172,7 @@ def test_long_fractions_give_way_to_certified_digits(report, monkeypatch):
     assert {n: v["decimal"] for n, v in proved.items()} == {
         n: v["decimal"] for n, v in exact.items()
     }
-    assert "The exact fractions would be too long." in report("solve", name).out
+    assert "The exact fractions would cost far more." in report("solve", name).out
 
 
 def test_a_strategy_table_past_its_limit(monkeypatch):

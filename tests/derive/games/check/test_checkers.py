@@ -1,10 +1,10 @@
 """Every proof has mutants: a doctored answer, horizon or bound that its checker must reject."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from flint import fmpz
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,11 +12,12 @@ from derive import games
 from derive.errors import ProofError
 from derive.games import Game, check, end, go, horizon, uniform
 from derive.games.budget import Budget
-from derive.games.finite import engine, from_python, structure
+from derive.games.finite import from_python, structure
+from derive.games.finite.engine import Engine
 from derive.games.finite.induction import Induction
 from derive.games.finite.model import model_of
-from derive.games.graph import Ratios
 from derive.games.language import from_text, position
+from derive.games.stage import Numbers
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 GAMES = [
@@ -27,72 +28,121 @@ GAMES = [
 ]
 
 
-def prepared(text):
-    ready = model_of(from_text(text, "game.toml"), no_limits=False)
-    return ready.graph, ready.budget
+SEATS = 'draw = "d3"\nscore = "sum"\nmax_draws = 2\nplayers = 3'
+DECK = 'deck = {1 = 100, -1 = 250}\nscore = "sum"\npayoff = "score / 3"'
 
 
-def moved(values, node, units, column=0):
-    numerators = values.numerators.copy()
-    numerators[node, column] += units
-    return replace(values, numerators=numerators)
+class Pass:
+    """An honest pass, whose claims can be put to a fresh proof with one of them changed."""
+
+    def __init__(self, game, bits=None):
+        ready = model_of(
+            from_text(game, "g.toml") if isinstance(game, str) else game, no_limits=False
+        )
+        self.game, self.bits, self.claims = ready.choices, bits, []
+        engine = Engine(self.game, bits, ready.budget)
+        confirm = engine.proof.confirm
+        engine.proof.confirm = lambda *claim: self.claims.append(claim) or confirm(*claim)
+        engine.run(None)
+
+    def put(self, place, *changed):
+        proof = check.Proof(self.game.size, len(self.game.kinds), self.bits)
+        for claim in self.claims[:place]:
+            proof.confirm(*claim)
+        proof.confirm(self.claims[place][0], *changed)
+
+    def rejects(self, place, *changed, match=None):
+        with pytest.raises(ProofError, match=match):
+            self.put(place, *changed)
 
 
-def constant(graph, values):
-    return Ratios.of([*values, 0, 0], graph.columns)
+def moved(numbers, node, units, row=-1):
+    digits = numbers.digits.copy()
+    digits[row, node] += units
+    return numbers._replace(digits=digits)
+
+
+def constant(*columns, scale=1):
+    return Numbers(np.array(columns, object), fmpz(scale))
 
 
 class TestValues:
-    @pytest.mark.parametrize(
-        "text", [*GAMES, 'draw = "d3"\nscore = "sum"\nmax_draws = 2\nplayers = 3']
-    )
+    @pytest.mark.parametrize("text", [*GAMES, SEATS])
     @pytest.mark.parametrize("units", [1, -1])
     def test_any_changed_value_is_rejected(self, text, units):
-        graph, budget = prepared(text)
-        values = engine.exact_values(graph, budget)
-        assert check.confirm_values(graph, values, values).any()
-        for node in range(graph.size + 2):
-            doctored = moved(values, node, units, node % graph.columns)
-            with pytest.raises(ProofError):
-                check.confirm_values(graph, doctored, doctored)
+        honest = Pass(text)
+        for place, (stage, values, _) in enumerate(honest.claims):
+            honest.put(place, values, values)
+            for node in range(stage.size):
+                doctored = moved(values, node, units, node % stage.columns)
+                honest.rejects(place, doctored, doctored)
 
-    @pytest.mark.parametrize("text", GAMES)
-    def test_a_bound_on_the_wrong_side_is_rejected(self, text):
-        graph, budget = prepared(text)
-        lower, upper = engine.bounds(graph, 40, budget)
-        assert check.confirm_values(graph, lower, upper).any()
-        for node in range(graph.size):
-            far = int(lower.denominators[lower.over[node]]) >> 30
-            with pytest.raises(ProofError):
-                check.confirm_values(graph, moved(lower, node, far), upper)
-            far = int(upper.denominators[upper.over[node]]) >> 30
-            with pytest.raises(ProofError):
-                check.confirm_values(graph, lower, moved(upper, node, -far))
+    @pytest.mark.parametrize("text", [*GAMES, DECK])
+    @pytest.mark.parametrize("units", [1, -1])
+    def test_a_rounded_value_that_is_off_by_one_unit_is_rejected(self, text, units):
+        honest = Pass(text, 120)
+        for place, (stage, lower, upper) in enumerate(honest.claims):
+            honest.put(place, lower, upper)
+            for node in range(0, stage.size, 1 + stage.size // 40):
+                if upper is None:  # one that was rounded by nothing may be a unit lower
+                    honest.rejects(place, moved(lower, node, 1 if units > 0 else -2), None)
+                elif units > 0:
+                    honest.rejects(place, moved(lower, node, 1), upper)
+                else:
+                    honest.rejects(place, lower, moved(upper, node, -1))
+
+    @pytest.mark.parametrize("units", [1, -1, 2**20, -(2**40), 2**61, -(2**62)])
+    def test_any_changed_limb_is_rejected(self, units):
+        honest = Pass(DECK, 200)
+        (stage, lower, _), *_ = honest.claims
+        assert len(lower.digits) == 5
+        for limb in range(4):
+            for node in range(0, stage.size, 997):
+                honest.rejects(0, moved(lower, node, units, limb), None)
+
+    def test_limbs_that_only_agree_after_an_overflow_are_rejected(self):
+        toss = uniform([end(1), end(1), end(1), end(1)])
+        honest = Pass(Game(0, lambda _: {"toss": toss}))
+        wrapped = Numbers(np.array([[1 + 2**62]]), fmpz(1))
+        honest.rejects(0, wrapped, wrapped, match="no room")
+
+    def test_values_in_a_cycle_cannot_just_be_rounded(self):
+        honest = Pass('draw = "d20"\nscore = "latest"\ncost = 20', 40)
+        ((_, lower, _),) = honest.claims
+        rounded = Numbers(lower.digits * 2**40 // int(lower.scale), fmpz(2**40))
+        honest.rejects(0, rounded, None, match="within a cycle")
+
+    def test_stages_come_in_order_and_in_the_unit_of_the_proof(self):
+        honest = Pass(DECK)
+        assert len(honest.claims) > 1
+        with pytest.raises(ProofError, match="next stage"):
+            check.Proof(honest.game.size, len(honest.game.kinds), None).confirm(*honest.claims[1])
+        honest = Pass(PIG, 40)
+        honest.bits = 41
+        honest.rejects(0, honest.claims[0][1], None, match="another unit")
 
     def test_a_worse_policy_with_its_true_values_is_rejected(self):
-        graph, _ = prepared('draw = "d6"\nscore = "latest"\ncost = 1')
-        values = constant(graph, [Fraction(7, 2), *range(1, 7)])
-        with pytest.raises(ProofError, match="beats"):
-            check.confirm_values(graph, values, values)
+        values = constant([7, *range(2, 14, 2)], scale=2)
+        Pass('draw = "d6"\nscore = "latest"\ncost = 1').rejects(0, values, values, match="beats")
 
     def test_a_constant_that_satisfies_the_equations_is_rejected(self):
-        graph, _ = prepared('draw = "d20"\nscore = "latest"')
-        values = constant(graph, [25] * 21)
-        with pytest.raises(ProofError, match="never end"):
-            check.confirm_values(graph, values, values)
+        values = constant([25] * 21)
+        Pass('draw = "d20"\nscore = "latest"').rejects(0, values, values, match="never end")
+
+    @pytest.mark.parametrize("bits", [None, 10])
+    def test_so_is_one_that_only_waiting_attains(self, bits):
+        honest = Pass(Game(0, lambda _: {"wait": go(0), "end": end(1)}), bits)
+        values = constant([5 * 2**10], scale=2**10)
+        honest.rejects(0, values, None if bits else values, match="never end")
 
     def test_a_tie_must_go_to_the_action_listed_first(self):
         game = Game(0, lambda _: {"a": end((1, 0)), "b": end((1, 5))}, players=2, turn=lambda _: 1)
-        graph, values = (
-            model_of(game, no_limits=False).graph,
-            Ratios.of([(1, 5), (0, 0), (0, 0)], 2),
-        )
-        with pytest.raises(ProofError):
-            check.confirm_values(graph, values, values)
+        values = constant([1], [5])
+        Pass(game).rejects(0, values, values)
 
     @pytest.mark.parametrize("solve", [games.solve, games.certify])
     def test_every_solution_passes_through_it(self, monkeypatch, solve):
-        monkeypatch.setattr(Induction, "values", lambda self, known, gains: gains[:1])
+        monkeypatch.setattr(Induction, "values", lambda self, numbers, known, gains: gains[0])
         with pytest.raises(ProofError):
             solve(Game(0, lambda s: {"poor": end(1), "rich": end(2)}))
 
@@ -178,4 +228,4 @@ def test_only_true_dead_ends_may_be_dropped():
     check.confirm_dead_ends(graph, rounds, safe)
     for doctored in ([0, 1, 1], [0, 1, 2], [0, 0, 0]):
         with pytest.raises(ProofError):
-            check.confirm_dead_ends(graph, np.array(doctored), safe & (graph.names != "b"))
+            check.confirm_dead_ends(graph, np.array(doctored), safe & (graph.kinds != 1))

@@ -8,12 +8,12 @@ import pytest
 
 from derive import games
 from derive.errors import ProofError
-from derive.games import Game, chance, end, go, uniform
-from derive.games.finite import aims as discount
-from derive.games.finite import from_program, from_python, moves, seats
-from derive.games.graph import UNPAID
+from derive.games import Game, chance, check, end, go, uniform
+from derive.games.finite import aims, from_program, from_python, moves, seats
+from derive.games.finite.model import model_of
 from derive.games.language import from_text
 from derive.games.races import turn
+from derive.games.stage import BUST
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 TO_SEVEN = 'draw = "d3"\nscore = "sum"\nbust = "score > 7"\n'
@@ -29,8 +29,8 @@ def doctor(monkeypatch, owner, name, change):
     monkeypatch.setattr(owner, name, lambda *given, **named: change(honest(*given, **named)))
 
 
-def with_heavy_busts(graph):
-    return replace(graph, weights=graph.weights * (1 + (graph.targets == graph.size + 1)))
+def with_heavy_busts(block):
+    return block._replace(weights=block.weights * (1 + (block.targets == BUST)))
 
 
 @pytest.mark.parametrize(
@@ -40,12 +40,13 @@ def with_heavy_busts(graph):
         PIG.replace("d6", "d100"),
         'draw = "d5000"\nscore = "latest"\ncost = 1\nbust = "draw < 50"',
         'deck = {1 = 30, -1 = 30}\nscore = "sum"\nbust = "score < -2"',
+        'deck = {1 = 300, -1 = 300}\nscore = "sum"\nbust = "draw < 0 and draws % 3 == 0"',
         TO_SEVEN + "players = 3",
     ],
-    ids=["small", "large", "one long draw", "deck", "seats"],
+    ids=["small", "large", "one long draw", "deck", "layers", "seats"],
 )
 def test_a_bust_of_twice_its_weight(monkeypatch, text):
-    doctor(monkeypatch, from_program, "unfold", with_heavy_busts)
+    doctor(monkeypatch, moves.Mover, "block", with_heavy_busts)
     refused(text)
 
 
@@ -53,22 +54,25 @@ def test_a_bust_of_twice_its_weight(monkeypatch, text):
 @pytest.mark.parametrize("lines", ["", "discount = 0.9\ncost = 0.1", "players = 2\nmax_draws = 2"])
 def test_any_one_wrong_entry_in_a_small_game(monkeypatch, lines):
     game = from_text(TO_SEVEN + lines, "game.toml")
-    graphs = []
-    honest = discount.as_ending
-    monkeypatch.setattr(discount, "as_ending", lambda g: graphs.append(honest(g)) or graphs[-1])
-    games.solve(game)
-    graph = graphs[0]
-    is_alone = np.repeat(np.diff(graph.first_outcome) == 1, np.diff(graph.first_outcome))
-    for outcome in range(len(graph.targets)):
-        is_it = np.arange(len(graph.targets)) == outcome
-        changes = [{"targets": (graph.targets + is_it) % (graph.size + 2)}]
-        if not is_alone[outcome] and game.players == 1:
-            changes.append({"weights": graph.weights + is_it})
-        if graph.rewards[outcome] != UNPAID:
-            changes.append({"rewards": np.where(is_it, UNPAID, graph.rewards)})
-        for change in changes:
-            monkeypatch.setattr(discount, "as_ending", lambda _, c=change: replace(graph, **c))
-            refused(game)
+    model = model_of(game, no_limits=False)
+    choices, rules = model.choices, model.rules
+    (stage,) = aims.stages(choices)
+    check.Replay(choices, rules).read(stage)
+    for at, block in enumerate(stage.blocks):
+        for cell in np.ndindex(block.targets.shape):
+            is_it = np.zeros(block.targets.shape, np.intp)
+            is_it[cell] = 1
+            if not (block.weights * is_it).any():
+                continue
+            changes = [{"targets": (block.targets + 2 + is_it) % (choices.size + 2) - 2}]
+            if len(set(block.targets[:, cell[1]])) > 1 and game.players == 1:
+                changes.append({"weights": block.weights + is_it})
+            if block.rewards is not None and (block.rewards * is_it).any():
+                changes.append({"rewards": block.rewards * (1 - is_it)})
+            for change in changes:
+                blocks = [*stage.blocks[:at], block._replace(**change), *stage.blocks[at + 1 :]]
+                with pytest.raises(ProofError, match="differs from the rules"):
+                    check.Replay(choices, rules).read(replace(stage, blocks=blocks))
 
 
 def test_an_action_that_is_left_out(monkeypatch):
@@ -106,8 +110,8 @@ def offers(wages):
 )
 @pytest.mark.parametrize("wrong", [Fraction(4, 5), 1])
 def test_another_discount(monkeypatch, game, wrong):
-    honest = discount.as_ending
-    monkeypatch.setattr(discount, "as_ending", lambda graph: honest(replace(graph, discount=wrong)))
+    honest = aims._faded
+    monkeypatch.setattr(aims, "_faded", lambda block, _: honest(block, wrong))
     refused(game)
 
 
@@ -138,7 +142,7 @@ def test_seats_that_settle_ties_otherwise(monkeypatch, sides, ties, wrong):
     [
         lambda graph: {"seats": graph.seats[::-1]},
         lambda graph: {"routes": np.where(graph.routes < 0, graph.players, graph.routes)},
-        lambda graph: {"routes": np.tile(np.arange(4), (len(graph.names), 1))},
+        lambda graph: {"routes": np.tile(np.arange(4), (len(graph.kinds), 1))},
     ],
     ids=["who chooses", "a beaten leader's share", "a new leader's share"],
 )

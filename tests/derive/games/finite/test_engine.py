@@ -155,7 +155,7 @@ def two_tables(sides, cost):
 def test_floats_never_decide(monkeypatch, side):
     asked = []
 
-    def suggest(stage, constants):
+    def suggest(stage):
         asked.append(stage.size)
         return stage.first_action[:-1] if side else stage.first_action[1:] - 1
 

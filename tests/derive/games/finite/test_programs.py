@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from derive import games
 from derive.games import check
 from derive.games.budget import Budget
-from derive.games.finite import from_program, structure
+from derive.games.finite import from_program
 from derive.games.finite.moves import Mover
 from derive.games.finite.results import Results
 from derive.games.language import (
@@ -59,9 +59,9 @@ def plain_rules(program, *watching):
 def by_arrays(program):
     game, budget = plain_rules(program), Budget("test", no_limits=False)
     check.confirm_memory(game.actions)
-    graph = from_program.unfold(Mover(game.actions, None, None, budget), lambda *_: None)
-    answer = Results(structure.arranged(graph), budget, None, rules=check.Rules(game))
-    return answer.number(lambda checked: checked.value(answer.graph.start))
+    mover = Mover(game.actions, None, None, budget)
+    turn = from_program.unfold(mover, lambda _: None, must_store=False)
+    return Results(turn, budget, None, rules=check.Rules(game)).value
 
 
 def test_the_better_of_two_dice_with_one_more_roll():

@@ -3,8 +3,10 @@
 from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
 import sympy
+from flint import fmpz
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,10 +14,10 @@ import numeric
 from derive import InputError, games
 from derive.errors import ProofError
 from derive.games import Game, check, end, go, uniform
-from derive.games.finite import structure
+from derive.games.finite import aims, structure
 from derive.games.finite.model import model_of
-from derive.games.graph import Ratios
 from derive.games.language import from_text
+from derive.games.stage import Numbers
 
 SIZE = 3
 # Each action may end the game, with a result for the first seat, or else go to one of its states.
@@ -97,6 +99,7 @@ def test_the_checker_does_not_take_it_on_trust_that_play_ends(monkeypatch):
     game = Game(
         0, lambda s: {"end": end((0, 0)), "wait": go(1 - s)}, players=2, turn=lambda s: s + 1
     )
-    values = Ratios.of([(0, 0)] * 4, 2)
+    (stage,) = aims.stages(model_of(game, no_limits=False).choices)
+    values = Numbers(np.zeros((2, 2), object), fmpz(1))
     with pytest.raises(ProofError, match="for ever"):
-        check.confirm_values(model_of(game, no_limits=False).graph, values, values)
+        check.Proof(2, 4, None).confirm(stage, values, values)

@@ -220,7 +220,7 @@ def test_a_look_up_may_count_the_faces_seen_in_full():
     ],
 )
 def test_a_turn_that_ends_is_not_called_endless(monkeypatch, text, message):
-    lower_limit(monkeypatch, "STATES", 5000)
-    lower_limit(monkeypatch, "SCORES", 500)
+    lower_limit(monkeypatch, "FILE_STATES", 5000)
+    lower_limit(monkeypatch, "LONG_SCORES", 500)
     with pytest.raises(LimitError, match=message):
         value(text)
