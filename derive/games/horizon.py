@@ -21,6 +21,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple, NoReturn
 
@@ -66,6 +67,7 @@ class Step(NamedTuple):
     stopping: Any
     is_exact: bool  # if not, a bust was left open, and ``drawing`` is only an upper bound
     must_not_fall: list[Any]
+    wins_ties: bool  # whether a player who is indifferent would go on with it, until it is barred
 
 
 class Scores(Ordered):
@@ -90,6 +92,7 @@ def steps(program: Program, domain: Ordered, score: Any) -> Iterator[Step]:
     Raises ``Unsettled`` if a move may lead lower, or a formula has no one value in the domain.
     """
     read = _Reader(domain)
+    names: list[str | None] = [action.name for action in program.actions]
     for case, draws in product(_cases(program, read), _counts(program)):
         now = _Partial(case, **{str(program.growing): score}, draws=draws)
         for action in _offered(program, case, read):
@@ -97,14 +100,18 @@ def steps(program: Program, domain: Ordered, score: Any) -> Iterator[Step]:
             for latest in _latest_faces(program):
                 stopping = read(program.payoff.tree, _Partial(now, **latest))
                 is_excused = is_steady and _is_plain_sum(program)
-                yield Step(drawing, stopping, is_exact, [] if is_excused else [stopping, *amounts])
+                must_not_fall = [] if is_excused else [stopping, *amounts]
+                wins_ties = bool(action.bars) and names.index(action.name) < names.index(
+                    program.stop
+                )
+                yield Step(drawing, stopping, is_exact, must_not_fall, wins_ties)
 
 
 def never_gains(program: Program, domain: Scores) -> bool:
     """Whether stopping is proved best at all the scores that the domain stands for."""
     with suppress(Unsettled):
         return all(
-            domain.sign(step.drawing - step.stopping) <= 0
+            domain.sign(step.drawing - step.stopping) < (0 if step.wins_ties else 1)
             and not any(map(domain.falls, step.must_not_fall))
             for step in steps(program, domain, domain.score)
         )
@@ -113,6 +120,15 @@ def never_gains(program: Program, domain: Scores) -> bool:
 
 def may_have_one(program: Program) -> bool:
     return program.growing is not None and program.stop is not None and counts(program) < math.inf
+
+
+def has_few_cases(program: Program) -> bool:
+    """Whether a score grows, and every move can soon be read in every case of all else."""
+    last = max(formula.draws_cap for formula in program.formulas())
+    with suppress(Unsettled):
+        if may_have_one(program) and _is_affordable(program, last):
+            return _is_affordable(program, last * len(_cases(program, _Reader(_LargeScores()))))
+    return False
 
 
 def find(program: Program) -> Number | None:
@@ -171,7 +187,7 @@ def _counts(program: Program) -> range:
     return range(1 if program.opening else 0, int(counts(program)) + 1)
 
 
-def _is_affordable(program: Program, cases: int = 1) -> bool:
+def _is_affordable(program: Program, cases: float = 1) -> bool:
     size = sum(
         (len(action.faces.values) or _DICE_FACES if action.faces else 1) * formula.size
         for action in _moves(program)
@@ -201,7 +217,7 @@ def _shown(program: Program, face: Face) -> dict[str, Number]:
 
 def _cases(program: Program, read: "_Reader") -> list[dict[str, Number]]:
     """All the values that the other variables can take together, whatever the score may be."""
-    others = memory(program).kept - program.of_the_face - {program.growing}
+    others = memory(replace(program, shown=())).kept - program.of_the_face - {program.growing}
     cases = [{name: start for name, start, _ in program.variables if name in others}]
     for case in cases if others else ():
         # The opening is made with no draw yet, and whether or not its action is on offer.

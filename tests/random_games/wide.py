@@ -119,8 +119,7 @@ def _shifting(rng, state):
     table = {str(face): rng.choice(weights) for face in faces[:2]}
     table[str(faces[2])] = rng.choice(weights[2:])
     named = {"ace": {"weight": weights[0], "value": 3}, "jack": {"weight": weights[2], "value": 1}}
-    # A known disagreement: != in a bracket is taken for an exploding die.
-    test = state.test().replace("!=", "<")
+    test = state.test()
     bracket = f"2 if {test} else 1"
     dice = rng.choice([f"({bracket})d2", f"d(3 if {test} else 2)", f"d2+({bracket})"])
     given = rng.choice([table, table, named, dice, dice])
@@ -142,11 +141,6 @@ def _with_seen(source):
 
 def _has_bracket(source):
     return isinstance(source.given, str) and "(" in source.given
-
-
-def _may_count_for_ever(source, defined):
-    """A known disagreement: a bracket that compares the draws with a number makes them endless."""
-    return _has_bracket(source) and "draws" in f"{source.given} {defined}"
 
 
 def _variables(rng, most=2, starts=(0, 0, 0, 1, 2)):
@@ -249,12 +243,6 @@ def _stop_and_draw(rng, variables, source_of, *, key="draw", most=None, is_signe
         keys["score"] = f"({move.number()} + {' + '.join(source.fields)}) // 1 % 5"
         if is_limited:
             keys["score"] = f"score + draw + {' - '.join(source.fields)}"
-    # Changing dice need a start for "max". By a known disagreement, so does reading the score.
-    needs_start = _has_bracket(source) or "score" in str(keys["next"])
-    if keys["score"] == "max" and start is None and needs_start:
-        keys["score"] = "latest"
-    if _may_count_for_ever(source, defined) and not is_limited:
-        keys["max_draws"] = 4
     return keys
 
 
@@ -263,8 +251,6 @@ def _moves(rng, variables, source_of, *, repeats=False, is_signed=False, most=4)
     state = _Words(rng, tuple(variables), (*variables, *_DRAWS[: rng.choice([0, 0, 0, 2])]))
     defined, state = _definitions(rng, state)
     source, is_deck = source_of(state)
-    while repeats and _may_count_for_ever(source, defined):
-        source, is_deck = source_of(state)
     total = rng.choice(["score", "score", "pot"])
     scored = state.plus(_Words(rng, (total,), (f"{total} > 2",)))
 
@@ -300,9 +286,7 @@ def _moves(rng, variables, source_of, *, repeats=False, is_signed=False, most=4)
     actions = {"throw": action(source, "1..2" if needs_each else _maybe(rng, 0.25, "1..2"), True)}
     if rng.random() < 0.7:
         others = [None, _Source("d2", _Words(rng, ("draw",), ("draw == 1",)))]
-        # A known disagreement: comparing a face by name hides that two actions share their draw.
-        is_seen_by_name = source.is_named and "draw in seen" in source.words.tests
-        others += [] if needs_each or (is_seen_by_name and not is_deck) else [source]
+        others += [] if needs_each else [source]
         actions["nudge"] = action(rng.choice(others), _maybe(rng, 0.2, "0..1", "-1..0"))
     if repeats or rng.random() < 0.85:
         actions["bank"] = {
@@ -329,11 +313,9 @@ def _moves(rng, variables, source_of, *, repeats=False, is_signed=False, most=4)
 def _rule_table(rng, actions, state):
     entries = []
     for name, table in actions.items():
-        # A known disagreement: of "throw" and "throw 2" in one table, only the first is read.
-        if table.get("each") and rng.random() < 0.5:
+        entries.append(name)
+        if table.get("each"):
             entries += [f"{name} {number}" for number in table["each"]["n"].split("..")]
-        else:
-            entries.append(name)
     chosen = rng.sample(entries, rng.randint(1, max(len(actions) - 1, 1)))
     return {entry: _maybe(rng, 0.15, True) or state.condition() for entry in chosen}
 

@@ -12,6 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 from derive.errors import InputError, ProofError
+from derive.games.check.memory import sources
 from derive.games.check.reading import (
     Names,
     Open,
@@ -236,12 +237,10 @@ def _outcomes(
 def _cases(program: Program, counts: range, reading: Reading) -> list[dict[str, Value]]:
     """The values of the other variables, closed under every move that is not sure to end play."""
     moves = _moves(program)
-    tested = [*program.conditions(), program.payoff, program.bust_payoff]
-    tested += [each for a in moves for each in (a.reward, *(a.faces.inputs if a.faces else ()))]
-    read = {name for formula in tested for name in formula.names} | {str(program.growing)}
-    for _ in program.variables:
-        updates = (a.updates[name] for a in moves for name in read & a.updates.keys())
-        read |= {name for update in updates for name in update.names}
+    read = {str(program.growing), *program.payoff.names}
+    read |= {name for action in moves for bar in action.bars for name in bar.names}
+    for _, action in product(program.variables, moves):
+        read |= sources(program, action, read)
     first: dict[str, Value] = {name: start for name, start, _ in program.variables if name in read}
     del first[str(program.growing)]
     cases = [first]

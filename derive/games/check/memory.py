@@ -29,10 +29,10 @@ def confirm(play: Play, *watching: Formula) -> None:
     bars = [bar for action in program.actions for bar in action.bars]
     needed = _names([*bars, *watching])
     for action in program.actions:
-        sources = _sources(program, action, set(memory.kept))
-        needed |= sources
+        taken = sources(program, action, set(memory.kept))
+        needed |= taken
         if action.name in memory.shared:
-            _confirm_shared(program, action, sources - memory.shared[action.name] - {"draws"})
+            _confirm_shared(program, action, taken - memory.shared[action.name] - {"draws"})
     if missing := needed - memory.kept - {"draws"}:
         raise ProofError(f"a position forgets {min(missing)}, which a formula reads")
 
@@ -50,12 +50,12 @@ def confirm(play: Play, *watching: Formula) -> None:
         raise ProofError("a position stops counting draws that the rules still tell apart")
 
 
-def _sources(program: Program, action: Action, kept: set[str]) -> set[str]:
+def sources(program: Program, action: Action, kept: set[str]) -> set[str]:
     """What an action takes from the state in which it is chosen."""
-    sources = _names([action.reward, *(action.faces.inputs if action.faces else ())])
+    taken = _names([action.reward, *(action.faces.inputs if action.faces else ())])
     for name in _names(program.after(action)) | (kept if action.may_go_on else set()):
-        sources |= _names([action.updates[name]]) if name in action.updates else {name}
-    return sources - {"draw", "seen", *program.fields} if action.faces else sources
+        taken |= _names([action.updates[name]]) if name in action.updates else {name}
+    return taken - {"draw", "seen", *program.fields} if action.faces else taken
 
 
 def _confirm_shared(program: Program, action: Action, missing: set[str]) -> None:

@@ -6,9 +6,10 @@ is worth at least as much as the real one, since a bust cannot take back what wa
 play never risks a bust at the cap, the same play gets the same in the real game, and so is best.
 """
 
+import math
 from dataclasses import replace
 
-from derive.games import check
+from derive.games import check, horizon
 from derive.games.language import NOTHING, Action, Call, Constant, Program, Tree
 from derive.games.language.tree import substituted
 
@@ -18,7 +19,8 @@ _HIGHEST = 2**20
 
 def lowest(aim: Program, least: int) -> int | None:
     """The first cap from ``least`` up, by doubling, that the rules allow."""
-    if not (aim.growing and aim.variables[1:] and check.allows_cap(aim, max(least, _HIGHEST))):
+    may_help = aim.variables[1:] and aim.most_draws == math.inf and horizon.has_few_cases(aim)
+    if not (may_help and check.allows_cap(aim, max(least, _HIGHEST))):
         return None
     while not check.allows_cap(aim, least):
         least *= 2

@@ -1,5 +1,6 @@
 """A file that lists its own actions, and the ``Program`` that it means."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -81,12 +82,15 @@ class Reader:
             for binding in bindings
         ]
         deck = self._deck([action for name, _, action in moves if self._takes_cards(name)], ending)
+        wanted: dict[str, set[str]] = defaultdict(set)  # so that equal draws get equal faces
+        for name, _, action in moves:
+            wanted[self._draw_as_typed(name)] |= _wanted(action, ending)
         actions = []
         listed: dict[str, ListedAction] = {}
         for name, binding, action in moves:
-            source = (
-                deck if self._takes_cards(name) else self._source(name, binding, action, ending)
-            )
+            source = deck
+            if not self._takes_cards(name):
+                source = self._source(name, binding, wanted[self._draw_as_typed(name)])
             actions.append(action._replace(faces=source.faces if source else None))
             each = {
                 key: _as_text(values) for key, values in self.tables[name].get("each", {}).items()
@@ -108,7 +112,7 @@ class Reader:
             for name, bindings in self._bindings.items()
             for binding in bindings
         }
-        cases: dict[str, Formula] = {}
+        cases = []
         for typed, condition in table.items():
             key = key_of(str(typed))
             meant = [full for full, (name, _) in known.items() if key in map(key_of, (full, name))]
@@ -118,9 +122,9 @@ class Reader:
             for full in meant:
                 names = self.names.binding(known[full][1])
                 at = f"{place}.{describe(typed)}"
-                cases.setdefault(full, names.formula(condition, at, is_condition=True, more=more))
+                cases.append((full, names.formula(condition, at, is_condition=True, more=more)))
         text = ", ".join(f"{one_line(str(name))} when {_as_text(c)}" for name, c in table.items())
-        return RuleTable(tuple(cases.items()), text, place)
+        return RuleTable(tuple(cases), text, place)
 
     def _tidied(self, tables: Any) -> Iterator[tuple[str, dict[str, Any]]]:
         if not isinstance(tables, dict) or not tables:
@@ -214,14 +218,15 @@ class Reader:
         wanted = {name for action in actions for name in _wanted(action, ending)}
         return self._noted(faces.read(self.deck, place, self.names, wanted, is_deck=True), place)
 
-    def _source(
-        self, name: str, binding: Binding, action: Action, ending: list[Formula]
-    ) -> faces.DrawnFrom | None:
+    def _draw_as_typed(self, name: str) -> str:
+        return "".join(repr(self.tables[name].get("draw")).lower().split())
+
+    def _source(self, name: str, binding: Binding, wanted: set[str]) -> faces.DrawnFrom | None:
         if (typed := self.tables[name].get("draw")) is None:
             return None
         place = self._at(name, "draw")
         names = self.names.binding(binding)
-        found = faces.read(typed, place, names, _wanted(action, ending), is_deck=False)
+        found = faces.read(typed, place, names, wanted, is_deck=False)
         if found.law:
             problem = "a continuous draw does not go with actions."
             raise InputError(place, f"{problem} Use dice, or the keys of stop and draw.")
@@ -374,6 +379,19 @@ def _refuse_late_reading(program: Program, spec: ActionsSpec) -> None:
         if not program.counted.values:
             problem = '"draw in seen" needs dice that are the same in every state.'
             raise InputError(f"{spec.place}: actions", problem)
+        for action in () if program.counted.is_deck else program.actions:
+            own = action.faces
+            if own and own is not program.counted and _shows(own) == _shows(program.counted):
+                problem = 'it has the faces that "draw in seen" tests, but is another draw.'
+                way_out = "Write both draws alike, or keep what has come up in variables."
+                raise InputError(
+                    f"{spec.place}: actions.{action.name}.draw", f"{problem} {way_out}"
+                )
+
+
+def _shows(source: Faces) -> set[tuple[Number, str]]:
+    labels = source.labels or ("",) * len(source.values)
+    return set(zip(source.values, map(key_of, labels), strict=True))
 
 
 def refuse_faces(formulas: list[Formula], variables: tuple[Variable, ...]) -> None:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from derive.errors import InputError
 from derive.games.language.program import ALWAYS, NOTHING, Action, Program, Variable
 from derive.games.language.spec import Spec
 from derive.games.language.tree import Call, Comparison, Constant, Formula, Name, Tree
@@ -34,18 +33,18 @@ def program_of(spec: Spec) -> Program:
         for key, limit in limits.items()
         if limit
     ]
-    new_score = spec.new_score or formula("score", _NEW_SCORES[str(spec.scoring)])
+    first_score, new_score = _scoring(spec)
     draw = Action(
         DRAW,
         bars=(*bars, spec.must_stop) if spec.must_stop else tuple(bars),
         faces=spec.source,
-        updates={"score": new_score, **spec.updates},
+        updates={"score": spec.new_score or formula("score", new_score), **spec.updates},
         reward=formula("cost", Call("neg", (spec.trees["cost"],))),
         bust=spec.bust,
     )
     records: Any = "seated records" if spec.players > 1 and not spec.target else "records"
     return Program(
-        variables=(Variable("score", _first_score(spec)), *spec.variables),
+        variables=(Variable("score", first_score), *spec.variables),
         actions=(Action(STOP, end=ALWAYS), draw),
         payoff=spec.payoff,
         bust_payoff=_bust_payoff(spec),
@@ -58,21 +57,18 @@ def program_of(spec: Spec) -> Program:
     )
 
 
-def _first_score(spec: Spec) -> Number:
-    if spec.start is not None:
-        return spec.start
-    assert spec.source
-    if spec.scoring != "max":
-        return 0
-    if not spec.source.values:
-        problem = 'with dice that depend on the state, "max" needs a start. Add start = 0, say.'
-        raise InputError(f"{spec.place}: score", problem)
+def _scoring(spec: Spec) -> tuple[Number, Tree]:
+    """The score before any draw, and after each."""
+    new_score = spec.new_score.tree if spec.new_score else _NEW_SCORES[str(spec.scoring)]
+    if spec.start is not None or spec.scoring != "max":
+        return spec.start or 0, new_score
+    faces = spec.source
+    assert faces
+    if not faces.values or any("score" in f.names for f in (*spec.updates.values(), *faces.inputs)):
+        is_first = Comparison(("<=",), (Name("draws"), Constant(1)))
+        return 0, Call("if", (is_first, _FACE, new_score))
     # No face is below the lowest, so a first draw replaces that as the highest.
-    return (
-        min(face.value for face in spec.source.typed)
-        if spec.source.typed
-        else spec.source.values[0]
-    )
+    return min((face.value for face in faces.typed), default=faces.values[0]), new_score
 
 
 def _bust_payoff(spec: Spec) -> Formula:

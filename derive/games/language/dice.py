@@ -34,7 +34,7 @@ _POOL = re.compile(
 )
 _RANGE = re.compile(rf"(-?{_WHOLE}|{_COUNT}) ?\.\.\.? ?(-?{_WHOLE}|{_COUNT})", re.ASCII)
 _CONSTANT = re.compile(rf"{_COUNT}|(?!x\b)[a-z]\w*", re.ASCII)
-_EXPLODING = re.compile(r"!|[\d)](?:e|x(?! ?[\d(]))|explod")
+_EXPLODING = re.compile(r"!(?!=)|[\d)](?:e|x(?! ?[\d(]))|explod")
 _DIGIT_DICE = {"66": "d6*10+d6", "666": "d6*100+d6*10+d6"}
 _SPECIAL_DICE = {"f": range(-1, 2), "%": range(1, 101), "00": range(1, 101), None: range(2)}
 Ways = dict[int, int]
@@ -66,6 +66,15 @@ def faces(
     limits.FORMULA_CHARACTERS.check(place, len(text))
     ways = _Reader(text, place, number).whole_text()
     return cast(dict[Number, Number], dict(sorted(ways.items())))
+
+
+def brackets(text: str) -> list[str]:
+    """Those that hold a number of the file.
+
+    >>> brackets("(2 * (n + 1))d6 + (d4 + 1) * 2")
+    ['(2 * (n + 1))']
+    """
+    return [found for found in re.findall(_COUNT, text.lower()) if found.startswith("(")]
 
 
 def counted(

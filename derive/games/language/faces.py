@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
@@ -138,7 +139,7 @@ def _from_text(typed: str, place: str, names: Names, wanted: Collection[str]) ->
         source.law = _law(law[1], arguments, place)
     elif names.moving_words(text):
         known = (word for word in expression.words(text) if names.numbers.named(word))
-        parts = [names.formula(word, place) for word in (*names.moving_words(text), *known)]
+        parts = [*_moving_parts(text, place, names), *(names.formula(w, place) for w in known)]
         source.structural.update(*(part.parameters for part in parts))
         inputs = tuple(_before_the_draw(part, names) for part in parts if part.names)
         source.faces = _DiceOfTheState(
@@ -156,6 +157,16 @@ def _from_text(typed: str, place: str, names: Names, wanted: Collection[str]) ->
     else:
         source.faces = _dice(text, place, whole, wanted)
     return source
+
+
+def _moving_parts(text: str, place: str, names: Names) -> Iterator[Formula]:
+    """A bracket is read whole, since it may tell fewer states apart than its names do."""
+    rest = text.lower()
+    for bracket in filter(names.moving_words, dice.brackets(text)):
+        with suppress(InputError):  # the dice say what is wrong with it, if anything is
+            yield names.formula(bracket, place)
+            rest = rest.replace(bracket, " ")
+    yield from (names.formula(word, place) for word in names.moving_words(rest))
 
 
 def _dice(text: str, place: str, number: Callable[[str], Number], wanted: Collection[str]) -> Faces:

@@ -7,7 +7,8 @@ There is one rule: what no later formula can read is forgotten, and goes back to
 - The count of draws stops where no formula can tell higher counts apart.
 - If a draw reads none of the old value of some variable, as in a game that keeps the latest draw,
   then that is forgotten as soon as the action is chosen. The states that agree in the rest lead to
-  one state in which the draw is awaited, and so share it. Only one action's draw is shared.
+  one state in which the draw is awaited, and so share it. Only one action's draw is shared, and
+  none where a horizon may cut a move short.
 """
 
 from collections.abc import Iterable, Mapping
@@ -44,7 +45,7 @@ def memory(program: Program, *watching: Formula) -> Memory:
     # A state shows that its latest face was a repeat by a count of 2.
     seen_cap = 2 if "seen" in kept else 1 if "seen" in _names(formulas) else 0
     shared = {}
-    for action in program.actions:
+    for action in () if program.growing and program.stop else program.actions:
         needed = _needed(program, action, kept) - {"draws"}
         if _can_wait(program, action) and kept - program.of_the_face - needed:
             shared[action.name] = needed

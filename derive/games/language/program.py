@@ -187,11 +187,11 @@ class RuleTable:
         return frozenset().union(*(condition.parameters for condition in self.formulas))
 
     def choose(self, scope: Scope, offered: Sequence[str]) -> str:
-        for name, holds in self._readers.items():
+        for name, holds in self._readers:
             if name in offered and holds(scope):
                 return name
         for name in offered:
-            if name not in self._readers:
+            if name not in dict(self.cases):
                 return name
         names = sorted({name for condition in self.formulas for name in condition.names})
         values = [f"{name} is {quote(scope[name])}" for name in names]
@@ -203,8 +203,8 @@ class RuleTable:
         return {name: value for name, value in vars(self).items() if name != "_readers"}
 
     @cached_property
-    def _readers(self) -> dict[str, Evaluator]:
-        return {name: evaluator(condition) for name, condition in self.cases}
+    def _readers(self) -> list[tuple[str, Evaluator]]:
+        return [(name, evaluator(condition)) for name, condition in self.cases]
 
 
 @dataclass(frozen=True)

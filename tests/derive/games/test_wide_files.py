@@ -3,8 +3,6 @@
 ``--hypothesis-show-statistics`` shows what kinds of game were met.
 """
 
-import re
-from contextlib import contextmanager
 from fractions import Fraction
 
 import pytest
@@ -35,19 +33,6 @@ def loaded(text, folder):
 def assert_refused(solve, *arguments):
     with pytest.raises(InputError, match=r"no bound|cannot end|no best rule"):
         solve(*arguments)
-
-
-@contextmanager
-def past_a_known_disagreement():
-    """No simple rule steers round the cases below a horizon. Remove this once they pass."""
-    try:
-        yield
-    except (ArithmeticError, TypeError) as error:
-        known = "differs from the rules in the outcomes|'NoneType'|not proved best above"
-        if not re.search(known, str(error)):
-            raise
-        tally("known disagreement")
-        reject()
 
 
 def state_of(game, rules, spot):
@@ -146,7 +131,7 @@ def assert_file_agrees(text, folder):
     assert_no_stray_states(solution, best)
 
     def played(spot):
-        """Above a horizon play stops, even where an action that is listed earlier ties."""
+        """Above a horizon, play stops."""
         if spot in states:
             return solution.action(states[spot])
         return STOPS.intersection(rules.actions(spot)).pop()
@@ -162,8 +147,7 @@ def assert_file_agrees(text, folder):
 @settings(max_examples=EXAMPLES // 4)
 @given(data=st.data())
 def test_wide_files_agree_with_brute_force(family, tmp_path, data):
-    with past_a_known_disagreement():
-        best = assert_file_agrees(data.draw(WIDE_FILES[family]).text, tmp_path)
+    best = assert_file_agrees(data.draw(WIDE_FILES[family]).text, tmp_path)
     if best:
         choices = [spot for spot in best.states if len(best.action_values(spot)) > 1]
         tally("states", f"{len(str(len(best.states)))} digits")
@@ -181,8 +165,7 @@ def test_certified_values_enclose_brute_force(family, tmp_path, data):
     except Unbounded:
         reject()
     game = loaded(text, tmp_path)
-    with past_a_known_disagreement():
-        proved = games.certify(game, digits=12)
+    proved = games.certify(game, digits=12)
     assert proved.value.lower <= best.seat_values[0] <= proved.value.upper
     assert proved.value.upper - proved.value.lower < Fraction(1, 10**11)
     for spot, state in solved_states(game, proved, best).items():
@@ -229,7 +212,7 @@ def test_brute_force_gives_the_known_answers(text, value):
     assert Best(WideGame(text)).seat_values == (value,)
 
 
-DISAGREEMENTS = {
+CORNERS = {
     "the score before a first max is 0": """
         draw = [5, 7]
         score = "max"
@@ -289,25 +272,40 @@ DISAGREEMENTS = {
         draw = {ace = {value = 1}, queen = {value = 2}}
         reward = "(draw == ace) + 10 * (draw in seen)"
     """,
+    "a tie goes to the action listed first, however high the score": """
+        state = {score = 0}
+        actions.throw = {when = "draws < 4", draw = "d2", reward = -1, next = {score = "score + 1"}}
+        actions.bank = {end = true}
+    """,
+    "the highest of dice that change needs no start": """
+        draw = "d(draws + 1)"
+        score = "max"
+        max_draws = 3
+    """,
 }
-KNOWN_TO_FAIL = pytest.mark.xfail(strict=True, reason="departs from docs/game-files.md")
 
 
-@KNOWN_TO_FAIL
-@pytest.mark.parametrize("case", DISAGREEMENTS)
-def test_known_disagreements(case, tmp_path):
-    """The random files steer round these. Let them in again once a case passes."""
-    assert_file_agrees(DISAGREEMENTS[case], tmp_path)
+@pytest.mark.parametrize("case", CORNERS)
+def test_corners_of_the_language(case, tmp_path):
+    assert assert_file_agrees(CORNERS[case], tmp_path)
 
 
-@KNOWN_TO_FAIL
-@pytest.mark.slow
-def test_pig_keeps_its_horizon_beside_a_flag(tmp_path):
+def test_one_draw_that_is_written_in_two_ways_is_refused_beside_seen(tmp_path):
     text = """
+        actions.first = {when = "draws == 0", draw = {1 = 1, 2 = 3}}
+        actions.second = {when = "draws == 1", draw = "d2", reward = "draw in seen"}
+    """
+    with pytest.raises(InputError, match=r"first\.draw: it has the faces that"):
+        loaded(text, tmp_path)
+
+
+@pytest.mark.parametrize("update", ["draw == 6", "last + 1"])
+def test_pig_keeps_its_horizon_beside_a_variable_that_no_rule_reads(update, tmp_path):
+    text = f"""
         draw = "d6"
         score = "sum"
         bust = "draw == 1"
-        state = {last = 0}
-        next = {last = "draw == 6"}
+        state.last = 0
+        next.last = "{update}"
     """
     assert games.solve(loaded(text, tmp_path)).value == Fraction(492303203, 60466176)
