@@ -132,6 +132,36 @@ def storm_red_and_black(cards, exact=True):
     )
 
 
+def storm_climbing(draws):
+    """Every ending leads to one state, with four strikes."""
+
+    def roll(face):
+        strikes = {1: "strikes+1", 12: "0"}.get(face, "strikes")
+        return (
+            f"1/12:(score'=score+({face}>last ? {face} : 1)) & (last'={face}) & (made'=made+1)"
+            f" & (run'=({face}>last ? min(run+1,5) : 0)) & (strikes'={strikes})"
+        )
+
+    over = "(score'=0) & (last'=0) & (run'=0) & (strikes'=4) & (made'=0)"
+    rolls = list(map(roll, range(1, 13)))
+    return _storm(
+        f"""mdp
+        module climb
+          score : [0..{12 * draws}] init 0;
+          last : [0..12] init 0;
+          run : [0..5] init 0;
+          strikes : [0..4] init 0;
+          made : [0..{draws}] init 0;
+          [roll] strikes < 3 & made < {draws} -> {" + ".join(rolls)};
+          [roll] strikes = 3 & made < {draws} -> 1/12:{over} + {" + ".join(rolls[1:])};
+          [stop] strikes < 4 & made > 0 -> {over};
+        endmodule
+        rewards [stop] true : score + 3 * run; endrewards""",
+        "Rmax=? [F strikes = 4]",
+        exact=False,
+    )
+
+
 def _storm(source, question, exact=True):
     """Both modes default to the topological method, which takes an acyclic model in one pass."""
     import stormpy

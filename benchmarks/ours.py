@@ -9,7 +9,19 @@ from pathlib import Path
 
 from derive import LimitError, blackjack, games, new21
 
-_SOLITAIRE_PIG = Path(__file__).parent.parent / "reports" / "examples" / "solitaire-pig.py"
+EXAMPLES = Path(__file__).parent.parent / "reports" / "examples"
+# A d12 scores its face if it beats the last one, and otherwise 1. A 12 wipes out the strikes.
+CLIMBING = """
+draw = "d12"
+score = "score + (draw if draw > last else 1)"
+max_draws = {draws}
+bust = "strikes >= 4"
+payoff = "score + 3 * run"
+state = {{last = 0, run = 0, strikes = 0}}
+next.last = "draw"
+next.run = "min(run + 1, 5) if draw > last else 0"
+next.strikes = "strikes + (draw == 1) if draw < 12 else 0"
+"""
 
 
 def threshold(players, digits):
@@ -33,7 +45,7 @@ def certified_new21(k, points):
 
 
 def solitaire_pig():
-    return games.solve(runpy.run_path(str(_SOLITAIRE_PIG))["game"]()).value
+    return games.solve(runpy.run_path(str(EXAMPLES / "solitaire-pig.py"))["game"]()).value
 
 
 @contextmanager
@@ -44,33 +56,47 @@ def _saved(text):
         yield path
 
 
-def _exact_value(text):
+def exact_value(text):
     with _saved(text) as path:
         return games.solve(games.load(path)).value
 
 
-def reroll_file(sides):
-    return _exact_value(f'draw = "d{sides}"\nscore = "latest"\ncost = 1')
+def certified_value(text):
+    with _saved(text) as path:
+        return float(games.certify(games.load(path), 30).value)
 
 
-def red_and_black_file(cards):
-    return _exact_value(f'deck = {{"1" = {cards}, "-1" = {cards}}}\nscore = "sum"')
+def rerolls(sides):
+    return f'draw = "d{sides}"\nscore = "latest"\ncost = 1'
+
+
+def red_and_black(cards):
+    return f'deck = {{"1" = {cards}, "-1" = {cards}}}\nscore = "sum"'
+
+
+def whole_command(text):
+    """What ``report solve`` prints, with the strategy."""
+    return _solve(text)
 
 
 def solve_command(text):
     """The decimals of ``report solve``, which chooses between exact and certified for itself."""
+    values = json.loads(_solve(text, "--json"))["values"]
+    return {name.removeprefix("game."): value["decimal"] for name, value in values.items()}
+
+
+def _solve(text, *options):
     from reports.command import cli  # here, so that other jobs are not charged its memory
 
     out = io.StringIO()
     err = io.StringIO()
     with _saved(text) as path, redirect_stdout(out), redirect_stderr(err):
-        status = cli.run(["solve", str(path), "--json"])
+        status = cli.run(["solve", str(path), *options])
     if status == 2:
         raise LimitError("report solve", err.getvalue().strip().removeprefix(f"{path.name}: "))
     if status:
         raise RuntimeError(err.getvalue())
-    values = json.loads(out.getvalue())["values"]
-    return {name.removeprefix("game."): value["decimal"] for name, value in values.items()}
+    return out.getvalue()
 
 
 def corridor(states):

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
+from benchmarks import ours as our
 from benchmarks import races, references
 from benchmarks.measure import Job
 from numeric import blackjack as floats
@@ -39,6 +40,8 @@ def close(one, other):
 def rows() -> Iterator[Row]:
     yield from _blackjack()
     yield from _new21()
+    yield from _beside_storm()
+    yield from _at_ten_times_the_size()
     yield from _games()
     yield from _large_games()
     yield from _sweeps()
@@ -117,27 +120,79 @@ def _new21():
         yield Row(work, far, "ours, k = 10^6", near, 2, operator.eq)
 
 
-def _games():
+def _exactly(text):
+    return Job("ours.exact_value", (text,), _FINITE)
+
+
+def _certified(text):
+    return Job("ours.certified_value", (text,), _FINITE)
+
+
+def _beside_storm():
     no_storm = None if importlib.util.find_spec("stormpy") else "stormpy"
-    deck = "red_and_black_file", "storm_red_and_black"
-    for work, ours, theirs, arguments, most in (
-        ("Solitaire Pig to 100, in Python", "solitaire_pig", "storm_pig", (), 1 / 4),
-        ("d100000 re-rolls, from a file", "reroll_file", "storm_reroll", (100_000,), 1 / 100),
-        ("Red and black, 300 + 300, from a file", *deck, (300,), 1 / 5),
-        ("Red and black, 1,000 + 1,000, from a file", *deck, (1_000,), 1 / 5),
+    pig = (our.EXAMPLES / "pig-alone.toml").read_text()
+    deck = our.red_and_black
+    for work, job, theirs, arguments, times in (
+        ("Solitaire Pig to 100, in Python", Job("ours.solitaire_pig", (), _FINITE), "pig", (), 4),
+        ("Solitaire Pig to 100, from a file", _exactly(pig), "pig", (), 5),
+        ("d40000 re-rolls", _exactly(our.rerolls(40_000)), "reroll", (40_000,), 50),
+        ("d100000 re-rolls", _exactly(our.rerolls(100_000)), "reroll", (100_000,), 100),
+        ("Red and black, 300 + 300", _exactly(deck(300)), "red_and_black", (300,), 5),
+        ("Red and black, 1,000 + 1,000", _exactly(deck(1_000)), "red_and_black", (1_000,), 15),
     ):
-        job = Job(f"ours.{ours}", arguments, _FINITE)
-        storm = Job(f"baselines.{theirs}", arguments, ("stormpy",))
-        yield Row(work, job, "Storm, exact", storm, most, operator.eq, no_storm)
-    yield Row(
-        "Red and black, 1,000 + 1,000, from a file",
-        Job("ours.red_and_black_file", (1_000,), _FINITE),
-        "Storm, sound floats",
-        Job("baselines.storm_red_and_black", (1_000, False), ("stormpy",)),
-        1,
-        partial(math.isclose, rel_tol=1e-6),  # the precision that Storm promises by default
-        no_storm,
-    )
+        storm = Job(f"baselines.storm_{theirs}", arguments, ("stormpy",))
+        yield Row(f"{work}, exactly", job, "Storm, exact", storm, 1 / times, operator.eq, no_storm)
+    as_promised = partial(math.isclose, rel_tol=1e-6)  # by Storm's default precision
+    for work, text, theirs, arguments, times in (
+        ("Red and black, 1,000 + 1,000", deck(1_000), "red_and_black", (1_000, False), 4),
+        ("Red and black, 3,000 + 3,000", deck(3_000), "red_and_black", (3_000, False), 8),
+        (
+            "A d12 with four variables, 40 draws",
+            our.CLIMBING.format(draws=40),
+            "climbing",
+            (40,),
+            4,
+        ),
+    ):
+        storm = Job(f"baselines.storm_{theirs}", arguments, ("stormpy",))
+        against = "Storm, sound floats"
+        job = _certified(text)
+        yield Row(f"{work}, 30 digits", job, against, storm, 1 / times, as_promised, no_storm)
+
+
+def _has_shepp_s_value(cards, value, _):
+    """The value of a large urn is near 0.5219 times the root of its red cards."""
+    return math.isclose(value / math.sqrt(cards), 0.5219, rel_tol=1e-3)
+
+
+def _at_ten_times_the_size():
+    """Each baseline is our own work on a tenth of the states."""
+    deck = our.red_and_black
+    climbing = our.CLIMBING.format
+    to_a_target = 'draw = "d6"\nscore = "sum"\nbust = "score > {}"'.format
+    for work, job, large, small in (
+        ("Red and black, 3,162 + 3,162, 30 digits", _certified, deck(3_162), deck(1_000)),
+        ("The d12, 122 draws, 30 digits", _certified, climbing(draws=122), climbing(draws=40)),
+        ("d1000000 re-rolls, exactly", _exactly, our.rerolls(10**6), our.rerolls(10**5)),
+        ("d6 to 100,000, 30 digits", _certified, to_a_target(10**5), to_a_target(10**4)),
+    ):
+        yield Row(work, job(large), "ours, a tenth of the states", job(small), 12)
+    for cards, megabytes in (5_000, 1024), (7_000, 2048):
+        work = f"Red and black, {cards:,} + {cards:,}, 30 digits"
+        is_right = partial(_has_shepp_s_value, cards)
+        yield Row(work, _certified(deck(cards)), agree=is_right, megabytes=megabytes)
+    for work, text, seconds in (
+        ("Incan Gold", (our.EXAMPLES / "incan-gold.toml").read_text(), 5),
+        ("red and black, 1,000 + 1,000", deck(1_000), None),
+        ("red and black, 3,000 + 3,000", deck(3_000), None),
+        ("red and black, 5,000 + 5,000", deck(5_000), None),
+        ("the d12, 40 draws", climbing(draws=40), None),
+    ):
+        job = Job("ours.whole_command", (text,), _COMMAND)
+        yield Row(f"The whole command on {work}", job, seconds=seconds)
+
+
+def _games():
     yield Row(
         "Job search with 1,000 wages, exactly",
         Job("ours.job_search", (1_000,), warm=True),

@@ -38,6 +38,7 @@ def in_file(game, spot, heading):
         "Leaders": len(spot.leaders),
         "Draws made": spot.draws,
         "Latest draw": spot.draw,
+        "draw in seen": "yes" if spot.shown.count(spot.draw) > 1 else "no",
     }[heading]
 
 

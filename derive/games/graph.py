@@ -34,6 +34,8 @@ UNPAID = -1  # in place of a row of the amounts
 NO_STATE = -1  # the origin of a node that only holds a large draw, for states to share
 
 _MOST_SLOTS = 64  # a node's further actions share their blocks
+_STRETCH = 100_000  # nodes
+_FEW_NODES = 8  # after a cycle, which are not worth a stage of their own
 _MOST_LAYERS = 1024  # in a stage without cycles
 
 
@@ -180,21 +182,35 @@ class Choices(ABC):
         flags[actions] = True
         return flags
 
+    def counts(self, actions: Flags) -> Integers:
+        """By node, how many of these actions it has."""
+        counts = np.empty(self.size, self.first_action.dtype)
+        for nodes, first in self._stretches():
+            counts[nodes] = np.add.reduceat(actions[first[0] : first[-1]], first[:-1] - first[0])
+        return counts
+
     def flagged_before(self, actions: Flags) -> Indices:
         """By node, and one more: how many of these actions the earlier nodes have."""
-        counts = np.zeros(len(actions) + 1, self.first_action.dtype)
-        np.cumsum(actions, dtype=counts.dtype, out=counts[1:])
-        return counts[self.first_action]
+        before = np.zeros(self.size + 1, self.first_action.dtype)
+        np.cumsum(self.counts(actions), dtype=before.dtype, out=before[1:])
+        return before
 
     def firsts(self, actions: Flags) -> Flags:
         """The first of these actions in each node, which must have one."""
         firsts = np.zeros_like(actions)
-        places = self.first_action[:-1]
-        while places.size:
-            is_found = actions[places]
-            firsts[places[is_found]] = True
-            places = places[~is_found] + 1
+        for _, first in self._stretches():
+            places = first[:-1]
+            while places.size:
+                is_found = actions[places]
+                firsts[places[is_found]] = True
+                places = places[~is_found] + 1
         return firsts
+
+    def _stretches(self) -> Iterator[tuple[slice, Indices]]:
+        """So that little memory is needed at once: some nodes, and where their actions start."""
+        for low in range(0, self.size, _STRETCH):
+            first = self.first_action[low : low + _STRETCH + 1]
+            yield slice(low, low + _STRETCH), first.astype(np.intp)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -248,6 +264,8 @@ class Graph(Choices):
         cuts = self.cuts
         last = int(cuts.searchsorted(high))
         place = int(self._cycles.searchsorted(high))
+        if place and place % 2 == 0 and self.seats is None:
+            place -= high - self._cycles.item(place - 1) <= _FEW_NODES
         low = int(self._cycles[place - 1]) if place else 0
         if place % 2 == 0:
             first = self._first_of_node

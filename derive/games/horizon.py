@@ -219,6 +219,7 @@ def _cases(program: Program, read: "_Reader") -> list[dict[str, Number]]:
     """All the values that the other variables can take together, whatever the score may be."""
     others = memory(replace(program, shown=())).kept - program.of_the_face - {program.growing}
     cases = [{name: start for name, start, _ in program.variables if name in others}]
+    known = {tuple(cases[0].values())}
     for case in cases if others else ():
         # The opening is made with no draw yet, and whether or not its action is on offer.
         moves = list(product(_offered(program, case, read), _counts(program)))
@@ -231,8 +232,9 @@ def _cases(program: Program, read: "_Reader") -> list[dict[str, Number]]:
                 goes_on = not any(
                     read.surely(ending, after) for ending in (action.bust, action.end)
                 )
-                if goes_on and (following := {name: after[name] for name in case}) not in cases:
-                    cases.append(following)
+                if goes_on and (values := tuple(map(after.__getitem__, case))) not in known:
+                    known.add(values)
+                    cases.append(dict(zip(case, values, strict=True)))
         if len(cases) > _MOST_CASES or not _is_affordable(program, len(cases)):
             raise Unsettled
     return cases

@@ -6,14 +6,14 @@ values with two zeros at its end can be read at any target.
 """
 
 import math
-from bisect import bisect
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from flint import fmpq, fmpz
+from flint import fmpz
 
 from derive.errors import ProofError
 from derive.games.arrays import (
@@ -23,6 +23,7 @@ from derive.games.arrays import (
     Integers,
     distinct,
     integers,
+    largest,
     members,
     offsets,
     ranks,
@@ -177,6 +178,14 @@ class Numbers(NamedTuple):
     def only(self, places: Selection) -> "Numbers":
         return self._replace(digits=self.digits[:, places])
 
+    def largest(self) -> int:
+        """The numerator of the largest of their sizes, or of one that is within 1 of it."""
+        if not self.width:
+            return largest(self.digits)
+        return largest(
+            self.only(np.array([self.digits[0].argmin(), self.digits[0].argmax()])).whole()
+        )
+
     def whole(self) -> Integers:
         """With the limbs joined."""
         if not self.width:
@@ -188,16 +197,32 @@ class Numbers(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The values of the nodes from ``low`` on. Each may be up to ``slack`` units too low."""
+    """The values of the nodes from ``low`` to ``high``. Each may be ``slack`` units too low."""
 
     low: int
+    high: int
     numbers: Numbers
     slack: int
-    largest: fmpq  # of their sizes, to within 1
+    bound: int  # on their sizes
 
-    @property
-    def high(self) -> int:
-        return self.low + int(self.numbers.digits.shape[1])
+
+class Known(NamedTuple):
+    """The values of some nodes, in stretches that each have one scale."""
+
+    digits: Integers
+    width: int
+    scales: list[fmpz]
+    counts: list[int]
+    slack: int  # the most that any has
+    bound: int
+
+    def whole(self) -> Integers:
+        return Numbers(self.digits, fmpz(1), self.width).whole()
+
+    def is_like(self, scale: fmpz, limbs: int, width: int) -> bool:
+        """Whether they are all in this form. Python's integers count as no limbs."""
+        own = 0 if self.digits.dtype == object else len(self.digits)
+        return (own, self.width) == (limbs, width) and all(each == scale for each in self.scales)
 
 
 class Values:
@@ -216,28 +241,44 @@ class Values:
             run = self._runs[self._released]
             kept = wanted[slice(*wanted.searchsorted([run.low, run.high]))][::-1].tolist()
             self._runs[self._released : self._released + 1] = [
-                run._replace(low=node, numbers=run.numbers.only(np.array([node - run.low])))
+                run._replace(
+                    low=node, high=node + 1, numbers=run.numbers.only(np.array([node - run.low]))
+                )
                 for node in kept
             ]
             self._released += len(kept)
 
     def run_of(self, node: int) -> Run | None:
-        place = bisect(self._runs, -node - 1, key=lambda run: -run.low)
+        place = self._place(node)
         is_held = place < len(self._runs) and node < self._runs[place].high
         return self._runs[place] if is_held else None
 
-    def pieces(self, nodes: Indices) -> Iterator[tuple[Run, Numbers]]:
-        """The values of these nodes, which are in order, a run at a time."""
-        done = 0
-        while done < len(nodes):
-            run = self.run_of(nodes.item(done))
-            if run is None:
-                raise ProofError("a value is read that has not been proved")
-            until = int(nodes.searchsorted(run.high))
-            yield (
-                run,
-                run.numbers._replace(
-                    digits=run.numbers.digits.take(nodes[done:until] - run.low, axis=1)
-                ),
-            )
-            done = until
+    def read(self, nodes: Indices, columns: int) -> Known:
+        """The nodes are in order."""
+        if not nodes.size:
+            return Known(np.zeros((columns, 0), object), 0, [], [], 0, 0)
+        runs = self._runs[self._place(nodes.item(-1)) : self._place(nodes.item(0)) + 1][::-1]
+        spans = nodes.searchsorted([(run.low, run.high) for run in runs]).tolist()
+        read = [(run, a, b) for run, (a, b) in zip(runs, spans, strict=True) if a < b]
+        counts = [end - begin for _, begin, end in read]
+        if sum(counts) < len(nodes):
+            raise ProofError("a value is read that has not been proved")
+        runs = [run for run, _, _ in read]
+        places = nodes - np.repeat([run.low for run in runs], counts)
+        parts = [run.numbers.digits.take(places[begin:end], axis=1) for run, begin, end in read]
+        width = runs[0].numbers.width
+        if len({(len(run.numbers.digits), run.numbers.width) for run in runs}) > 1:
+            pairs = zip(runs, parts, strict=True)
+            parts = [run.numbers._replace(digits=part).whole() for run, part in pairs]
+            width = 0
+        return Known(
+            np.concatenate(parts, axis=1),
+            width,
+            [run.numbers.scale for run in runs],
+            counts,
+            max(run.slack for run in runs),
+            max(run.bound for run in runs),
+        )
+
+    def _place(self, node: int) -> int:
+        return bisect_left(self._runs, True, key=lambda run: run.low <= node)

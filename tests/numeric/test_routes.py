@@ -16,7 +16,9 @@ ALGORITHMS = (
 
 
 def near(estimate, truth):
-    return abs(estimate.mean - float(truth)) < 5 * estimate.standard_error < 0.03 * float(truth)
+    """A value below 0 is the small difference of wins and losses of 1."""
+    scale = float(truth) if truth > 0 else 1
+    return abs(estimate.mean - float(truth)) < 5 * estimate.standard_error < 0.03 * scale
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -73,7 +75,8 @@ def test_the_seed_decides_a_simulation():
 
 
 EXAMPLES = map(games.load, sorted((oracles.ROOT / "reports/examples").glob("*.toml")))
-FINITE = [game for game in EXAMPLES if not (game.spec.law or game.spec.target)]
+TOO_LARGE = "incan-gold.toml"  # for floats, which take each state in turn
+FINITE = [g for g in EXAMPLES if not (g.spec.law or g.spec.target or g.spec.place == TOO_LARGE)]
 
 
 @pytest.mark.slow

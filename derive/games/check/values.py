@@ -21,17 +21,20 @@ A node is *tight* if no action that may be best there has a positive excess, and
 only to tight nodes. The best play from it then stays among them, so its lower value is exact.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpz
 
 from derive.errors import ProofError
-from derive.games.arrays import Flags, Integers, largest, ranks, widened
+from derive.games.arrays import Flags, Integers, integers, largest, ranks, widened
 from derive.games.check.endings import confirm_ending, endless_nodes
-from derive.games.stage import Block, Numbers, Run, Stage, Values
+from derive.games.stage import Block, Known, Numbers, Run, Stage, Values
 
 _ROOM = 2**61  # for a limb of an excess
+_LONG_FROM = 300  # bits
+_MOST_LONG = 2_000  # outcomes that are checked at a time
 
 
 class Proof:
@@ -44,26 +47,37 @@ class Proof:
         self.is_tight[-2:] = True
         self._unit = None if bits is None else fmpz(2) ** bits
         self._low = size
+        self.largest = fmpq(0)  # of the values' sizes, or nearly
+        self._read: tuple[Stage, Known] | None = None
         self.slack = 0  # the most that any value has
 
-    def confirm(self, stage: Stage, lower: Numbers, upper: Numbers | None) -> Run:
+    def outside(self, stage: Stage) -> Known:
+        """The values that a stage reads."""
+        if not (self._read and self._read[0] is stage):
+            self._read = stage, self.values.read(stage.outside, stage.columns)
+            self._read[1].digits.flags.writeable = False
+        return self._read[1]
+
+    def confirm(self, stage: Stage, lower: Numbers, upper: Numbers | None) -> None:
         """Raise ``ProofError`` unless the values are proved. The last stage comes first."""
         claims = [lower] if upper is None else [lower, upper]
         if stage.low + stage.size != self._low or not all(_fits(stage, each) for each in claims):
             raise ProofError("the values are not those of the next stage")
         if self._unit is None and upper is not lower:
             raise ProofError("an exact value has two bounds")
-        pieces = list(self.values.pieces(stage.outside))
-        outside = [numbers for _, numbers in pieces]
-        slack = max((run.slack for run, _ in pieces), default=0)
-        excesses = _excesses(stage, lower, outside, is_rounded=upper is None)
+        outside = self.outside(stage)
+        self._read = None
+        if lower.digits.dtype == object and lower.scale.bit_length() > _LONG_FROM:
+            stage = _in_small_blocks(stage)
+        slack = outside.slack
+        excesses = _excesses(stage, lower, outside, self._unit is None, is_rounded=upper is None)
         if self._unit is None:
             best = [_equal_at_best(stage, each) for each in excesses]
         elif upper is None:
             slack += stage.size
             best = [self._within_a_unit(lower, each, slack) for each in excesses]
         else:
-            above = excesses if upper is lower else _excesses(stage, upper, outside)
+            above = excesses if upper is lower else _excesses(stage, upper, outside, False)
             lower, is_on_grid, slack = self._on_the_grid(lower, upper, slack)
             margin = -(-slack * upper.scale // self._unit)
             best = [_within_bounds(each, int(margin)) for each in above]
@@ -79,8 +93,11 @@ class Proof:
             self.may_be_best[block.actions[flags]] = True
         self._low = stage.low
         self.slack = max(self.slack, slack)
-        self.values.add(run := Run(stage.low, lower, slack, _largest(lower)))
-        return run
+        size = lower.largest()
+        if size * self.largest.q > self.largest.p * lower.scale:
+            self.largest = fmpq(size, lower.scale)
+        bound = int(size // lower.scale) + 2
+        self.values.add(Run(stage.low, stage.low + stage.size, lower, slack, bound))
 
     def _within_a_unit(self, lower: Numbers, excess: "_Excess", slack: int) -> Flags:
         """The actions that may be best."""
@@ -150,20 +167,32 @@ def _fits(stage: Stage, numbers: Numbers) -> bool:
     return is_in_limbs and is_whole and (stage.columns, count) == (1, stage.size)
 
 
+def _in_small_blocks(stage: Stage) -> Stage:
+    """So that their long numbers stay in the processor's cache."""
+    blocks = []
+    for block in stage.blocks:
+        count = len(block.nodes)
+        step = count if block.targets.max() < 0 else max(_MOST_LONG // len(block.targets), 1)
+        blocks += [block.only(slice(first, first + step)) for first in range(0, count, step)]
+    return stage if len(blocks) == len(stage.blocks) else replace(stage, blocks=blocks)
+
+
 def _excesses(
-    stage: Stage, own: Numbers, outside: list[Numbers], *, is_rounded: bool = False
+    stage: Stage, own: Numbers, outside: Known, as_signs: bool, *, is_rounded: bool = False
 ) -> list[_Excess]:
     endings = np.zeros((len(own.digits), 2), own.digits.dtype)
-    values = np.concatenate([own.digits, *(_like(own, each) for each in outside), endings], axis=1)
+    values = np.concatenate([own.digits, _like(own, outside), endings], axis=1)
     size = 0 if values.dtype == object else largest(values)
-    return [_excess(block, own, values, size, is_rounded) for block in stage.blocks]
+    return [_excess(block, own, values, size, as_signs, is_rounded) for block in stage.blocks]
 
 
-def _excess(block: Block, own: Numbers, values: Integers, size: int, is_rounded: bool) -> _Excess:
+def _excess(
+    block: Block, own: Numbers, values: Integers, size: int, as_signs: bool, is_rounded: bool
+) -> _Excess:
     """``size`` bounds the limbs of the values."""
     weights = widened(block.weights, len(block.weights))
     totals = leaving = weights.sum(axis=0)
-    if weights.min() < 0 or totals.min() < 1:
+    if (lightest := weights.min()) < 0 or totals.min() < 1:
         raise ProofError("an outcome has a negative chance, or an action has no outcome")
     excess = values.take(block.nodes, axis=1)
     if (heaviest := int(totals.max())) > 1:
@@ -176,14 +205,14 @@ def _excess(block: Block, own: Numbers, values: Integers, size: int, is_rounded:
             block.denominators if block.denominators[1:].size else block.denominators.item(0)
         )
         found, is_inexact = _in_terms_of(own, gains, denominators)
-        if np.any(is_inexact) and not is_rounded:
+        if np.count_nonzero(is_inexact) and not is_rounded:
             raise ProofError("the denominator of a value does not hold what the value is made from")
     if values.dtype != object and 2 * heaviest * size + largest(np.asarray(found)) > _ROOM:
         raise ProofError("the limbs of the values have no room for their weights")
     goes_back = False
     if reads := bool(block.targets.max() >= 0):
         terms = values.take(block.targets, axis=1)
-        if weights.max() > 1 or weights.min() < 1:
+        if heaviest != len(weights) or lightest < 1:
             terms *= weights.astype(terms.dtype) if terms.dtype != object else weights
         found = terms.sum(axis=1) if block.rewards is None else terms.sum(axis=1) + found
         if (block.targets.view(np.uintp) <= block.nodes.view(np.uintp)).any():  # not the endings
@@ -192,8 +221,11 @@ def _excess(block: Block, own: Numbers, values: Integers, size: int, is_rounded:
     if block.routes is not None:
         found = np.broadcast_to(np.asarray(found, object), excess.shape)
         found = np.where(block.routes < 0, 0, found[block.routes, np.arange(excess.shape[1])])
-    excess = _joined(np.subtract(found, excess, out=excess), own.width)
-    most = excess + is_inexact if np.any(is_inexact) else excess
+    if as_signs and values.dtype == object:  # comparing long numbers is quicker than subtracting
+        excess = (found >= excess).astype(np.int8) - (found <= excess)
+    else:
+        excess = _joined(np.subtract(found, excess, out=excess), own.width)
+    most = excess + is_inexact if np.count_nonzero(is_inexact) else excess
     return _Excess(block, excess, most, totals, leaving, reads, goes_back)
 
 
@@ -204,22 +236,27 @@ def _joined(limbs: Integers, width: int) -> Integers:
     joined = limbs[:1]
     most = 2 * _ROOM >> width
     for limb in limbs[1:]:
-        np.minimum(joined, most, out=joined)
-        np.maximum(joined, -most, out=joined)
+        joined.clip(-most, most, out=joined)
         joined <<= width
         joined += limb
     return joined
 
 
-def _like(model: Numbers, numbers: Numbers) -> Integers:
+def _like(model: Numbers, known: Known) -> Integers:
     """The same numbers, written as ``model`` is."""
-    forms = [(each.digits.dtype, len(each.digits), *each[1:]) for each in (model, numbers)]
-    if forms[0] == forms[1]:
-        return numbers.digits
-    digits, is_inexact = _in_terms_of(model, numbers.whole(), int(numbers.scale))
-    if np.any(is_inexact):
-        raise ProofError("the denominator of a value does not hold what the value is made from")
-    return digits
+    limbs = 0 if model.digits.dtype == object else len(model.digits)
+    if known.is_like(model.scale, limbs, model.width):
+        return known.digits
+    ratios = [fmpq(model.scale, scale) for scale in known.scales]
+    factors = integers([int(ratio.p) for ratio in ratios])
+    divisors = integers([int(ratio.q) for ratio in ratios])
+    units = widened(known.whole(), largest(factors)) * np.repeat(factors, known.counts)
+    if largest(divisors) > 1:
+        divisors = np.repeat(divisors, known.counts)
+        if (units % divisors).any():
+            raise ProofError("the denominator of a value does not hold what the value is made from")
+        units = units // divisors
+    return _in_terms_of(model, units, int(model.scale))[0] if limbs else units.astype(object)
 
 
 def _in_terms_of(model: Numbers, numerators: Integers, denominators: Any) -> tuple[Integers, Any]:
@@ -296,10 +333,3 @@ def _confirm_play_ends(stage: Stage, excesses: list[_Excess], attains: list[Flag
         gets_on[block.nodes[flags]] = True
     if not gets_on.all():
         confirm_ending(stage.rows, stage.rows.by_action(attains))
-
-
-def _largest(numbers: Numbers) -> fmpq:
-    if not numbers.width:
-        return fmpq(largest(numbers.digits), numbers.scale)
-    ends = numbers.only(np.array([numbers.digits[0].argmin(), numbers.digits[0].argmax()]))
-    return fmpq(largest(ends.whole()), numbers.scale)

@@ -15,7 +15,7 @@ from derive.games.graph import Choices
 from derive.games.rules import Number
 from derive.games.stage import BUST, END, Block, Stage
 
-OUTCOMES = 60_000  # in a stage, so that it stays in the processor's cache
+OUTCOMES = 80_000  # in a stage, so that it stays in the processor's cache
 
 
 def stage_of(game: Choices, high: int, outcomes: int) -> Stage:

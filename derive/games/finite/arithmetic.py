@@ -11,14 +11,23 @@ import numpy as np
 from flint import fmpz
 
 from derive.games.arrays import LARGEST, Flags, Integers, integers, largest, ranks, widened
-from derive.games.stage import Numbers
+from derive.games.stage import Known, Numbers
 
 _ROOM = 59  # bits for a limb times a total weight
 _SPARE = 2  # bits of each kind, so that the next stages can keep the same limbs
 _LEAST_WEIGHT_BITS = 12
 _NARROWEST = 16  # bits in a limb
 _MOST_LIMBS = 10
-_FLINT_FROM = 8_000  # bits; Python's integers are the quicker below that
+_FLINT_FROM = 2_500  # bits; Python's integers are the quicker below that
+
+
+def over(known: Known, scale: fmpz) -> Integers:
+    """Their numerators over a multiple of all their scales."""
+    numerators = known.whole()
+    if all(each == scale for each in known.scales):
+        return numerators
+    factors = integers([int(scale // each) for each in known.scales])
+    return np.asarray(widened(numerators, largest(factors)) * np.repeat(factors, known.counts))
 
 
 @dataclass(frozen=True)
@@ -45,8 +54,9 @@ class Whole:
             numbers = numbers * (factor if self.scale.bit_length() > _FLINT_FROM else int(factor))
         return numbers if divisor == 1 else numbers // int(divisor)
 
-    def recast(self, numbers: Numbers) -> Integers:
-        return self.of(numbers.whole(), integers([int(numbers.scale)]))
+    def recast(self, known: Known) -> Integers:
+        """The scale must be a multiple of each of theirs."""
+        return np.asarray(over(known, self.scale), object)
 
     def numbers(self, digits: Integers) -> Numbers:
         return Numbers(digits, self.scale)
@@ -121,11 +131,10 @@ class Limbs(Whole):
             rest = (rest - quotients * divisors) << self.width
         return digits
 
-    def recast(self, numbers: Numbers) -> Integers:
-        is_alike = numbers.digits.dtype != object and numbers[1:] == (self.scale, self.width)
-        if is_alike and len(numbers.digits) == 1 + self.lower:
-            return numbers.digits
-        return super().recast(numbers)
+    def recast(self, known: Known) -> Integers:
+        if known.is_like(self.scale, 1 + self.lower, self.width):
+            return known.digits
+        return self.of(over(known, self.scale), integers([int(self.scale)]))
 
     def numbers(self, digits: Integers) -> Numbers:
         return Numbers(digits, self.scale, self.width)

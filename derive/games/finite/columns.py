@@ -182,9 +182,10 @@ class Formulas(Domain):
         scope = {name: frame[name] if name in frame else self.first[name] for name in formula.names}
         if Listed in map(type, scope.values()):
             return None
-        with suppress(Unsettled, ArithmeticError):
+        try:
             return _as_column(evaluate(scope))
-        self._on_arrays[id(formula)] = None
+        except (Unsettled, ArithmeticError):
+            self._on_arrays[id(formula)] = None
         return None
 
 
@@ -274,7 +275,9 @@ def _whole(numerators: Any) -> Any:
 
 def like_fractions(parts: Sequence[Fractions]) -> tuple[list[Any], int, int]:
     """Their numerators over one denominator, that denominator, and a bound on their sum."""
-    common = math.lcm(*[part.denominator for part in parts])
+    common = 1
+    for part in parts:
+        common = common if part.denominator == common else math.lcm(common, part.denominator)
     found = []
     bound = 0
     for numerators, denominator, size in parts:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from derive.games.arrays import Flags, Indices, Integers, narrowest, ranks
+from derive.games.arrays import Flags, Indices, Integers, in_order, narrowest, ranks
+from derive.games.finite.codes import Levels
 from derive.games.finite.positions import NOBODY, Positions
 from derive.games.finite.results import Results
 from derive.games.graph import Choices, Graph
@@ -38,9 +40,9 @@ def of_nodes(results: Results, nodes: Indices) -> Decisions:
     graph = results.game
     policy = results.policy
     kinds, verdicts = _verdicts(graph, policy.may_be_best)
-    verdicts_used, verdicts = _in_order(verdicts[nodes], key=lambda verdict: verdict)
+    verdicts_used, verdicts = in_order(verdicts[nodes])
     taken = graph.kinds[policy.actions][nodes]
-    taken_used, played = _in_order(taken, key=lambda kind: name_order(graph.names[kind]))
+    taken_used, played = in_order(taken, key=lambda kind: name_order(graph.names[kind]))
     has_opening = len(graph.actions(graph.start)) > 1
     decisions = Decisions(
         [kinds[verdict] for verdict in verdicts_used],
@@ -53,7 +55,7 @@ def of_nodes(results: Results, nodes: Indices) -> Decisions:
         is_any_tie_break_safe=graph.players == 1 and not (graph.discount == 1 and graph.has_cycles),
     )
     if isinstance(graph.states, Positions):
-        return _of_file(decisions, graph.states, graph.origins[nodes])
+        return _of_file(decisions, graph.states, graph.origins, nodes)
     return decisions
 
 
@@ -100,16 +102,6 @@ def python_threshold(results: Results, nodes: Indices, decisions: Decisions) -> 
     return {stop_name(): axis.numbers[axis.places[order[ends.argmax()]]]}
 
 
-def _in_order(codes: Integers, key: Callable[[int], Any]) -> tuple[list[int], Integers]:
-    """The small whole numbers that occur, in this order, and each one's place among them."""
-    occurs = np.zeros(int(codes.max(initial=0)) + 1, bool)
-    occurs[codes] = True
-    found = sorted(np.flatnonzero(occurs).tolist(), key=key)
-    places = np.zeros(len(occurs), narrowest(len(found)))
-    places[found] = np.arange(len(found))
-    return found, places[codes]
-
-
 def _verdicts(game: Choices, is_best: Flags) -> tuple[list[tuple[ActionName, ...]], Integers]:
     """Lists of best actions, built up one place at a time, and each node's list."""
     names = game.names
@@ -135,29 +127,40 @@ def _of_python(graph: Choices, nodes: Indices) -> Iterator[Column]:
     yield from of_states(states, taken=[SEAT])
 
 
-def _of_file(decisions: Decisions, positions: Positions, origins: Indices) -> Decisions:
+def _of_file(
+    decisions: Decisions, positions: Positions, origins: Indices, nodes: Indices
+) -> Decisions:
     packing = positions.packing
     is_alone = len(positions.table.standings) == 1
 
-    def read(field: str) -> tuple[Any, Integers]:
-        codes = np.empty(len(origins), narrowest(packing.radices[field]))
-        for first in range(0, len(origins), _ROWS):
-            some = origins[first : first + _ROWS]
+    def codes_of(field: str, count: int, part: Callable[[Integers], Integers]) -> Integers:
+        codes = np.empty(len(nodes), narrowest(count))
+        for first in range(0, len(nodes), _ROWS):
+            some = origins[nodes[first : first + _ROWS]]
             keys = positions.keys[some] if is_alone else positions.parts(some)[1]
-            codes[first : first + _ROWS] = packing.digit(keys, field)
-        if field == "deck" and packing.deck:
-            found, places = ranks(codes)
-            return packing.deck.counts(found).T, places
-        if field not in packing.levels:
-            return _in_order(codes, key=lambda code: code)
-        values = packing.levels[field].values
-        used, places = _in_order(codes, key=lambda at: (values[at] is not None, values[at]))
-        return [values[code] for code in used], places
+            codes[first : first + _ROWS] = part(packing.digit(keys, field))
+        return codes
+
+    def read(field: str | int) -> tuple[Any, Integers]:
+        if isinstance(field, int):
+            deck = packing.deck
+            assert deck
+            times = codes_of("deck", deck.most[field] + 1, partial(deck.times_of, field))
+            used, places = in_order(times, key=lambda each: -each if deck.faces.is_deck else each)
+            return [
+                deck.most[field] - each for each in used
+            ] if deck.faces.is_deck else used, places
+        used, places = in_order(codes_of(field, packing.radices[field], lambda codes: codes))
+        values = packing.values(field, np.array(used, np.intp))
+        if not isinstance(packing.digits.get(field), Levels):
+            return values, places
+        order, places = in_order(places, key=lambda at: (values[at] is not None, values[at]))
+        return [values[at] for at in order], places
 
     score, turn = of_turn(read, packing.program, packing.memory)
     if is_alone:
         return replace(decisions, source=turn, score=score)
-    seats, _, standings = positions.parts(origins)
+    seats, _, standings = positions.parts(origins[nodes])
     results = positions.table.scores
     best, holders = standings.T
     is_score = packing.program.payoff.tree == Name("score") and results == sorted(results)

@@ -16,10 +16,10 @@ from derive.games.arrays import LARGEST, Indices, Integers, integers
 from derive.games.budget import Budget
 from derive.games.check import Proof, Replay
 from derive.games.finite import aims, cycles, newton
-from derive.games.finite.arithmetic import Limbs, Whole
+from derive.games.finite.arithmetic import Limbs, Whole, over
 from derive.games.finite.induction import Induction
 from derive.games.graph import Choices
-from derive.games.stage import Numbers, Run
+from derive.games.stage import Known, Numbers
 
 _GROWTH_BITS = 256  # of a stage without cycles; more would lengthen its numbers needlessly
 _OUTCOMES_AS_A_VALUE = 16  # adding a number in takes time but no room
@@ -41,7 +41,7 @@ class Engine:
         self.bits = bits
         self.budget = budget
         self.proof = Proof(game.size, len(game.kinds), bits)
-        self.largest = fmpq(0)  # about the size of the largest reward or value
+        self.largest_reward = fmpq(0)
         self._shortest = 0  # bits in the denominator when it was last reduced
         self._limbs: Limbs | None = None
         self._outcomes = aims.OUTCOMES
@@ -57,8 +57,8 @@ class Engine:
             stage = induction.stage
             if replay:
                 replay.read(stage)
-            run = self.proof.confirm(stage, *self._solved(induction))
-            self.largest = max(self.largest, run.largest, induction.largest_reward)
+            self.proof.confirm(stage, *self._solved(induction))
+            self.largest_reward = max(self.largest_reward, induction.largest_reward)
             high = stage.low
             reach = game.size if wanted is None else game.reach(high)
             if wanted is not None:
@@ -89,59 +89,55 @@ class Engine:
             if part.gains is not None and (gains := part.gains[0] > 0).any():
                 nodes = part.block.nodes[np.broadcast_to(gains, len(part.block.nodes))]
                 raise cycles.unbounded(self.game, stage.low + nodes[:1])
-        pieces = list(self.proof.values.pieces(stage.outside))
+        outside = self.proof.outside(stage)
         if self.bits is None:
-            values = self._exactly(induction, pieces)
+            values = self._exactly(induction, outside)
             return values, values
         unit = fmpz(2) ** self.bits
         if induction.heads:
             numbers = Whole(unit.lcm(induction.gain_denominator))
-            return self._bound_cycles(induction, numbers, _known(numbers, pieces, 1))
-        numbers = self._arithmetic(induction, pieces, unit)
-        known = _known(numbers, pieces, 1)
-        return numbers.numbers(induction.values(numbers, known, induction.gains(numbers))), None
+            return self._bound_cycles(induction, numbers, numbers.recast(outside))
+        numbers = self._arithmetic(induction, outside, unit)
+        return induction.solved(numbers, numbers.recast(outside)), None
 
-    def _exactly(self, induction: Induction, pieces: list[tuple[Run, Numbers]]) -> Numbers:
+    def _exactly(self, induction: Induction, outside: Known) -> Numbers:
         stage = induction.stage
-        denominator = reduce(fmpz.lcm, {piece.scale for _, piece in pieces}, fmpz(1))
+        denominator = reduce(_common_multiple, outside.scales, fmpz(1))
         self.budget.afford(len(stage.outside), denominator.bit_length())
-        known = _known(self._arithmetic(induction, pieces, denominator), pieces, stage.columns)
+        known = over(outside, denominator)
         # Reducing takes a gcd for each value, so wait until the numbers have grown by a share.
         if 8 * denominator.bit_length() > 9 * self._shortest:
-            common = denominator.gcd(_gcd(known))
-            known = known // int(common) if common > 1 and known.any() else known
+            common = _common_divisor(known, denominator)
+            known = known // common if common > 1 and known.any() else known
             denominator //= common
             self._shortest = denominator.bit_length()
         scale = denominator.lcm(induction.gain_denominator)
         scale *= 1 if induction.heads else induction.growth
-        remaining = self.game.outcome_count * stage.low // self.game.size
-        if self.may_give_up and scale >= LARGEST and remaining > _MOST_LONG_OUTCOMES:
-            raise FractionsTooLong(
-                self.game.title, "the fractions would cost far more than digits."
-            )
-        count = stage.columns * (stage.size + induction.outcomes / _OUTCOMES_AS_A_VALUE)
-        self.budget.hold(count, scale.bit_length(), still_to_come=stage.columns * stage.low)
-        numbers = self._arithmetic(induction, pieces, scale)
+        self._charge(induction, scale)
+        numbers = self._arithmetic(induction, outside, scale)
         known = numbers.of(known, integers([int(denominator)]))
         if induction.heads:
             return self._solve_cycles(induction, numbers, known)
-        return numbers.numbers(induction.values(numbers, known, induction.gains(numbers)))
+        return induction.solved(numbers, known)
 
-    def _arithmetic(
-        self, induction: Induction, pieces: list[tuple[Run, Numbers]], scale: fmpz
-    ) -> Whole:
+    def _charge(self, induction: Induction, scale: fmpz) -> None:
+        stage = induction.stage
+        remaining = self.game.outcome_count * stage.low // self.game.size
+        if self.may_give_up and scale >= LARGEST and remaining > _MOST_LONG_OUTCOMES:
+            raise FractionsTooLong(self.game.title, "the fractions would cost far more.")
+        count = stage.columns * (stage.size + induction.outcomes / _OUTCOMES_AS_A_VALUE)
+        self.budget.hold(count, scale.bit_length(), still_to_come=stage.columns * stage.low)
+
+    def _arithmetic(self, induction: Induction, outside: Known, scale: fmpz) -> Whole:
         """Limbs wherever they pay, and if possible the same as before."""
         is_exact = self.bits is None
-        if induction.heads or induction.stage.columns > 1 or (is_exact and scale >= LARGEST):
-            return Whole(scale)
-        if not induction.is_wide:
+        is_long = induction.heads or (is_exact and scale >= LARGEST)
+        if is_long or induction.stage.columns > 1 or not induction.is_wide:
             return Whole(scale)
         total = induction.largest_total
-        slack = max((run.slack for run, _ in pieces), default=0)
-        if total * (slack + induction.stage.size) > _MOST_SLACK:
+        if total * (outside.slack + induction.stage.size) > _MOST_SLACK:
             return Whole(scale)
-        known = max((run.largest for run, _ in pieces), default=0)
-        size = int(known + induction.most_moves * induction.largest_reward) + 2
+        size = outside.bound + int(induction.most_moves * induction.largest_reward) + 1
         if is_exact or not (self._limbs and self._limbs.has_room(size, total)):
             self._limbs = Limbs.fitting(scale, size, total, is_exact=is_exact)
         return self._limbs or Whole(scale)
@@ -169,16 +165,14 @@ class Engine:
         return values, values
 
 
-def _known(numbers: Whole, pieces: list[tuple[Run, Numbers]], columns: int) -> Integers:
-    nothing = Numbers(np.zeros((columns, 0), object), numbers.scale)
-    parts = [numbers.recast(piece) for _, piece in pieces] or [numbers.recast(nothing)]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+def _common_multiple(one: fmpz, other: fmpz) -> fmpz:
+    return one if one % other == 0 else one.lcm(other)
 
 
-def _gcd(numbers: Integers) -> int:
-    if numbers.dtype == object:
-        return math.gcd(*numbers.flat)
-    return int(np.gcd.reduce(numbers, axis=None))
+def _common_divisor(numerators: Integers, denominator: fmpz) -> int:
+    if numerators.dtype == object:
+        return math.gcd(int(denominator), *numerators.flat)
+    return math.gcd(int(denominator), int(np.gcd.reduce(numerators, axis=None)))
 
 
 def _is_short_loop(induction: Induction) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from derive import limits, progress
-from derive.games.arrays import Flags, Indices, Integers, distinct, offsets
+from derive.games.arrays import Flags, Indices, Integers, distinct, narrowest, offsets
 from derive.games.finite import structure
 from derive.games.finite.layers import Finder, Layers, blocks_of
 from derive.games.finite.moves import Mover
@@ -28,7 +28,7 @@ _STATES = 20_000  # whose moves are made at once
 
 class _Order(NamedTuple):
     keys: Integers
-    offers: Flags  # by action and state
+    offers: Flags  # by state and action
     cuts: Indices
     outcomes_before: Indices
     reaches: Indices
@@ -37,10 +37,10 @@ class _Order(NamedTuple):
 def unfold(mover: Mover, watcher: Callable[[Search], None], *, must_store: bool) -> Choices:
     search = Search(mover, watcher, must_store=must_store)
     search.run()
-    cuts = offsets(list(map(len, search.layers)))
+    cuts = np.array(search.cuts)
     found = _Order(
-        _joined(search.layers),
-        _joined(search.offers),
+        search.keys.filled,
+        search.offers.filled,
         cuts,
         np.array(search.outcomes_before),
         np.append(cuts[2:], cuts[-1]),
@@ -59,32 +59,22 @@ def unfold(mover: Mover, watcher: Callable[[Search], None], *, must_store: bool)
     return _stored(mover, found)
 
 
-def _joined(parts: list[Integers]) -> Integers:
-    """Along their last axis. Each is let go once it is copied."""
-    end = sum(part.shape[-1] for part in parts)
-    joined = np.empty((*parts[0].shape[:-1], end), parts[0].dtype)
-    while parts:
-        part = parts.pop()
-        joined[..., end - part.shape[-1] : end] = part
-        end -= part.shape[-1]
-    return joined
-
-
 def _layers(mover: Mover, order: _Order, start: int) -> Layers:
     program = mover.program
     offers = order.offers
     size = len(order.keys)
     dtype: Any = np.int32 if offers.size < 2**31 else np.int64
     first_action = np.zeros(size + 1, dtype)
-    np.add.reduce(offers, dtype=dtype, out=first_action[1:])
+    for is_offered in offers.T:
+        first_action[1:] += is_offered
     np.cumsum(first_action, dtype=dtype, out=first_action)
-    kinds = np.arange(len(offers), dtype=np.min_scalar_type(len(offers)))
+    kinds = np.arange(len(program.actions), dtype=narrowest(len(program.actions)))
     return Layers(
         title=mover.budget.title,
         states=Positions(mover.packing, mover.view, order.keys),
         origins=np.arange(size, dtype=dtype),
         first_action=first_action,
-        kinds=np.tile(kinds, size)[offers.T.ravel()],
+        kinds=np.tile(kinds, size)[offers.ravel()],
         names=[action.name for action in program.actions],
         start=start,
         discount=program.discount_factor,
@@ -98,11 +88,10 @@ def _layers(mover: Mover, order: _Order, start: int) -> Layers:
 
 def _stored(mover: Mover, found: _Order) -> Graph:
     """A move nearly always raises the key, so sorted keys mostly need no search for an order."""
-    packing = mover.packing
-    keys = packing.pack(packing.sort(packing.unpack(found.keys)))
+    keys = mover.packing.in_order(found.keys)
     places = np.argsort(keys)
     cuts = np.array([0, len(keys)])
-    order = _Order(keys[places], found.offers[:, places], cuts, np.zeros(2, np.intp), cuts[1:])
+    order = _Order(keys[places], found.offers[places], cuts, np.zeros(2, np.intp), cuts[1:])
     graph = _layers(mover, order, int(places.argmin())).graph()
     return structure.arranged(graph)
 
@@ -117,7 +106,7 @@ def _in_waves(mover: Mover, found: _Order) -> _Order | None:
         for first in range(0, len(nodes), _STATES):
             some = nodes[first : first + _STATES]
             states = mover.packing.unpack(keys[some])
-            for _, block in blocks_of(mover, states, found.offers[:, some], find, is_paid=False):
+            for _, block in blocks_of(mover, states, found.offers[some].T, find, is_paid=False):
                 yield block, block.targets != some[block.nodes]
 
     mover.formulas.renew()
@@ -155,6 +144,6 @@ def _in_waves(mover: Mover, found: _Order) -> _Order | None:
     cuts = offsets(list(map(len, waves[:-1])))
     if cuts[-1] < len(keys):
         return None
-    nodes = _joined(waves)
+    nodes = np.concatenate(waves)
     reaches = cuts.take(np.maximum.accumulate(furthest[:-1]) + 1, mode="clip")
-    return _Order(keys[nodes], found.offers[:, nodes], cuts, offsets(outcomes), reaches)
+    return _Order(keys[nodes], found.offers[nodes], cuts, offsets(outcomes), reaches)

@@ -26,7 +26,7 @@ from derive.games.arrays import (
     widened,
 )
 from derive.games.finite.arithmetic import Whole
-from derive.games.stage import END, Block, Selection, Stage, some
+from derive.games.stage import END, Block, Numbers, Selection, Stage, some
 
 RETURN = -3  # an outcome that closes a cycle reads the last of the known values
 _WIDE_FROM = 60  # outcomes in a step; with fewer, NumPy's cost for each call outweighs its speed
@@ -41,6 +41,8 @@ class Part(NamedTuple):
     targets: Indices
     weights: Integers | None  # None if each is 1
     divisors: Integers  # 0 for an action that only waits
+    heaviest: int  # of the total weights
+    repeats: int  # a bound on how often an action is expected to be taken in a row
     gains: Integers | None  # by column: the weighted rewards, over the block's denominators
     heads: set[int]  # the nodes that it leads back to
 
@@ -83,7 +85,7 @@ class Induction:
         if self.outcomes < _WIDE_FROM * len(self.stage.cuts):
             return False
         steps = sum(int(np.count_nonzero(np.diff(bounds))) for bounds in self._bounds)
-        is_apart = all(np.diff(part.block.nodes).all() for part in self.parts)
+        is_apart = all(changes(part.block.nodes).all() for part in self.parts)
         return is_apart and self.outcomes >= _WIDE_FROM * steps
 
     @cached_property
@@ -123,19 +125,21 @@ class Induction:
 
     @cached_property
     def largest_total(self) -> int:
-        return max(int(_totals(block.weights).max()) for block in self.stage.blocks)
+        return max(part.heaviest for part in (*self.parts, *self.waiting))
 
-    @cached_property
+    @property
     def most_moves(self) -> int:
         """A bound on their expected number within the stage, if it has no cycles."""
-        repeats = (-(-_totals(part.block.weights) // part.divisors) for part in self.parts)
-        return (len(self.stage.cuts) - 1) * max(int(each.max()) for each in repeats)
+        return (len(self.stage.cuts) - 1) * max(part.repeats for part in self.parts)
 
     def gains(self, numbers: Whole) -> Gains:
         return [
             None if part.gains is None else numbers.of(part.gains, part.block.denominators)
             for part in self.parts
         ]
+
+    def solved(self, numbers: Whole, known: Integers) -> Numbers:
+        return numbers.numbers(self.values(numbers, known, self.gains(numbers)))
 
     def values(self, numbers: Whole, known: Integers, gains: Gains) -> Integers:
         """The value of each node, given the values of the outside targets."""
@@ -253,7 +257,7 @@ class Induction:
     def _options(self) -> tuple[list[tuple[int, list[int], list[int] | None, int]], list[int]]:
         """Every action in plain lists, and their places from the last node backwards."""
         options: list[tuple[int, list[int], list[int] | None, int]] = []
-        for block, targets, weights, divisors, _, _ in self.parts:
+        for block, targets, weights, divisors, *_ in self.parts:
             count = len(block.nodes)
             listed = [None] if weights is None else weights.T.tolist()
             options += zip(
@@ -267,24 +271,23 @@ class Induction:
         return options, np.argsort(-nodes, kind="stable").tolist()
 
 
-def _totals(weights: Integers) -> Integers:
-    return np.asarray(np.add.reduce(widened(weights, len(weights))))
-
-
 def _part(block: Block) -> Part:
     targets = block.targets
     weights = integers(block.weights) if block.weights.dtype == object else block.weights
     weights = widened(weights, len(weights))
     divisors = np.add.reduce(weights)
+    heaviest = largest(divisors)
+    repeats = 1
     gains = None
     if block.rewards is not None:
-        gains = np.add.reduce(widened(block.rewards, largest(divisors)) * weights, axis=1)
+        gains = np.add.reduce(widened(block.rewards, heaviest) * weights, axis=1)
     heads = set()
     if (targets.view(np.uintp) <= block.nodes.view(np.uintp)).any():  # so that an ending is far off
         stays = targets == block.nodes
         goes_back = (targets >= 0) & (targets < block.nodes)
         heads = set(distinct(targets[goes_back]).tolist())
         divisors = divisors - np.add.reduce(weights * stays)
+        repeats = -(-heaviest // max(int(divisors.min()), 1))
         targets = np.where(stays, END, np.where(goes_back, RETURN, targets))
     reads = (targets >= 0) | (targets == RETURN) if heads else targets >= 0
     if not (faces := reads.any(axis=1)).all():
@@ -292,7 +295,9 @@ def _part(block: Block) -> Part:
         weights = weights[faces]
         reads = reads[faces]
     is_weighted = ((weights != 1) & reads).any()
-    return Part(block, targets, weights if is_weighted else None, divisors, gains, heads)
+    return Part(
+        block, targets, weights if is_weighted else None, divisors, heaviest, repeats, gains, heads
+    )
 
 
 def _steps_of(

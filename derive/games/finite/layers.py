@@ -177,8 +177,14 @@ class Layers(Choices):
 
     def _blocks(self, low: int, high: int, is_wanted: Flags | None = None) -> list[Block]:
         first = self.first_action[low : high + 1].astype(np.intp)
-        offers = np.zeros((len(self.names), high - low), bool)
-        offers[self.kinds[first[0] : first[-1]], owners(first)] = True
+        # By kind and node: the first action that is of no earlier kind.
+        actions = np.empty((len(self.names) + 1, high - low), np.intp)
+        actions[0] = first[:-1]
+        offers = np.empty((len(self.names), high - low), bool)
+        for kind, is_offered in enumerate(offers):
+            np.equal(self.kinds.take(actions[kind], mode="clip"), kind, out=is_offered)
+            is_offered &= actions[kind] < first[1:]
+            np.add(actions[kind], is_offered, out=actions[kind + 1])
         finder, start = self._finder(low, self.reach(high))
         states = self.mover.packing.unpack(self.keys.take(self.origins[low:high]))
 
@@ -186,11 +192,8 @@ class Layers(Choices):
             return finder(keys) + (start - low)
 
         wanted = offers if is_wanted is None else offers & is_wanted
-        blocks = []
-        for kind, block in blocks_of(self.mover, states, wanted, find, is_paid=not self.counted):
-            earlier = np.count_nonzero(offers[:kind, block.nodes], axis=0) if kind else 0
-            blocks.append(block._replace(actions=first[block.nodes] + earlier))
-        return blocks
+        made = blocks_of(self.mover, states, wanted, find, is_paid=not self.counted)
+        return [block._replace(actions=actions[kind].take(block.nodes)) for kind, block in made]
 
     def _finder(self, low: int, reach: int) -> tuple[Finder, int]:
         """One for these nodes, and the first that it knows. It is made to serve several stages."""

@@ -128,13 +128,13 @@ class _OfVariables:
 
     def _watch(self, search: Search) -> None:
         packing = self.mover.packing
-        variables = [name for name, _, _ in packing.program.variables if name in packing.levels]
-        sizes = {name: len(packing.levels[name].values) for name in variables}
+        variables = [name for name, _, _ in packing.program.variables if name in packing.digits]
+        sizes = {name: packing.digits[name].size for name in variables}
         if packing.memory.draws_cap == math.inf:
             sizes["draws"] = search.draws
         self.sizes.append(sizes)
         if packing.program.most_draws > limits.STATES:
-            self.mover.budget.check(limits.TURN_MOVES, len(search.layers) - 1)
+            self.mover.budget.check(limits.TURN_MOVES, len(search.cuts) - 2)
         if search.is_large and (growing := self._growing()) and self.tested.isdisjoint(growing):
             self.mover.budget.check_size(search.states, search.drawn)
 

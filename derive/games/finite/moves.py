@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from derive import limits
 from derive.games.arrays import Flags, Indices, Integers, distinct, integers, offsets
 from derive.games.budget import Budget
 from derive.games.finite.columns import (
@@ -39,7 +38,7 @@ from derive.games.language.evaluate import Unsettled
 from derive.games.rules import Number, Rule, State, chosen_by
 from derive.games.stage import BUST, END, Block
 
-_OUTCOMES = 100_000  # that are made at once
+_OUTCOMES = 120_000  # that are made at once
 _ONE_FACE = np.ones((1, 1), np.int64)
 
 Find = Callable[[Integers], Indices]  # from keys to targets
@@ -55,7 +54,8 @@ class Batch(NamedTuple):
 
 class Moves(NamedTuple):
     weights: Integers
-    codes: dict[str, Any]  # of the states that follow
+    codes: dict[str, Any]  # of the states that follow, but for the names with new values
+    new: Frame
     before: Frame  # once the face is drawn, but before any update
     after: Frame
     is_possible: Where
@@ -99,7 +99,7 @@ class Mover:
         """By action and state, whether the game is to have that action there."""
         awaited = states["awaited"]
         is_free: Where = awaited == self._is_free
-        is_free = np.True_ if is_free.all() else is_free
+        is_free = np.True_ if _are_all(is_free) else is_free
         offers = np.empty((len(self.program.actions), len(awaited)), bool)
         for row, action in zip(offers, self.program.actions, strict=True):
             is_open = is_free
@@ -115,7 +115,9 @@ class Mover:
     def batches(self, states: Codes, offers: Flags, kinds: Iterable[int]) -> Iterator[Batch]:
         is_awaiting = states["awaited"] != self._is_free
         groups = (
-            [(False, ~is_awaiting), (True, is_awaiting)] if is_awaiting.any() else [(False, None)]
+            [(False, ~is_awaiting), (True, is_awaiting)]
+            if np.count_nonzero(is_awaiting)
+            else [(False, None)]
         )
         for kind in kinds:
             for is_awaited, is_member in groups:
@@ -150,8 +152,8 @@ class Mover:
             codes |= {
                 name: self.packing.code(name, scope[name]) for name in (*forgotten, "awaited")
             }
-            return Moves(weights, codes, frame, frame, np.True_, np.True_)
-        is_possible: Where = np.True_ if weights.all() else weights > 0
+            return Moves(weights, codes, {}, frame, frame, np.True_, np.True_)
+        is_possible: Where = np.True_ if _are_all(weights) else weights > 0
         after = dict(before)
         for name, formula in self._updates[action.name].items():
             after[name] = self.formulas.column(formula, before, is_possible)
@@ -164,14 +166,15 @@ class Mover:
             if condition:
                 endings[at] = self.formulas.holds(condition, read, goes_on)
                 goes_on = goes_on ^ endings[at]
-        for name in self.packing.levels if action.may_go_on else ():
-            if after[name] is not frame[name]:
-                codes[name] = self._encoded(name, after[name])
-        return Moves(weights, codes, before, after, is_possible, goes_on, *endings)
+        kept = self.packing.digits if action.may_go_on else ()
+        new = {name: after[name] for name in kept if after[name] is not frame[name]}
+        return Moves(weights, codes, new, before, after, is_possible, goes_on, *endings)
 
     def following(self, moves: Moves, count: int) -> Integers:
         """The keys of the outcomes that go on, from ``count`` states."""
-        keys = self.packing.pack(moves.codes)
+        digits = self.packing.digits
+        new = {name: digits[name].codes_of(column) for name, column in moves.new.items()}
+        keys = self.packing.pack(moves.codes | new)
         shape = len(moves.weights), count
         keys = keys if keys.shape == shape else np.broadcast_to(keys, shape)
         if moves.goes_on is np.True_:
@@ -219,16 +222,6 @@ class Mover:
         ]
         return total(terms) if terms else None
 
-    def _encoded(self, name: str, column: Column) -> Indices:
-        levels = self.packing.levels[name]
-        known = len(levels.values)
-        codes = levels.codes_of(column)
-        if len(levels.values) > known:
-            self.budget.check(
-                limits.SCORES if levels.are_small else limits.LONG_SCORES, len(levels.values)
-            )
-        return codes
-
     def _counted(self, frame: Frame) -> dict[str, Column]:
         counted = dict(frame)
         if isinstance(draws := frame.get("draws"), Fractions):
@@ -255,9 +248,9 @@ class Mover:
         drawn |= shown
         if deck and faces is deck.faces:
             times = deck.times(codes["deck"])
-            has_room = times < deck.limits
-            weights = integers(deck.limits - times) if faces.is_deck else weights
-            codes["deck"] = codes["deck"] + (deck.units if faces.is_deck else deck.units * has_room)
+            weights = deck.counts(times) if faces.is_deck else weights
+            units = deck.units if faces.is_deck else deck.units * (times < deck.limits)
+            codes["deck"] = codes["deck"] + units
             if self.memory.seen_cap:
                 codes["seen"] = times > 0
                 drawn["seen"] = Fractions(codes["seen"], 1, 1)
@@ -351,3 +344,8 @@ class Mover:
     def _ask_rule(self, state: State, offered: tuple[str, ...]) -> str:
         assert callable(self.rule)
         return str(chosen_by(self.rule, state, offered))
+
+
+def _are_all(entries: Any) -> bool:
+    """This is three times as quick as ``all`` on a short array."""
+    return bool(np.count_nonzero(entries) == entries.size)

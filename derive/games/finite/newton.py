@@ -61,7 +61,7 @@ def _guess(induction: Induction, known: Objects, denominator: fmpz) -> fmpq:
     """A start, which had better be too low than too high. Any start gives the same answer."""
     lowest = fmpq(min(known.flat, default=0), denominator)
     if lowest == 0:  # perhaps only the endings lie outside, and then the rewards set the level
-        for block, _, _, _, gains, _ in induction.parts:
+        for block, *_, gains, _ in induction.parts:
             if gains is not None:
                 lowest = min(lowest, fmpq(int(gains.min()), int(block.denominators.min())))
     if not induction.is_wide or induction.stage.size < _FLOATS_FROM:
@@ -79,7 +79,7 @@ def _float_root(induction: Induction, known: Objects, denominator: fmpz, head: f
     outside = _floats(known, denominator)
     gains: Gains = [
         None if gains is None else gains.astype(float) / block.denominators.astype(float)
-        for block, _, _, _, gains, _ in induction.parts
+        for block, *_, gains, _ in induction.parts
     ]
     for _ in range(_FLOAT_PASSES):
         value = induction.values(Rough(fmpz(1)), _with_head(outside, head - 1j), gains)[0, 0]

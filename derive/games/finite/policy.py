@@ -35,7 +35,7 @@ class Policy:
     @property
     def has_several(self) -> Flags:
         """By node, whether more than one action may be best."""
-        return np.diff(self.game.flagged_before(self.may_be_best)) > 1
+        return self.game.counts(self.may_be_best) > 1
 
     @cached_property
     def played(self) -> Choices:

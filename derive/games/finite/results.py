@@ -197,4 +197,6 @@ class Results:
         budget = self.budget.advising(way_out)
         engine = Engine(self.game, bits, budget, may_give_up=may_give_up and not budget.no_limits)
         engine.run(self._wanted, check.Replay(self.game, rules) if rules else None)
-        return Checked(self.game, engine.proof, bits, engine.largest)
+        return Checked(
+            self.game, engine.proof, bits, max(engine.largest_reward, engine.proof.largest)
+        )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from flint import fmpz_poly
 
 from derive import limits, progress
 from derive.errors import LimitError
-from derive.games.arrays import Flags, Integers, distinct
-from derive.games.finite.moves import Mover
-from derive.games.finite.packing import MOST_DRAWS, Codes, Radices
+from derive.games.arrays import Integers, distinct
+from derive.games.finite.codes import Levels
+from derive.games.finite.moves import Mover, Moves
+from derive.games.finite.packing import MOST_DRAWS, Codes, Packing
 from derive.games.language import Call, Comparison, Constant, Name
 
 _STATES = 50_000  # that are unpacked at once
@@ -30,14 +32,15 @@ class Search:
         self.packing = mover.packing
         self.watcher = watcher
         self.must_store = must_store
-        self.layers: list[Integers] = []
-        self.offers: list[Flags] = []  # by action and state, in pieces
+        self.keys = _Tape(np.zeros(0, self.packing.dtype))
+        self.offers = _Tape(np.zeros((0, len(mover.program.actions)), bool))  # by state and action
+        self.cuts = [0]  # where each layer starts, and where the last one ends
         self.outcomes_before = [0]  # by layer, and one more
         self.is_graded = True  # whether each move leads to the very next layer
         self.states = self.outcomes = self.draws = 0
         self.drawn = 0  # of the outcomes, those of draws
         self._next: list[Integers] = []
-        self._seen = _Seen([])
+        self._seen = _Seen(self.keys)
         actions = mover.program.actions
         self._going = [kind for kind, action in enumerate(actions) if action.may_go_on]
         is_by_draws = len(self._going) == 1 and actions[self._going[0]].faces is not None
@@ -61,8 +64,8 @@ class Search:
             if most < math.inf:
                 progress.tell("Finding the states", self.draws, int(most))
             else:
-                progress.tell("Finding the states", len(self.layers), None)
-        self._seen = _Seen([])
+                progress.tell("Finding the states", len(self.cuts) - 1, None)
+        del self._seen
 
     def _check_size(self, states: int, drawn: int) -> None:
         budget = self.mover.budget
@@ -75,12 +78,13 @@ class Search:
         mover = self.mover
         draws = self.draws
         waiting = 0
-        for first in range(0, len(self.layers[-1]), _STATES):
-            states = self.packing.unpack(self.layers[-1][first : first + _STATES])
+        for first in range(self.cuts[-2], self.cuts[-1], _STATES):
+            states = self.packing.unpack(self.keys.filled[first : first + _STATES])
             frame = self.packing.frame(states)
-            self.offers.append(offers := mover.offers(states, frame))
+            offers = mover.offers(states, frame)
+            self.offers.append(offers.T)
             self.outcomes += int(np.count_nonzero(offers))
-            for batch in mover.batches(states, offers, self._going):
+            for batch in list(mover.batches(states, offers, self._going)):
                 moves = mover.moves(batch, states, frame)
                 count = len(batch.rows)
                 if mover.draws_now(batch):
@@ -89,8 +93,14 @@ class Search:
                     drawn = int(np.count_nonzero(weights)) * (count // weights.shape[1])
                     self.drawn += drawn
                     self.outcomes += drawn - count
-                if old := self.packing.make_room(self.draws):
+                if old := self.packing.make_room(
+                    moves.new, self.draws, chain(self._found(), self._next)
+                ):
                     self._repack(old)
+                    states = self.packing.unpack(self.keys.filled[first : first + _STATES])
+                    frame = self.packing.frame(states)
+                    moves = mover.moves(batch, states, frame)
+                self._check_values(moves)
                 self._next.append(mover.following(moves, count))
                 if (waiting := waiting + len(self._next[-1])) > _MOST_REPEATS:
                     self._next = [distinct(np.concatenate(self._next))]
@@ -101,28 +111,36 @@ class Search:
             raise LimitError(mover.budget.title, f"a turn passes {MOST_DRAWS:,} draws.")
 
     def _add_layer(self) -> bool:
-        found = self._next
+        found = self._next or [self.keys.filled[:0]]
         self._next = []
-        keys = (
-            self.layers[0][:0]
-            if not found
-            else distinct(found[0] if len(found) == 1 else np.concatenate(found))
-        )
+        keys = distinct(found[0] if len(found) == 1 else np.concatenate(found))
         new = self._seen.new(keys)
         self.is_graded &= len(new) == len(keys)
         self.states += len(new)
         self._check_size(self.states, self.drawn)
         if len(new):
-            self.layers.append(new)
+            self.keys.append(new)
+            self.cuts.append(self.states)
         return bool(len(new))
 
-    def _repack(self, old: Radices) -> None:
-        """The keys keep their order."""
-        for parts in self.layers, self._next:
-            for group in _groups(parts):
-                keys = self.packing.pack(self.packing.unpack(np.concatenate(parts[group]), old))
-                parts[group] = np.split(keys, np.cumsum(list(map(len, parts[group])))[:-1])
-        self._seen = _Seen(self.layers)
+    def _found(self) -> Iterator[Integers]:
+        for first in range(0, self.states, _STATES):
+            yield self.keys.filled[first : first + _STATES]
+
+    def _repack(self, old: Packing) -> None:
+        keys = _Tape(np.zeros(0, self.packing.dtype))
+        for part in self._found():
+            keys.append(self.packing.repacked(part, old))
+        self.keys = keys
+        self._next = [self.packing.repacked(part, old) for part in self._next if len(part)]
+        self._seen = _Seen(keys)
+
+    def _check_values(self, moves: Moves) -> None:
+        for digit in map(self.packing.digits.get, moves.new):
+            if isinstance(digit, Levels):
+                self.mover.budget.check(
+                    limits.SCORES if digit.are_small else limits.LONG_SCORES, digit.size
+                )
 
     @property
     def is_large(self) -> bool:
@@ -131,7 +149,7 @@ class Search:
 
     @property
     def latest(self) -> Codes:
-        return self.packing.unpack(self.layers[-1])
+        return self.packing.unpack(self.keys.filled[self.cuts[-2] :])
 
     def _refuse_repeats(self) -> None:
         """If every later draw is sure to go as this one did, the turn's size is known at once."""
@@ -149,50 +167,54 @@ class Search:
         self._latest = _Mark(scopes, self.states, self.drawn)
 
 
-def _groups(parts: list[Integers]) -> Iterator[slice]:
-    """Runs of parts that are neither too short to be worth a call, nor much longer."""
-    first = count = 0
-    for at, part in enumerate(parts, start=1):
-        count += len(part)
-        if count > _STATES or (count and at == len(parts)):
-            yield slice(first, at)
-            first = at
-            count = 0
+class _Tape:
+    """An array that grows. The room at its end takes no memory until it is written."""
+
+    def __init__(self, empty: Integers) -> None:
+        self._room = self.filled = empty
+
+    def append(self, part: Integers) -> None:
+        size = len(self.filled)
+        end = size + len(part)
+        if end > len(self._room):
+            self._room = np.empty((3 * end, *part.shape[1:]), self.filled.dtype)
+            self._room[:size] = self.filled
+        self._room[size:end] = part
+        self.filled = self._room[:end]
 
 
 class _Seen:
-    """Keys in a few sorted runs, each under half as long as the one before.
+    """The keys on a tape, in a few sorted runs, each under half as long as the one before.
 
-    Where something always grows, each layer lies above all the earlier ones, and is only listed.
+    Where something always grows, each layer lies above all the earlier ones, and none is sorted.
     """
 
-    def __init__(self, layers: list[Integers]) -> None:
+    def __init__(self, tape: _Tape) -> None:
+        self._tape = tape
         self._runs: list[Integers] = []
-        self._listed = list(layers)
-        self._highest = max((layer[-1] for layer in layers), default=-1)
+        self._sorted = 0
+        self._highest = tape.filled.max(initial=-1)
 
     def new(self, keys: Integers) -> Integers:
-        """Those of these sorted keys that were not yet seen. From now on they are."""
+        """Those of these sorted keys that are not on the tape. They are to be put on it."""
         if len(keys) and keys[0] <= self._highest:
             self._merge()
             for run in self._runs:
                 if len(keys) and keys[0] <= run[-1]:
                     keys = keys[run.take(run.searchsorted(keys), mode="clip") != keys]
         if len(keys):
-            self._listed.append(keys)
             self._highest = max(self._highest, keys[-1])
         return keys
 
     def _merge(self) -> None:
-        parts = self._listed
-        count = sum(map(len, parts))
+        parts = [self._tape.filled[self._sorted :]]
+        self._sorted = len(self._tape.filled)
+        count = len(parts[0])
         while self._runs and len(self._runs[-1]) <= 2 * count:
             parts.insert(0, self._runs.pop())
             count += len(parts[0])
-        if parts:
-            self._runs.append(np.concatenate(parts))
-            self._runs[-1].sort(kind="stable")
-        self._listed = []
+        self._runs.append(np.concatenate(parts))
+        self._runs[-1].sort(kind="stable")
 
 
 class _Mark(NamedTuple):

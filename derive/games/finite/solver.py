@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from derive.games.arrays import Indices
 from derive.games.finite import decisions, distribution
 from derive.games.finite.model import Model, model_of
 from derive.games.finite.policy import may_never_end
-from derive.games.finite.results import Checked, Results
+from derive.games.finite.results import Results
 from derive.games.graph import NO_STATE, Graph
 from derive.games.language import FileGame, Play, RuleTable
 from derive.games.rules import ActionName, Game, Number, Rule, State
@@ -86,21 +87,21 @@ class FiniteSolver:
             raise type(error)(error.place, f"under the rule, {error.problem}") from None
 
     def worths(self, state: State) -> dict[ActionName, Value]:
-        self.look_up([state])
-        node = self._node(state)
-        worth = partial(Checked.worth, column=self._seat(node))
-        return {
-            self._choices.name(action): self._results.number(partial(worth, action=action))
-            for action in self._choices.actions(node)
-        }
+        return self.worths_in([state])[0]
 
-    def look_up(self, states: Iterable[State]) -> None:
-        """Have the worths in these states at hand. A large game is then solved again only once."""
+    def worths_in(self, states: Iterable[State]) -> list[dict[ActionName, Value]]:
+        """A large game is solved again for them, but only once."""
         choices = self._choices
+        nodes = list(map(self._node, states))
+        actions = chain.from_iterable(map(choices.actions, nodes))
+        targets = (branch.target for action in actions for branch in choices.outcomes(action))
         if not isinstance(choices, Graph):
-            actions = (action for state in states for action in choices.actions(self._node(state)))
-            targets = (branch.target for action in actions for branch in choices.outcomes(action))
             self._results.hold(target for target in targets if target < choices.size)
+
+        def worth(node: int, action: int) -> Value:
+            return self._results.number(lambda checked: checked.worth(action, self._seat(node)))
+
+        return [{choices.name(each): worth(n, each) for each in choices.actions(n)} for n in nodes]
 
     def best_actions(self, state: State) -> tuple[ActionName, ...]:
         may_be_best = self._results.policy.may_be_best
@@ -130,7 +131,7 @@ class FiniteSolver:
 
     def table(self) -> list[dict[str, Any]]:
         states = self._states(self._with_a_choice)
-        self._results.hold(self._with_a_choice.tolist())
+        self._results.hold(map(int, self._with_a_choice))
         fields = self._choices.states.fields(states)
         return [
             {"state": state}
@@ -195,9 +196,10 @@ class FiniteSolver:
     @cached_property
     def _with_a_choice(self) -> Indices:
         """The nodes with a choice, in the order in which play can come to them."""
-        nodes = np.flatnonzero(np.diff(self._choices.first_action) > 1)
+        has_a_choice = np.diff(self._choices.first_action) > 1
+        nodes = np.arange(len(has_a_choice), dtype=self._choices.origins.dtype)[has_a_choice]
         if self._is_file:
-            return nodes.astype(self._choices.origins.dtype)
+            return nodes
         return nodes[np.argsort(self._choices.origins[nodes])]
 
     @cached_property

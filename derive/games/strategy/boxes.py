@@ -50,8 +50,9 @@ class Box:
     plan: Threshold
 
 
-def fit(columns: Sequence[Column], axes: Sequence[int], costs: Floats, rows: Indices) -> list[Box]:
-    """At most a card's worth of boxes that fill the space. Only ``rows`` are priced."""
+def fit(columns: Sequence[Column], axes: Sequence[int], costs: Floats) -> list[Box]:
+    """At most a card's worth of boxes that fill the space."""
+    rows = np.arange(costs.shape[1])
     search = _Search(columns, axes, costs)
     whole = search.box(tuple(range(column.size) for column in columns), rows)
     found = []

@@ -6,12 +6,12 @@ best play in every row of the table.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from derive.games.arrays import Flags, Indices, changes
+from derive.games.arrays import Flags, Indices, changes, finer
 from derive.games.rules import ActionName, Number
 from derive.games.strategy.boxes import CARD_ROWS as CARD_ROWS
 from derive.games.strategy.boxes import Box, fit, rank
@@ -20,6 +20,8 @@ from derive.games.strategy.table import Column, Decisions, widest_first
 
 _MOST_PRICED = 30_000  # rows, for each of two reasons
 _MOST_ROUNDS = 4
+_STRETCHES = 20  # of rows, among which those are chosen
+_STRETCH = 60_000
 _MOST_ENTRIES = 8_000_000  # rows times names of actions
 _AXES_TRIED = 3
 _RARE = "\0"  # stands for all the rare words of a column. No text of a state holds it
@@ -63,15 +65,16 @@ class _CardSearch:
         self.columns = [_by_play(column, decisions.played) for column in decisions.plain]
         self.axes = list(self._axes())
         if not self.axes:  # a column that never varies serves where no number does
-            self.columns.append(Column("", np.zeros(decisions.size, np.intp), [0]))
+            self.columns.append(Column("", np.zeros(decisions.size, np.int8), [0]))
             self.axes = [(len(self.columns) - 1,)]
 
     def card(self, is_allowed: Flags) -> Card | None:
         """``is_allowed`` is by name and row."""
-        costs = (~is_allowed).astype(float)
         priced = self._priced
         for _ in range(_MOST_ROUNDS):
-            boxes = min((fit(self.columns, axes, costs, priced) for axes in self.axes), key=rank)
+            columns = [column.only(priced) for column in self.columns]
+            costs = (~is_allowed[:, priced]).astype(float)
+            boxes = min((fit(columns, axes, costs) for axes in self.axes), key=rank)
             if rank(boxes)[0]:
                 break
             boxes = [replace(box, rows=self._members(box)) for box in boxes]
@@ -97,16 +100,28 @@ class _CardSearch:
         axes = self.axes[0]
         if count <= 2 * _MOST_PRICED:
             return np.arange(count)
-        lines = self.decisions.groups(c for at, c in enumerate(self.columns) if at not in axes)
-        order = np.lexsort((self.columns[axes[0]].places, lines))
-        is_edge = changes(lines[order]) | changes(self.decisions.played[order])
+        sample = self._sample()
+        count = len(sample)
+        columns = [column.only(sample) for column in self.columns]
+        others = (each.places for at, each in enumerate(columns) if at not in axes)
+        lines = reduce(finer, others, np.zeros(count, np.intp))
+        order = np.lexsort((columns[axes[0]].places, lines))
+        is_edge = changes(lines[order]) | changes(self.decisions.played[sample[order]])
         edges = np.append(np.flatnonzero(is_edge), count)
         runs = np.cumsum(is_edge)
         depths = np.empty_like(order)
         at = np.arange(count)
         depths[order] = np.minimum(at - edges[runs - 1], edges[runs] - 1 - at)
         nearest = np.argsort(depths, kind="stable")
-        return np.union1d(at[:_MOST_PRICED], nearest[:_MOST_PRICED])
+        return np.union1d(at[:_MOST_PRICED], sample[nearest[:_MOST_PRICED]])
+
+    def _sample(self) -> Indices:
+        """Every row, or of very many, some stretches."""
+        count = self.decisions.size
+        if count <= _STRETCHES * _STRETCH:
+            return np.arange(count)
+        firsts = np.arange(_STRETCHES) * (count // _STRETCHES)
+        return np.add.outer(firsts, np.arange(_STRETCH)).ravel()
 
     def _members(self, box: Box) -> Indices:
         is_in = np.ones(self.decisions.size, bool)

@@ -8,20 +8,22 @@ from fractions import Fraction
 from functools import cache, reduce
 from itertools import chain
 from numbers import Rational
+from operator import mul
 from typing import Any
 
 import numpy as np
 
 from derive.errors import InputError
-from derive.games.arrays import Indices, ranks, settles
-from derive.games.language import Call, Formula, Memory, Name, Play, Program
+from derive.games.arrays import Indices, distinct, finer, narrowest, one_of_each, settles
+from derive.games.language import Call, Faces, Formula, Memory, Name, Play, Program
 from derive.games.language.evaluate import as_number, evaluator
 from derive.games.rules import ActionName, Number, State, field_names
 from derive.games.strategy.spans import DRAWS, SCORE
-from derive.games.strategy.table import WHOLE_STATE, Column, Decisions, finer
+from derive.games.strategy.table import WHOLE_STATE, Column, Decisions
 from derive.inputs import describe
 
 Best = Mapping[State, tuple[ActionName, ...]]
+Read = Callable[[str | int], "Ranked"]  # a name, or the place of a face for its count in the deck
 Ranked = tuple[Any, Indices]  # a field's values, lowest first, and each row's place among them
 
 _MOST_PARTS = 16  # of a tuple or a set
@@ -36,8 +38,9 @@ def of_best(
 ) -> Decisions:
     """The table for a few states. With ``play``, they are the positions of a file's turn."""
 
-    def read(name: str) -> Ranked:
-        return _ranked([scope[name] for scope in scopes], key=lambda x: (x is not None, x))
+    def read(name: str | int) -> Ranked:
+        values = [each["deck"][name] if isinstance(name, int) else each[name] for each in scopes]
+        return _ranked(values, key=lambda x: (x is not None, x))
 
     scopes = list(map(play.view.scope, best)) if play else []
     score, columns = (
@@ -52,10 +55,8 @@ def name_order(name: ActionName) -> tuple[bool, ActionName]:
     return isinstance(name, str), name
 
 
-def of_turn(
-    read: Callable[[str], Ranked], program: Program, memory: Memory
-) -> tuple[Column | None, Iterator[Column]]:
-    """The score of a file of stop and draw, and the other columns. ``read`` takes any name."""
+def of_turn(read: Read, program: Program, memory: Memory) -> tuple[Column | None, Iterator[Column]]:
+    """The score of a file of stop and draw, and the other columns."""
     read = cache(read)
     score = None
     if program.is_stop_or_draw:
@@ -64,7 +65,7 @@ def of_turn(
     return score, chain(_own(read, program, memory), _of_the_draws(read, program, memory))
 
 
-def _own(read: Callable[[str], Ranked], program: Program, memory: Memory) -> Iterator[Column]:
+def _own(read: Read, program: Program, memory: Memory) -> Iterator[Column]:
     """The author's definitions come first, as they are what a player would think of."""
     known = memory.kept | ({"draws"} if memory.draws_cap == math.inf else set())
     for label, formula in _defined(program):
@@ -94,10 +95,10 @@ def _defined(program: Program) -> Iterator[tuple[str, Formula]]:
                     yield typed[0], formula.with_tree(test)
 
 
-def _worked_out(formula: Formula, read: Callable[[str], Ranked]) -> Ranked:
+def _worked_out(formula: Formula, read: Read) -> Ranked:
     columns = {name: read(name) for name in formula.names}
     groups = reduce(finer, (places for _, places in columns.values()))
-    _, examples, kinds = np.unique(groups, return_index=True, return_inverse=True)
+    examples = one_of_each(groups)
     evaluate = evaluator(formula)
     results = [
         as_number(
@@ -106,12 +107,10 @@ def _worked_out(formula: Formula, read: Callable[[str], Ranked]) -> Ranked:
         for row in examples.tolist()
     ]
     found, places = _ranked(results, key=lambda result: result)
-    return found, places[kinds]
+    return found, places.astype(narrowest(len(found)))[groups[examples].searchsorted(groups)]
 
 
-def _of_the_draws(
-    read: Callable[[str], Ranked], program: Program, memory: Memory
-) -> Iterator[Column]:
+def _of_the_draws(read: Read, program: Program, memory: Memory) -> Iterator[Column]:
     if memory.draws_cap > 1:
         counts, places = read("draws")
         is_capped = counts[-1:] == [memory.draws_cap]
@@ -123,32 +122,40 @@ def _of_the_draws(
         yield Column(
             "Latest draw", places, numbers, words, subject="the latest draw", is_detail=True
         )
-    for name in (name for name in (*program.fields, "seen") if name in memory.kept):
+    for name in (name for name in program.fields if name in memory.kept):
         values, places = read(name)
-        label = "draw in seen" if name == "seen" else name
-        yield Column(
-            label, places, list(map(as_number, values)), subject="the latest draw", is_detail=True
-        )
+        yield Column(name, places, values, subject="the latest draw", is_detail=True)
+    if "seen" in memory.kept:
+        values, places = read("seen")
+        words = [_ANSWERS[value] for value in values]
+        yield Column("draw in seen", places, [], words, subject="the latest draw", is_detail=True)
     faces = program.counted
     if not (faces and (faces.is_deck or memory.seen_cap)):
         return
-    listed, places = read("deck")
-    decks = np.asarray(listed).reshape(-1, len(faces.values))
     subject = "the cards left" if faces.is_deck else "the faces seen"
     if faces.is_deck and program.states == "positions":
-        totals, at = ranks((faces.weights - decks) @ np.array(faces.values, object))
-        if not settles(read("score")[1], at[places]):  # in a sum, the score says it
-            yield Column(
-                "Total drawn", at[places], totals.tolist(), subject=subject, is_detail=True
-            )
-    for place, column in reversed([*enumerate(decks.T)]):
-        counts, at = ranks(column)
+        totals, places = _total_drawn(read, faces)
+        if not settles(read("score")[1], places):  # in a sum, the score says it
+            yield Column("Total drawn", places, totals, subject=subject, is_detail=True)
+    for place in reversed(range(len(faces.values))):
+        counts, places = read(place)
         face = (faces.labels and faces.labels[place]) or f"{as_text(faces.values[place])}s"
-        is_capped = not faces.is_deck and counts[-1:].tolist() == [memory.seen_cap]
+        is_capped = not faces.is_deck and counts[-1:] == [memory.seen_cap]
         name = f"{face} {'left' if faces.is_deck else 'seen'}"
-        yield Column(
-            name, at[places], counts.tolist(), is_capped=is_capped, subject=subject, is_detail=True
-        )
+        yield Column(name, places, counts, is_capped=is_capped, subject=subject, is_detail=True)
+
+
+def _total_drawn(read: Read, deck: Faces) -> Ranked:
+    unit = math.lcm(*(value.denominator for value in deck.values))
+    steps = [int(value * unit) for value in deck.values]
+    dtype = narrowest(sum(map(mul, map(abs, steps), deck.weights)))
+    totals: Any = 0
+    for place, (step, count) in enumerate(zip(steps, deck.weights, strict=True)):
+        left, places = read(place)
+        totals += np.array([step * (count - each) for each in left], dtype)[places]
+    found = distinct(totals)
+    values = [as_number(Fraction(total, unit)) for total in found.tolist()]
+    return values, found.searchsorted(totals).astype(narrowest(len(found)))
 
 
 def of_states(states: list[State], taken: Iterable[str] = ()) -> Iterator[Column]:

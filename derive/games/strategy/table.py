@@ -13,7 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derive.games.arrays import Flags, Indices, changes, ranks, settles
+from derive.games.arrays import (
+    Flags,
+    Indices,
+    changes,
+    finer,
+    narrowest,
+    one_of_each,
+    ranks,
+    settles,
+)
 from derive.games.language import DRAW, STOP
 from derive.games.rules import ActionName, Number
 from derive.games.strategy.spans import DRAWS, SCORE, SEAT, TO_BEAT, Cases, Line, Span, Strategy
@@ -23,7 +32,6 @@ _MOST_PLAIN = 32  # columns that a card or a figure may choose among
 _SMALL = 2_000  # rows
 _SEARCHED = 50_000  # rows, among whose _PLAINEST columns the fewest that decide are looked for
 _PLAINEST = 6
-_LARGEST_GROUP = 2**31
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +172,10 @@ class Decisions:
         """
         found = [column for column in (self.score, self.lead) if column and column.varies]
         missing = {column for column in self.deciding if column is not self.score}
-        for column in self.columns():
-            is_enough = not missing and (self.size > _SMALL or column.name == WHOLE_STATE)
-            if is_enough or len(found) == _MOST_PLAIN:
+        columns = self.columns()
+        while (missing or self.size <= _SMALL) and len(found) < _MOST_PLAIN:
+            column = next(columns, None)
+            if column is None or (not missing and column.name == WHOLE_STATE):
                 break
             missing.discard(column)
             found += [column] if column.varies else []
@@ -203,15 +212,17 @@ class Decisions:
     ) -> Strategy:
         """These columns must settle the play. A span has no gap of more than ``step``."""
         groups = self.groups(fields)
-        levels = self.groups([axis] if axis else [])
-        rows = np.lexsort((levels, groups))
+        levels = axis.places if axis else self.groups([])
+        rows = one_of_each(finer(groups, levels))
         starts_line = changes(groups[rows])
         starts_span = starts_line | changes(self.verdicts[rows])
         if self.lead and any(column.name == TO_BEAT for column in fields):
             starts_span |= changes(self.lead.places[rows])
         if axis and step:
-            numbers = np.array(axis.numbers, object)[levels[rows]]
-            starts_span[1:] |= np.diff(numbers) > step
+            furthest = np.array([bisect(axis.numbers, each + step) for each in axis.numbers])
+            starts_span[1:] |= (
+                levels[rows[1:]] >= furthest.astype(narrowest(axis.size))[levels[rows[:-1]]]
+            )
         ends_span = np.roll(starts_span, -1)
         spans = self._spans(axis, rows[starts_span], rows[ends_span])
         edges = pairwise([*np.flatnonzero(starts_line[starts_span]).tolist(), len(spans)])
@@ -254,7 +265,7 @@ class Decisions:
             if column.name == SEAT or lengths[place] >= max(least, 2):
                 rows = rows[column.places[rows] == place]
                 context[column.name] = column.cases(place)
-        shown = rows[np.unique(axis.places[rows], return_index=True)[1]]
+        shown = rows[one_of_each(axis.places[rows])]
         return Slice(shown, axis, context, is_sample=len(shown) < len(rows))
 
     def open_scores(self) -> tuple[Number | None, Number | None]:
@@ -293,7 +304,7 @@ class Decisions:
     def groups(self, columns: Iterable[Column]) -> Indices:
         """A number for each row that is the same where the columns are, and sorts as they do."""
         places = (column.places for column in columns)
-        return reduce(finer, places, np.zeros(self.size, np.intp))
+        return reduce(finer, places, np.zeros(self.size, np.int8))
 
     def _spans(self, axis: Column | None, firsts: Indices, lasts: Indices) -> list[Span]:
         kinds = [self.kinds[verdict] for verdict in self.verdicts[firsts].tolist()]
@@ -332,12 +343,6 @@ def widest_first(columns: Sequence[Column]) -> list[Column]:
     return sorted(numeric, key=order)
 
 
-def finer(groups: Indices, places: Indices) -> Indices:
-    """Groups that also agree in these places."""
-    found = groups * (places.max(initial=0) + 1) + places
-    return found if found.max(initial=0) < _LARGEST_GROUP else ranks(found)[1]
-
-
 def _cases(column: Column, rows: Indices) -> list[Cases]:
     found, places = ranks(column.places[rows])
     cases = list(map(column.cases, found.tolist()))
@@ -346,15 +351,17 @@ def _cases(column: Column, rows: Indices) -> list[Cases]:
 
 def _lengths(groups: Indices, levels: Indices) -> Indices:
     """By group, how many different levels it has."""
-    firsts = np.unique(finer(groups, levels), return_index=True)[1]
-    return np.bincount(groups[firsts])
+    return np.bincount(groups[one_of_each(finer(groups, levels))])
 
 
 def _least_step(across: Column, up: Column) -> Number:
-    lines, levels = np.divmod(ranks(across.places * up.size + up.places)[0], up.size)
-    is_neighbour = lines[:-1] == lines[1:]
-    pairs = ranks((levels[:-1] * up.size + levels[1:])[is_neighbour])[0].tolist()
-    steps: list[Number] = [up.numbers[p % up.size] - up.numbers[p // up.size] for p in pairs]
+    rows = one_of_each(finer(across.places, up.places))
+    is_neighbour = ~changes(across.places[rows])[1:]
+    lower = up.places[rows[:-1][is_neighbour]]
+    higher = up.places[rows[1:][is_neighbour]]
+    firsts = one_of_each(finer(lower, higher))
+    pairs = zip(lower[firsts].tolist(), higher[firsts].tolist(), strict=True)
+    steps: list[Number] = [up.numbers[high] - up.numbers[low] for low, high in pairs]
     # A step may skip numbers that other lines have, as by parity, but no more than that.
     finest = min(high - low for low, high in pairwise(up.numbers))
     return min(steps) if min(steps) <= 2 * finest else finest

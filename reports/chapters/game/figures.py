@@ -1,7 +1,7 @@
 """The figures of a game."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,6 @@ import numpy as np
 
 from derive.certified import bounds
 from derive.games.rules import ActionName, Number, State
-from derive.games.solved import Solved
 from derive.games.strategy import Slice, Strategy, as_text
 from derive.inputs import describe
 from numeric.tables import Floats
@@ -42,11 +41,13 @@ _TAIL = 0.0005  # the share of the results that may be left out at each end of a
 _ATOM = 0.005  # the share from which a single result is drawn on its own
 _HOLD = "holds from"
 
+Worths = Callable[[list[State]], Iterable[dict[ActionName, Any]]]
+
 
 class WorthChart:
     """The worth of each action along a slice of the states. It is empty if it could not be read."""
 
-    def __init__(self, solved: Solved, part: Slice, states: list[State], *, is_file: bool) -> None:
+    def __init__(self, worths: Worths, part: Slice, states: list[State], *, is_file: bool) -> None:
         self.labels: list[str] = []  # for states that no number orders
         captions = list(play_text.held(part.held))
         if part.axis is None:
@@ -70,9 +71,9 @@ class WorthChart:
         self.context = ", ".join(captions)
         self.places = [float(place) for place, _ in points]
         self.series: defaultdict[ActionName, dict[float, Any]] = defaultdict(dict)
-        for place, state in points:
-            for name, worth in solved.worths(state).items():
-                self.series[name][float(place)] = bounds(worth)[0]
+        for place, found in zip(self.places, worths([state for _, state in points]), strict=True):
+            for name, worth in found.items():
+                self.series[name][place] = bounds(worth)[0]
 
     @property
     def names(self) -> list[str]:

@@ -82,7 +82,7 @@ class FiniteChapter(GameChapter[finite.Solver]):
     @cached_property
     def worths(self) -> figures.WorthChart:
         return figures.WorthChart(
-            self.solved, *self.solved.slice(), is_file=isinstance(self.spec, Spec)
+            self.solved.worths_in, *self.solved.slice(), is_file=isinstance(self.spec, Spec)
         )
 
     def _every_decision(self) -> list[list[str]]:

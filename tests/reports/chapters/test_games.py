@@ -115,7 +115,7 @@ def test_one_build_unfolds_and_proves_once(report, monkeypatch):
 
     def count(module, name):
         honest = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *a: calls.append(name) or honest(*a))
+        monkeypatch.setattr(module, name, lambda *a, **k: calls.append(name) or honest(*a, **k))
 
     count(horizon, "find")
     count(from_program, "unfold")

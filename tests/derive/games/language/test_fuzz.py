@@ -9,7 +9,8 @@ from hypothesis import event, given, note, settings
 from hypothesis import strategies as st
 
 from derive import InputError, games
-from tests.random_games import GAME_FILES
+from tests.limits import lower_limit
+from tests.random_games import GAME_FILES, WIDE_FILES
 from tests.random_games.writing import GENERATORS
 
 KEYS = [
@@ -87,3 +88,50 @@ def test_any_text_is_read_or_refused(family, tmp_path, data):
             found = error
         event(type(found).__name__)
         assert isinstance(found, games.Game) or "game.toml" in str(found)
+
+
+WIDE_WORDS = """
+    state next define actions when each reward end bust_payoff minimize count( count(1) value weight
+    a b n pot ace throw bank deck [state] [next] [define] [actions.x] [actions] [rule] (a)d6 (n)d2
+"""
+
+
+def scrambled(rng, file):
+    """The file with one line moved, doubled or dropped, or with one piece of a line changed."""
+    lines = file.splitlines()
+    at = rng.randrange(len(lines))
+    key, equals, _ = lines[at].partition("=")
+    parts = re.findall(r"\w+|.", lines[at]) or [""]
+    place = rng.randrange(len(parts))
+    parts[place : place + rng.randint(0, 1)] = [rng.choice([*PIECES, *WIDE_WORDS.split() * 3])]
+    changed = [[], [lines[at]] * 2, ["".join(parts)], ["".join(parts)], [key + equals + value(rng)]]
+    if rng.random() < 0.2:
+        lines.insert(rng.randrange(len(lines)), lines.pop(at))
+    else:
+        lines[at : at + 1] = rng.choice(changed)
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("family", WIDE_FILES)
+@settings(max_examples=settings.default.max_examples // 15)
+@given(data=st.data())
+def test_any_slip_in_a_wide_file_is_solved_or_refused(family, tmp_path, monkeypatch, data):
+    for name, count in (
+        ("STATES", 2_000),
+        ("FILE_STATES", 2_000),
+        ("TURN_MOVES", 50),
+        ("TURN_DRAWS", 50),
+    ):
+        lower_limit(monkeypatch, name, count)
+    file, rng, path = data.draw(WIDE_FILES[family]), data.draw(GENERATORS), tmp_path / "game.toml"
+    for _ in range(20):
+        typed = scrambled(rng, file.text)
+        note(typed)
+        path.write_text(typed, encoding="utf-8")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                found = games.solve(games.load(path))
+        except InputError as error:
+            found = error
+        event(type(found).__name__)
+        assert isinstance(found, games.Solution) or "game.toml" in str(found)
