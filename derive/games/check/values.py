@@ -21,7 +21,10 @@ A node is *tight* if no action that may be best there has a positive excess, and
 only to tight nodes. The best play from it then stays among them, so its lower value is exact.
 """
 
+from bisect import bisect
 from dataclasses import replace
+from functools import reduce
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +59,22 @@ class Proof:
         if not (self._read and self._read[0] is stage):
             self._read = stage, self.values.read(stage.outside, stage.columns)
             self._read[1].digits.flags.writeable = False
+            if stage.outside.size:
+                self._confirm_read(stage, self._read[1])
         return self._read[1]
+
+    def _confirm_read(self, stage: Stage, known: Known) -> None:
+        """The solver reads the same values, so one of them is looked up by another route."""
+        place = stage.low % stage.outside.size
+        node = stage.outside.item(place)
+        run = self.values.run_of(node)
+        scale = known.scales[bisect(list(accumulate(known.counts)), place)]
+        if run and run.numbers.scale == scale and run.slack <= known.slack:
+            stored = run.numbers.digits[:, node - run.low].tolist()
+            read = known.digits[:, place].tolist()
+            if _whole(stored, run.numbers.width) == _whole(read, known.width):
+                return
+        raise ProofError("a value is read that is not the one that was proved")
 
     def confirm(self, stage: Stage, lower: Numbers, upper: Numbers | None) -> None:
         """Raise ``ProofError`` unless the values are proved. The last stage comes first."""
@@ -158,10 +176,15 @@ class _Excess(NamedTuple):
     goes_back: bool
 
 
+def _whole(limbs: list[int], width: int) -> list[int]:
+    return [reduce(lambda high, low: (high << width) + low, limbs)] if width else limbs
+
+
 def _fits(stage: Stage, numbers: Numbers) -> bool:
     rows, count = numbers.digits.shape
     if numbers.digits.dtype == object:
-        return (rows, count, numbers.width) == (stage.columns, stage.size, 0) and numbers.scale > 0
+        is_exact = set(map(type, numbers.digits.flat)) <= {int, fmpz} and numbers.scale > 0
+        return is_exact and (rows, count, numbers.width) == (stage.columns, stage.size, 0)
     is_in_limbs = numbers.digits.dtype == np.int64 and (0 < numbers.width < 61) == (rows > 1)
     is_whole = numbers.scale > 0 and numbers.scale % (1 << numbers.width * (rows - 1)) == 0
     return is_in_limbs and is_whole and (stage.columns, count) == (1, stage.size)
@@ -182,7 +205,7 @@ def _excesses(
 ) -> list[_Excess]:
     endings = np.zeros((len(own.digits), 2), own.digits.dtype)
     values = np.concatenate([own.digits, _like(own, outside), endings], axis=1)
-    size = 0 if values.dtype == object else largest(values)
+    size = 0 if values.dtype == object else max(largest(values), 1)
     return [_excess(block, own, values, size, as_signs, is_rounded) for block in stage.blocks]
 
 

@@ -70,7 +70,7 @@ class Positions:
             return None
         try:
             key = self.packing.key(self.view.scope(state))
-        except (TypeError, ValueError, LookupError):  # a field is not what any position holds
+        except (TypeError, ValueError, LookupError, OverflowError):  # no position has such a field
             return None
         seat, best, leaders = state[-3:] if self.view.has_seats else (1, None, ())
         row = self._row(seat, best, leaders)

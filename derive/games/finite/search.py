@@ -134,6 +134,7 @@ class Search:
         self.keys = keys
         self._next = [self.packing.repacked(part, old) for part in self._next if len(part)]
         self._seen = _Seen(keys)
+        self._latest = None  # its keys mean other states now
 
     def _check_values(self, moves: Moves) -> None:
         for digit in map(self.packing.digits.get, moves.new):

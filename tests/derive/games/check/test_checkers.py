@@ -17,7 +17,7 @@ from derive.games.finite.engine import Engine
 from derive.games.finite.induction import Induction
 from derive.games.finite.model import model_of
 from derive.games.language import from_text, position
-from derive.games.stage import Numbers
+from derive.games.stage import END, Block, Numbers, Stage
 
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"\n'
 GAMES = [
@@ -66,6 +66,13 @@ def constant(*columns, scale=1):
     return Numbers(np.array(columns, object), fmpz(scale))
 
 
+def one_draw(weights, rewards):
+    only = np.zeros(1, np.int64)
+    weights, rewards = np.array([weights]).T, np.array([rewards]).T
+    block = Block(only, only, True, True, np.full_like(weights, END), weights, rewards[None])
+    return Stage(0, np.array([0, 1]), only[:0], [block])
+
+
 class TestValues:
     @pytest.mark.parametrize("text", [*GAMES, SEATS])
     @pytest.mark.parametrize("units", [1, -1])
@@ -105,6 +112,18 @@ class TestValues:
         honest = Pass(Game(0, lambda _: {"toss": toss}))
         wrapped = Numbers(np.array([[1 + 2**62]]), fmpz(1))
         honest.rejects(0, wrapped, wrapped, match="no room")
+
+    def test_an_excess_is_not_clipped_below_the_weights_that_it_is_held_against(self):
+        zero = Numbers(np.zeros((3, 1), np.int64), fmpz(2) ** 80, 40)
+        with pytest.raises(ProofError, match="no room"):
+            check.Proof(1, 1, 80).confirm(one_draw([2**62, 2**60], [0, 1]), zero, None)
+
+    @pytest.mark.parametrize("number", [1.0, np.int64(1 - 2**63)])
+    def test_numbers_that_could_round_or_wrap_are_rejected(self, number):
+        claim = constant([0])
+        claim.digits[0, 0] = number
+        with pytest.raises(ProofError):
+            check.Proof(1, 1, None).confirm(one_draw([1, 1], [1, 1]), claim, claim)
 
     def test_values_in_a_cycle_cannot_just_be_rounded(self):
         honest = Pass('draw = "d20"\nscore = "latest"\ncost = 20', 40)

@@ -26,6 +26,7 @@ from derive.games.finite import (
 )
 from derive.games.finite.arithmetic import Limbs
 from derive.games.language import from_text
+from derive.games.stage import Values
 from tests.limits import lower_limit
 from tests.random_games import GAME_FILES, PYTHON_GAMES, WIDE_FILES, in_python
 
@@ -276,3 +277,31 @@ def test_long_work_tells_its_layers():
     progress.LISTENER.reset(token)
     assert ("Finding the states", 10, 10) in told
     assert told[-1] == ("Finding the values", 11, 11)
+
+
+def test_a_fault_in_the_store_that_solver_and_checker_share_is_caught():
+    game = from_text('deck = {1 = 9, -1 = 9}\nscore = "sum"', "g.toml")
+    read = Values.read
+
+    def doubled(store, nodes, columns):
+        known = read(store, nodes, columns)
+        return known._replace(digits=known.digits * 2)
+
+    with as_if_large(20) as patch:
+        patch.setattr(Values, "read", doubled)
+        with pytest.raises(ProofError, match="not the one that was proved"):
+            games.solve(game)
+
+
+def test_keys_from_before_a_repacking_forecast_nothing():
+    steps = "-2 if score == 0 else -5 if score == -2 else 10**10 if score == -5 else -3"
+    keys = f'draw = [1, 2]\nstart = 0\nscore = "{steps}"\nbust = "draw == 1"\n'
+    game = from_text(f'{keys}must_stop = "score == -3"\nmax_draws = 100_000_000', "g.toml")
+    assert games.solve(game).value == Fraction(10**10, 8)
+
+
+@pytest.mark.parametrize("score", [math.inf, -math.inf, math.nan])
+def test_a_score_that_is_no_number_is_no_state(score):
+    best = games.solve(from_text('draw = "d3"\nscore = "sum"\nmax_draws = 3', "g.toml"))
+    with pytest.raises(InputError):
+        best.action_values(best.states[1]._replace(score=score))
