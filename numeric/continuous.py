@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree
+from derive.games.language import Call, Comparison, Constant, Formula, Name, Spec, Tree, evaluator
 from numeric.estimate import generator
+from numeric.laws import in_floats
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -60,6 +61,12 @@ def evaluate(formula: Formula | None, draw: Any, score: Any, draws: int) -> Floa
         return np.zeros(np.broadcast(draw, score).shape) + (read(formula.tree) if formula else 0)
 
 
+def on_the_start(formula: Formula | None, spec: Spec) -> float:
+    """It is read exactly, for this one score has a chance, and may lie just where a rule jumps."""
+    scope = {"draw": spec.start, "score": spec.start, "draws": 0}
+    return float(evaluator(formula)(scope)) if formula else 0.0
+
+
 class Played(NamedTuple):
     results: Floats  # a row for each game and a column for each seat
     draws: Floats
@@ -70,9 +77,7 @@ def play(spec: Spec, stops: Stops, trials: int, seed: int) -> Played:
     """Players who are behind draw on. With a start, ``stops`` is also asked before any draw."""
     assert spec.law
     random = generator(trials, seed)
-    arguments = list(map(float, spec.law.arguments))
-    if spec.law.name == "exponential":
-        arguments = [1 / arguments[0]]
+    law = in_floats(spec.law)
     results = np.zeros((trials, spec.players))
     made = np.zeros(trials)
     best = np.full(trials, -np.inf)
@@ -84,19 +89,23 @@ def play(spec: Spec, stops: Stops, trials: int, seed: int) -> Played:
         draw = score = np.full(trials, float(spec.start or 0))
         while games.size:
             if draws or spec.start is not None:
-                is_ahead = score > best[games]
-                ends = evaluate(spec.must_stop, draw, score, draws) != 0
-                ends |= (draws == spec.max_draws) | (is_ahead & stops(seat + 1, draws, score))
-                results[games[ends], seat] += (
-                    weight * evaluate(spec.payoff, draw, score, draws)[ends]
+                must_stop, payoff = (
+                    evaluate(rule, draw, score, draws)
+                    if draws
+                    else np.full(trials, on_the_start(rule, spec))
+                    for rule in (spec.must_stop, spec.payoff)
                 )
+                is_ahead = score > best[games]
+                ends = (must_stop != 0) | (draws == spec.max_draws)
+                ends |= is_ahead & stops(seat + 1, draws, score)
+                results[games[ends], seat] += weight * payoff[ends]
                 best[games[ends & is_ahead]] = score[ends & is_ahead]
                 leader[games[ends & is_ahead]] = seat
                 games = games[~ends]
                 score = score[~ends]
                 results[games, seat] -= weight * float(spec.cost)
                 weight *= float(spec.discount)
-            draw = getattr(random, spec.law.name)(*arguments, games.size)
+            draw = law.sample(random, games.size)
             draws = draws + 1
             score = score + draw if spec.is_sum else draw
             made[games] += 1

@@ -9,24 +9,26 @@ import numpy as np
 
 from derive.errors import LimitError
 from derive.games.language import Call, Formula, Spec
-from numeric.continuous import Flags, Floats, evaluate
+from numeric.continuous import Flags, Floats, evaluate, on_the_start
+from numeric.laws import in_floats
 
-_CELLS_ALONE = 72_000
+_CELLS_ALONE = 36_000
 _CELLS_AT_A_TABLE = 300  # its states are pairs of cells
 _MOST_WORK = 400_000_000  # cells, over all the steps
-_TAIL = {"exponential": 60, "normal": 12}  # in units of the law's scale
 
 
 class Grid:
     """Every score is moved to the middle of its cell. In a sum, nobody draws above ``top``."""
 
-    def __init__(self, spec: Spec, top: float | None) -> None:
+    def __init__(self, spec: Spec, top: float | None, share: float = 1) -> None:
+        """It has this ``share`` of the usual number of cells."""
         assert spec.law
         self.spec = spec
-        self.law = spec.law
+        self.law = in_floats(spec.law)
         self.work = 0
-        low, high = self._range()
-        count = _CELLS_ALONE if spec.players == 1 else _CELLS_AT_A_TABLE
+        low = self.law.low
+        high = self.law.high
+        count = round(share * (_CELLS_ALONE if spec.players == 1 else _CELLS_AT_A_TABLE))
         if top is not None:
             self.top = top
             low = float(spec.start or 0)
@@ -38,6 +40,8 @@ class Grid:
         self.scores = np.asarray(low + self.width * (np.arange(count) + 0.5), float)
         self.first_draws = np.asarray(self.scores - (low if spec.is_sum else 0), float)
         self.first_chances = self._chances(self.first_draws)
+        self.scores = self.law.draw(self.scores)
+        self.first_draws = self.law.draw(self.first_draws)
         self.steps = np.asarray(self.width * np.arange(count), float)
         self.step_chances = self._chances(self.steps)
 
@@ -62,10 +66,9 @@ class Grid:
         mean = self._turn(lambda draws: evaluate(spec.payoff, scores, scores, draws)[None], 0.0)
         if spec.start is None:
             return (float(mean[0]),)
-        start = float(spec.start)
-        stop = evaluate(spec.payoff, start, start, 0)
-        draw = self._net(mean[0])
-        return (float(stop if evaluate(spec.must_stop, start, start, 0) else max(stop, draw)),)
+        stop = on_the_start(spec.payoff, spec)
+        draw = float(self._net(mean[0]))
+        return (stop if on_the_start(spec.must_stop, spec) else max(stop, draw),)
 
     def _seats(self) -> tuple[float, ...]:
         """The state is the score and the best score, which in the first row is nobody's.
@@ -140,25 +143,9 @@ class Grid:
     def _net(self, mean: Floats) -> Floats:
         return float(self.spec.discount) * mean - float(self.spec.cost)
 
-    def _range(self) -> tuple[float, float]:
-        first = float(self.law.arguments[0])
-        second = float(self.law.arguments[-1])
-        if self.law.name == "uniform":
-            return first, second
-        reach = _TAIL[self.law.name]
-        if self.law.name == "exponential":
-            return 0.0, reach / first
-        return first - reach * second, first + reach * second
-
     def _chances(self, middles: Floats) -> Floats:
         edges = np.append(middles - self.width / 2, middles[-1] + self.width / 2)
-        first = float(self.law.arguments[0])
-        second = float(self.law.arguments[-1])
-        if self.law.name == "uniform":
-            return np.diff(((edges - first) / (second - first)).clip(0, 1))
-        if self.law.name == "exponential":
-            return np.asarray(np.diff(-np.exp(-first * edges.clip(0))), float)
-        return np.diff([math.erf(z) / 2 for z in (edges - first) / (second * math.sqrt(2))])
+        return np.diff(self.law.below(edges))
 
 
 def _always(stop: Floats, draws: int) -> Floats:

@@ -59,7 +59,7 @@ _CEILINGS = st.builds("score > {}".format, _tenths(8, 20))
 
 @st.composite
 def searches(draw):
-    law = draw(_RISING | st.sampled_from(["uniform(-1, 2)", NORMAL, "normal(1, 0.5)"]))
+    law = draw(_RISING | st.sampled_from(["uniform(-1, 2)", NORMAL, "lognormal(0, 0.5)"]))
     keys = _some(
         discount=_tenths(7, 9),
         start=_tenths(0, 9),

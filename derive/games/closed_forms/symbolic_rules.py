@@ -3,6 +3,9 @@
 The law of the draw also gives the integral of a polynomial against it.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
 import sympy
 from sympy import Expr, oo
 
@@ -19,16 +22,13 @@ class SymbolicRules:
         assert spec.law
         self.spec = spec
         self.terms = terms
-        self.law = SymbolicLaw(spec.law.name, *map(terms.read, spec.law.trees))
+        self.law = LAWS[spec.law.name](*map(terms.read, spec.law.trees))
         self.cost = terms.read(spec.trees["cost"])
         self.discount = terms.read(spec.trees["discount"])
 
     def conditions(self) -> tuple[Chain, list[Chain]]:
         """Those of the terms, short of what every valid file meets."""
-        first = self.law.arguments[0]
-        last = self.law.arguments[-1]
-        spread = last - first if self.law.name == "uniform" else last
-        return self.terms.conditions([spread, self.discount])
+        return self.terms.conditions([self.law.spread, self.discount])
 
     def holds(self, condition: Formula | None, score: Expr, draws: int) -> bool:
         return bool(condition and self.terms.read(condition.tree, draw=x, score=score, draws=draws))
@@ -50,50 +50,97 @@ def tidy(term: Expr, numbers: solutions.Numbers) -> Expr:
     return grouped.xreplace({f: f.func(sympy.together(*f.args)) for f in functions})
 
 
-class SymbolicLaw:
+class SymbolicLaw(ABC):
     """A law's range and density, with its arguments as terms."""
 
-    def __init__(self, name: str, *arguments: Expr) -> None:
-        self.name = name
-        self.arguments = arguments
-        first = arguments[0]
-        second = arguments[-1]
-        if name == "uniform":
-            self.low = first
-            self.high = second
-            self.density = 1 / (second - first)
-        elif name == "exponential":
-            self.low = sympy.S.Zero
-            self.high = oo
-            self.density = first * sympy.exp(-first * x)
-        else:
-            self.low = -oo
-            self.high = oo
-            self.density = density((x - first) / second) / second
+    low: Expr = sympy.S.Zero
+    high: Expr = oo
+    density: Expr
+    spread: Expr  # which is positive in every valid file
 
     def integral(self, cell: Cell) -> Expr:
         """By parts, and checked by differentiating."""
-        area, at_infinity = self._antiderivative(cell.term)
-        require_zero(area.diff(x) - cell.term * self.density)
-        upper = at_infinity if cell.high == oo else area.subs(x, cell.high)
-        return upper - (0 if cell.low == -oo else area.subs(x, cell.low))
+        area, at_low, at_high = self._antiderivative(cell.term)
+        require_zero(self._comparable(area.diff(x) - cell.term * self.density))
+        upper = at_high if cell.high == self.high else area.subs(x, cell.high)
+        return upper - (at_low if cell.low == self.low else area.subs(x, cell.low))
 
-    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr]:
-        """One that is 0 at minus infinity, and its limit at infinity, where the law gets there."""
-        first = self.arguments[0]
-        second = self.arguments[-1]
-        poly = sympy.Poly(term, x)
-        if self.name == "uniform":
-            return poly.integrate().as_expr() * self.density, sympy.nan
-        if self.name == "exponential":
-            parts = (term.diff(x, k) / first**k for k in range(max(poly.degree(), 0) + 1))
-            return -sum(parts) * sympy.exp(-first * x), sympy.S.Zero
-        rest = sympy.Poly(term.subs(x, first + second * x), x)
+    @abstractmethod
+    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
+        """One for the term times the density, and its limits at both ends of the range."""
+
+    def _comparable(self, term: Expr) -> Expr:
+        return term
+
+
+class _Uniform(SymbolicLaw):
+    def __init__(self, low: Expr, high: Expr) -> None:
+        self.low = low
+        self.high = high
+        self.spread = high - low
+        self.density = 1 / self.spread
+
+    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
+        area = sympy.Poly(term, x).integrate().as_expr() * self.density
+        return area, area.subs(x, self.low), area.subs(x, self.high)
+
+
+class _Exponential(SymbolicLaw):
+    def __init__(self, rate: Expr) -> None:
+        self.spread = rate
+        self.density = rate * sympy.exp(-rate * x)
+
+    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
+        orders = range(max(sympy.Poly(term, x).degree(), 0) + 1)
+        area = -sum(term.diff(x, k) / self.spread**k for k in orders) * sympy.exp(-self.spread * x)
+        return area, area.subs(x, 0), sympy.S.Zero
+
+
+class _Normal(SymbolicLaw):
+    low = -oo
+
+    def __init__(self, centre: Expr, deviation: Expr) -> None:
+        self.centre = centre
+        self.spread = deviation
+        self.density = density((x - centre) / deviation) / deviation
+
+    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
+        rest = sympy.Poly(term.subs(x, self.centre + self.spread * x), x)
         q = sympy.S.Zero
         while rest.degree() > 0:
             part = rest.LC() * x ** (rest.degree() - 1)
             rest = sympy.Poly(rest.as_expr() - x * part + part.diff(x), x)
             q = q + part
-        z = (x - first) / second
+        z = (x - self.centre) / self.spread
         mean = rest.as_expr()
-        return mean * cumulative(z) - q.subs(x, z) * density(z), mean
+        return mean * cumulative(z) - q.subs(x, z) * density(z), sympy.S.Zero, mean
+
+
+class _Lognormal(SymbolicLaw):
+    def __init__(self, mu: Expr, sigma: Expr) -> None:
+        self.mu = mu
+        self.spread = sigma
+        self._z = (sympy.log(x) - mu) / sigma
+        self.density = density(self._z) / (sigma * x)
+
+    def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
+        means = {
+            power: factor * sympy.exp(power * self.mu + (power * self.spread) ** 2 / 2)
+            for (power,), factor in sympy.Poly(term, x).terms()
+        }
+        parts = (mean * cumulative(self._z - power * self.spread) for power, mean in means.items())
+        return sympy.Add(*parts), sympy.S.Zero, sympy.Add(*means.values())
+
+    def _comparable(self, term: Expr) -> Expr:
+        """With x = exp(y) and the density written out, so that equal terms look equal."""
+        y = sympy.Dummy(real=True)
+        written = term.replace(density, lambda z: sympy.exp(-(z**2) / 2))
+        return sympy.powsimp(sympy.expand(written.subs(x, sympy.exp(y))))
+
+
+LAWS: dict[str, Callable[..., SymbolicLaw]] = {
+    "uniform": _Uniform,
+    "exponential": _Exponential,
+    "normal": _Normal,
+    "lognormal": _Lognormal,
+}

@@ -1,4 +1,4 @@
-"""Game files whose draws are uniform, exponential or normal, solved to proved digits."""
+"""Game files whose draws are continuous, solved to proved digits."""
 
 from derive.games.continuous.solver import ContinuousSolver as Solver
 from derive.games.continuous.solver import WorthCurve

@@ -47,7 +47,8 @@ class Induction:
                 onward.append(self.step(stage.free, following, values[-1]))
             values.append(self._value(stage, onward[-1]))
             following = stage
-        return Worth(self, values[::-1], onward[::-1])
+        first = self.model.kernel.mean_at(values[-1], self.stages[0].allowed, self.model.origin)
+        return Worth(self, values[::-1], onward[::-1], first)
 
     def step(self, region: Piecewise, following: StageRules, value: Piecewise) -> Piecewise:
         return self.net(self.model.kernel.mean(value, following.allowed, region))
@@ -101,13 +102,7 @@ class Worth:
     turn: Induction
     values: list[Piecewise]
     onward: list[Piecewise]
-
-    @property
-    def first(self) -> Piecewise:
-        """The mean value after the first draw, before any cost."""
-        model = self.turn.model
-        allowed = self.turn.stages[0].allowed
-        return model.kernel.mean_at(self.values[0], allowed, model.origin)
+    first: Piecewise  # the mean value after the first draw, before any cost
 
     def drawing(self, score: fmpq, draws: int) -> Piecewise:
         """What drawing again is worth from one score."""

@@ -80,7 +80,8 @@ class Sum:
         self.high = high
         self.bits = bits
         self.budget = budget.advising("Use rounder numbers.")
-        self.rate = fmpq(0) if law.high is not None else 1 / law.scale
+        assert law.rate is not None
+        self.rate = law.rate
         self.support = interval(law.low, law.high)
         self._exponentials: dict[fmpq, tuple[Piecewise, Piecewise, int]] = {}
 

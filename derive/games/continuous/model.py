@@ -24,6 +24,7 @@ from derive.algebra.signs import signs
 from derive.errors import InputError
 from derive.exact import to_fmpq
 from derive.games.budget import Budget
+from derive.games.check import continuous as checker
 from derive.games.continuous import laws, reader
 from derive.games.continuous.kernels import Latest, Sum
 from derive.games.continuous.laws import Density
@@ -97,7 +98,7 @@ class Model:
         self.spec = spec
         self.bits = bits
         self.budget = budget
-        self.law = laws.named(spec.law.name, *map(to_fmpq, spec.law.arguments))
+        self.law = laws.LAWS[spec.law.name](*map(to_fmpq, spec.law.arguments))
         self.discount = to_fmpq(spec.discount)
         self.cost = to_fmpq(spec.cost)
         self.origin = to_fmpq(spec.start or 0)
@@ -118,6 +119,7 @@ class Model:
         way_out = "Ask for fewer digits, draws or players, or lower the ceiling."
         budget.advising(way_out).check(limits.CONTINUOUS_WORK, work)
         self.work = work
+        self.checked = checker.Rules(spec, bits, rule)
 
     @property
     def repeats(self) -> bool:
@@ -144,8 +146,10 @@ class Model:
     def _refuse_misfits(self) -> None:
         spec = self.spec
         least = self.law.low
-        if spec.is_sum and (least is None or least < 0):
+        if spec.is_sum and (least is None or least < 0 or self.law.rate is None):
             problem = "a continuous sum cannot have negative draws."
+            if least is not None and least >= 0:
+                problem = "a sum of these draws is not solved."
             way_out = "Use exponential, or uniform from 0 or more."
             raise InputError(f"{spec.place}: draw", f"{problem} {way_out}")
         if spec.players > 1 and not spec.is_sum:

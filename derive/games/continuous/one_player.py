@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from derive.algebra.piecewise import ONE, ZERO, Piecewise, constant, maximum
 from derive.certified import Unbounded
+from derive.errors import ProofError
 from derive.exact import to_fmpq
-from derive.games.continuous import reader, verdicts
+from derive.games.check import continuous as checker
+from derive.games.continuous import proofs, reader
 from derive.games.continuous.induction import Induction, Worth
 from derive.games.continuous.model import Model
 from derive.games.continuous.verdicts import Verdicts
@@ -21,6 +23,7 @@ class Attempt:
     busts: Piecewise | None
     worths: list[Worth]
     choices: list[Verdicts]
+    proofs: list[checker.Turn]
     opening: tuple[str, ...] = ()  # the best actions on the starting score, if it has a choice
     is_endless: bool = False  # whether the best play may draw for ever
     is_opening_close: bool = False  # whether the start has two actions that are not proved to tie
@@ -36,28 +39,52 @@ class Attempt:
 def solve(model: Model) -> Attempt:
     turn = Induction(model, model.stages, model.discount, model.cost)
     worth = turn.solve()
-    best = verdicts.best(worth)
+    proof = proofs.of_turn(worth)
+    worth, best = proofs.best(worth, proof)
     value = worth.first
     opening = {}
     if model.spec.start is not None:
         opening = options_at_start(worth)
         value = maximum(opening[STOP], opening.get(DRAW, opening[STOP]), model.bits)
     actions = best_of(opening)
-    draws, busts = (ZERO, ZERO) if STOP in actions else _draws_and_busts(turn, best)
+    is_close = len(actions) > 1 and any(option.error for option in opening.values())
+    if opening:
+        value, is_tie = _confirmed(value, actions, proof)
+        is_close |= len(actions) > 1 and not is_tie
+    draws, busts = (ZERO, ZERO) if STOP in actions else _draws_and_busts(turn, best, proof)
     regions = best.draws_on
     is_endless = STOP not in actions and all(regions) and model.can_last(regions[-1])
-    is_close = len(actions) > 1 and any(option.error for option in opening.values())
+    if STOP not in actions and is_endless != proof.is_endless:
+        raise ProofError("the checker does not agree on whether play can go on for ever")
     actions = actions if DRAW in opening else ()
-    return Attempt([value], draws, busts, [worth], [best], actions, is_endless, is_close)
+    return Attempt([value], draws, busts, [worth], [best], [proof], actions, is_endless, is_close)
+
+
+def _confirmed(
+    value: Piecewise, actions: tuple[str, ...], proof: checker.Turn
+) -> tuple[Piecewise, bool]:
+    """The value of the start, and whether its actions tie. The best ones are among ``actions``."""
+    found, may_stop, may_draw = proof.rules.best_opening(proof.first)
+    if (may_stop and STOP not in actions) or (may_draw and DRAW not in actions):
+        raise ProofError("the best action on the start is not proved")
+    return proofs.agreed(value, found), may_stop and may_draw and not found.error
 
 
 def rule_value(model: Model, rule: Formula) -> Piecewise:
     """``model`` has to be made with the rule."""
     spec = model.spec
     if spec.start is not None and not _may_open(spec, rule):
-        return _opening_payoff(spec)
+        stopping, drawing = model.checked.opening(checker.NOTHING)
+        if drawing is not None:
+            raise ProofError("the rule does not stop on the start")
+        return proofs.agreed(_opening_payoff(spec), stopping)
     worth = Induction(model, model.stages, model.discount, model.cost, chooses=False).solve()
-    return worth.first if spec.start is None else worth.turn.net(worth.first)
+    first = proofs.of_turn(worth).first
+    if spec.start is None:
+        return proofs.agreed(worth.first, first)
+    stopping, drawing = model.checked.opening(first)
+    found = stopping if drawing is None else drawing
+    return proofs.agreed(worth.turn.net(worth.first), found)
 
 
 def options_at_start(worth: Worth) -> dict[str, Piecewise]:
@@ -83,7 +110,9 @@ def best_of(options: dict[str, Piecewise]) -> tuple[str, ...]:
     return tuple(name for name in ends if all(ends[name][1] >= low for low, _ in ends.values()))
 
 
-def _draws_and_busts(turn: Induction, best: Verdicts) -> tuple[Piecewise | None, Piecewise | None]:
+def _draws_and_busts(
+    turn: Induction, best: Verdicts, proof: checker.Turn
+) -> tuple[Piecewise | None, Piecewise | None]:
     """Those of our play, widened by the chance that the best play ever parts from it.
 
     If our play makes at most n more draws on average, that chance p is at most n times the doubt.
@@ -94,10 +123,12 @@ def _draws_and_busts(turn: Induction, best: Verdicts) -> tuple[Piecewise | None,
     can_last = turn.model.can_last(last)
     played = turn.following([*earlier, ZERO if can_last else last])
     is_safe = all(stage.alive == ONE == stage.allowed for stage in turn.model.rules)
-    unproved = None, ZERO if is_safe else None
+    unproved = None, proofs.agreed(ZERO, proof.no_busts()) if is_safe else None
     try:
         counting = played.paying(ZERO, cost=-1).solve()
-        standing = ONE if is_safe else played.paying(ONE).solve().first
+        standing = None if is_safe else played.paying(ONE).solve()
+        claimed = standing.onward if standing else None
+        checked_draws, checked_busts = proof.counts(counting.onward, claimed)
     except Unbounded:  # a stop is too rare for this precision, but the value does not need these
         return unproved
     most = 1 + max(onward.size for onward in counting.onward)
@@ -105,5 +136,6 @@ def _draws_and_busts(turn: Induction, best: Verdicts) -> tuple[Piecewise | None,
     if 2 * parting > 1:
         return unproved
     draws = (ONE + counting.first).widened(2 * parting * most)
-    busts = ZERO if is_safe else (ONE - standing).widened(parting)
-    return None if can_last and (all(earlier) or parting) else draws, busts
+    busts = (ONE - standing.first).widened(parting) if standing else ZERO
+    busts = proofs.agreed(busts, checked_busts)
+    return None if checked_draws is None else proofs.agreed(draws, checked_draws), busts

@@ -66,6 +66,9 @@ def lines(
         if not (ranges := _ranges(stretches, narrow, model.law.scale)):
             continue
         if model.horizon is not None and stretches[-1].high == model.horizon:
+            is_tie = ranges[-1].verdict == Verdict.TIE
+            if is_tie and not model.checked.ties_above(model.horizon, draws):
+                ranges.append(_Range(ranges[-1].high, None, Verdict.STOP))
             ranges[-1] = ranges[-1]._replace(high=None)
         reach = interval(*model.reach(draws, None)) * interval(None, model.horizon)
         own = interval(stretches[0].low, stretches[-1].high)
@@ -148,18 +151,26 @@ def _point(place: Limit) -> Enclosure | None:
 
 
 def _shared(one: list[_Range], other: list[_Range], narrow: fmpq) -> list[_Range] | None:
-    """Ranges that hold for both stages. The outermost ends only say which scores can occur."""
+    """Ranges that hold for both stages. An exact outermost end only says which scores can occur."""
     if [part.verdict for part in one] != [part.verdict for part in other]:
         return None
     ends = [[end for part in ranges for end in part[:2]] for ranges in (one, other)]
-    first, *inner, last = zip(*ends, strict=True)
-    hulls = []
-    for a, b in inner:
-        low = min(a[0], b[0])
-        high = max(a[1], b[1])
-        margin = high - low if a[0] == a[1] or b[0] == b[1] else 0  # to keep it strictly inside
-        hulls.append((low - margin, high + margin))
-        if hulls[-1][1] - hulls[-1][0] > narrow:
+    merged: list[Enclosure | None] = []
+    for place, pair in enumerate(zip(*ends, strict=True)):
+        a, b = pair
+        is_outermost = place in (0, len(ends[0]) - 1)
+        if is_outermost and all(end is None or end[0] == end[1] for end in pair):
+            merged.append((max if place else min)(pair) if a and b else None)
+        elif a and b and (hull := _hull(a, b))[1] - hull[0] <= narrow:
+            merged.append(hull)
+        else:
             return None
-    merged = [min(first) if all(first) else None, *hulls, max(last) if all(last) else None]
     return [_Range(merged[2 * i], merged[2 * i + 1], part.verdict) for i, part in enumerate(one)]
+
+
+def _hull(one: Enclosure, other: Enclosure) -> Enclosure:
+    """An exact end is kept strictly inside."""
+    low = min(one[0], other[0])
+    high = max(one[1], other[1])
+    margin = high - low if one[0] == one[1] or other[0] == other[1] else 0
+    return low - margin, high + margin

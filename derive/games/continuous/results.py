@@ -18,8 +18,8 @@ from derive.games.language.tree import walk
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL
 
 _FEWEST_DIGITS = 15  # the strategy and the equation are worked out to these at least
-_SPARE_BITS = 24
-_BITS_FOR_A_SEAT = 6
+_SPARE_BITS = 20
+_BITS_FOR_A_SEAT = 10
 _ATTEMPTS = 3  # each at twice the precision of the last
 
 

@@ -21,7 +21,8 @@ from flint import fmpq
 
 from derive.algebra.piecewise import ONE, ZERO, Piecewise, interval
 from derive.errors import InputError
-from derive.games.continuous import reader, verdicts
+from derive.games.check import continuous as checker
+from derive.games.continuous import proofs, reader, verdicts
 from derive.games.continuous.induction import Induction, Worth
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.model import Model
@@ -49,34 +50,63 @@ class Seating:
         worths: list[Worth] = []
         plays: list[verdicts.Verdicts] = []
         failing: list[Piecewise] = []
+        turns: list[checker.Turn] = []
+        regions = [stage.free for stage in self.stages]
+        table = checker.Table(model.checked, self.high, regions, self.unstopped)
         for later in range(model.spec.players):
             turn = Induction(model, self.stages, fmpq(1), fmpq(0)).paying(prize)
-            # Nothing beats a certain win, so the last seat stops as soon as it is ahead.
-            play = None if later else verdicts.always_stopping(model)
-            worth = (turn.following(play.draws_on) if play else turn).solve()
-            play = play or verdicts.best(worth)
-            fails = self._failing(turn.following(play.draws_on), play.doubt * self.most_draws)
+            if later:
+                worth = turn.solve()
+                proof = proofs.of_turn(worth, table.prize)
+                worth, play = proofs.best(worth, proof)
+            else:  # nothing beats a certain win, so the last seat stops as soon as it is ahead
+                play = verdicts.always_stopping(model)
+                worth = turn.following(play.draws_on).solve()
+            played = turn.following(play.draws_on)
+            fails, standing = self._failing(played, play.doubt * self.most_draws)
+            if not later:
+                proof = checker.Turn(
+                    model.checked, regions, standing, play.draws_on, paying=(table.prize, 0)
+                )
+                proof.confirm_regions(None)
+                proofs.suppose(proof, play)
+                proof.confirm_stopping()
             worths = [worth, *worths]
             plays = [play, *plays]
             failing = [fails, *failing]
+            turns = [proof, *turns]
             prize = (prize * fails).rounded(self.bits)
+            table.seat(proof, standing, fails, prize)
+            proofs.require_near(table.prize.error, prize.error, self.bits)
         self._refuse_standing_at_the_start(worths[:-1])
-        return self._forwards(worths, plays, failing)
+        wins, draws, nobody = self._forwards(worths, plays, failing, table)
+        opening = () if model.spec.start is None else (DRAW,)
+        return Attempt(wins, draws, nobody, worths, plays, turns, opening)
 
-    def _failing(self, played: Induction, parting: fmpq) -> Piecewise:
-        """F for the best play, which parts from this one with at most the chance ``parting``."""
+    def _failing(self, played: Induction, parting: fmpq) -> tuple[Piecewise, list[Piecewise]]:
+        """F for the best play, which parts from this one with at most the chance ``parting``.
+
+        With it comes, by stage, the chance of standing in the end for a player who draws again.
+        """
         standing = played.paying(ONE).solve()
         rate = ZERO
+        chances = []
         for index, (stage, ours) in enumerate(zip(self.stages, played.stages, strict=True)):
             after = min(index + 1, len(self.stages) - 1)
             again = played.step(stage.free - ours.free, self.stages[after], standing.values[after])
             rate += self.unstopped[index] * (ONE - again).on(stage.alive - ours.free)
+            chances.append(standing.onward[index].on(ours.free, again))
         rise = rate.rounded(self.bits).integral(self.low, self.high, self.bits)
-        return (ONE - standing.first + rise).on(self.window).widened(parting)
+        return (ONE - standing.first + rise).on(self.window).widened(parting), chances
 
     def _forwards(
-        self, worths: list[Worth], plays: list[verdicts.Verdicts], failing: list[Piecewise]
-    ) -> Attempt:
+        self,
+        worths: list[Worth],
+        plays: list[verdicts.Verdicts],
+        failing: list[Piecewise],
+        table: checker.Table,
+    ) -> tuple[list[Piecewise], Piecewise, Piecewise]:
+        """Each seat's chance, the draws of them all, and the chance that all go bust."""
         nobody = ONE
         leader = ZERO
         draws = ZERO
@@ -97,11 +127,15 @@ class Seating:
             wins.append(self._total(stands * worth.turn.stages[0].payoff) + spared)
             leader = (leader * fails + stands).rounded(self.bits)
             nobody = (nobody * fails.at(self.low)).rounded(self.bits)
+            table.play(found, leader)
         parting = sum((play.doubt for play in plays), fmpq(0)) * self.most_draws
         wins = [win.widened(parting) for win in wins]
         draws = draws.widened(parting * self.most_draws * len(plays))
-        opening = () if self.model.spec.start is None else (DRAW,)
-        return Attempt(wins, draws, nobody.widened(parting), worths, plays, opening)
+        own = [*wins, draws, nobody.widened(parting)]
+        checked = table.results()
+        proofs.require_near(max(n.error for n in checked), max(n.error for n in own), self.bits)
+        *wins, draws, nobody = map(proofs.agreed, own, checked)
+        return wins, draws, nobody
 
     def _moving(
         self, draws_on: list[Piecewise], behind: list[Piecewise], index: int, density: Piecewise

@@ -12,9 +12,8 @@ from derive.algebra.piecewise import Piecewise, aligned, interval
 from derive.certified import Certified, Enclosure, bounds
 from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
-from derive.games.continuous import ranges
+from derive.games.continuous import proofs, ranges
 from derive.games.continuous.kernels import Sum
-from derive.games.continuous.laws import Normal
 from derive.games.continuous.positions import Lookup
 from derive.games.continuous.results import Results
 from derive.games.language import DRAW, STOP, RuleTable, spec_of
@@ -138,6 +137,8 @@ class ContinuousSolver:
             for seat, verdicts in enumerate(results.found.choices, start=1)
             for line in ranges.lines(seat, verdicts, results.narrow, results.number)
         ]
+        for seat, proof in enumerate(results.found.proofs, start=1):
+            proofs.confirm_lines([line for line in lines if line.seat == seat], proof)
         players = self._spec.players
         fields = [SEAT] if players > 1 else []
         if [line.seat for line in lines] != list(range(1, players + 1)):
@@ -202,16 +203,11 @@ class ContinuousSolver:
 
     def _shown(self, line: Line) -> tuple[Fraction, Fraction]:
         """The line's own ends. Where it has none, the bulk of the law and each threshold."""
-        law = self._results.model.law
-        centre = to_fraction(law.centre) if isinstance(law, Normal) else 2 * self.scale
         ends = [end for span in line.spans for end in span[:2] if end is not None]
         marks = [bounds(end)[0] for end in ends]
-        low = min([centre - 2 * self.scale, *marks]) - self.scale
-        high = (
-            self.top
-            if self.top is not None
-            else max([centre + 2 * self.scale, *marks]) + self.scale
-        )
+        bulk = [*map(to_fraction, self._results.model.law.bulk), *marks]
+        low = min(bulk) - self.scale
+        high = max(bulk) + self.scale if self.top is None else self.top
         first = line.spans[0].low
         last = line.spans[-1].high
         return low if first is None else marks[0], high if last is None else marks[-1]

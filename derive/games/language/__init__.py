@@ -1,6 +1,7 @@
 """Game files: a few untrusted lines of TOML, and the ``Program`` that they mean."""
 
 from derive.games.language.classic import DRAW, STOP
+from derive.games.language.evaluate import evaluator
 from derive.games.language.file import (
     FileGame,
     busts_at_once,
@@ -63,6 +64,7 @@ __all__ = [
     "Variable",
     "View",
     "busts_at_once",
+    "evaluator",
     "first_scope",
     "from_text",
     "load",

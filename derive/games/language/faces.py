@@ -17,13 +17,12 @@ from derive.games.language.evaluate import Scope, as_number, evaluator, value_of
 from derive.games.language.names import Names
 from derive.games.language.numbers import Read, is_free_name, key_of
 from derive.games.language.program import Face, Faces
-from derive.games.language.spec import NUMERIC_KEYS, Law, Typed
+from derive.games.language.spec import LAWS, NUMERIC_KEYS, Law, Typed
 from derive.games.language.tree import Call, Constant, Formula
 from derive.games.rules import Number
 from derive.inputs import Written, describe, one_line, quote
 
-_LAWS = {"uniform": ("low", "high"), "exponential": ("rate",), "normal": ("mean", "deviation")}
-_LAW = re.compile(rf"({'|'.join(_LAWS)}) ?(?:\((.*)\))?")
+_LAW = re.compile(rf"({'|'.join(LAWS)}) ?(?:\((.*)\))?")
 _TWO_FACES = re.compile(r"(\d{1,2}),([1-9]\d?)")
 _COUNT = re.compile(r"count\((-?\d+)\)")
 _OWN_KEYS = ("value", "count", "weight")
@@ -330,12 +329,18 @@ def _sum_of(parts: list[Formula], place: str) -> Formula:
 
 def _law(name: str, arguments: list[Read], place: str) -> Law:
     values = tuple(argument.value for argument in arguments)
-    if len(values) != len(_LAWS[name]):
-        raise InputError(place, f"write {name}({', '.join(_LAWS[name])}).")
-    if values[-1] <= (values[0] if name == "uniform" else 0):
-        least = f"above its low, {quote(values[0])}" if name == "uniform" else "above 0"
-        problem = f"the {_LAWS[name][-1]} of {name} must be {least}, not {quote(values[-1])}."
-        raise InputError(place, problem)
+    words = LAWS[name].arguments
+    if len(values) != len(words):
+        raise InputError(place, f"write {name}({', '.join(words)}).")
+    if values[-1] <= (values[0] if words[0] == "low" else 0):
+        least = f"above its low, {quote(values[0])}" if words[0] == "low" else "above 0"
+        raise InputError(
+            place, f"the {words[-1]} of {name} must be {least}, not {quote(values[-1])}."
+        )
+    if LAWS[name].are_exponents:
+        way_out = "They belong to the logarithm of a draw, and not to the draw itself."
+        size = max(math.ceil(max(value, -value)) for value in values)
+        limits.LOGARITHM.check(place, size, way_out)
     return Law(name, values, tuple(argument.tree for argument in arguments))
 
 

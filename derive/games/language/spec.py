@@ -12,13 +12,36 @@ NUMERIC_KEYS = ("cost", "max_draws", "players", "discount", "start", "target")
 NUMERIC_KEYS_WITH_ACTIONS = ("players", "discount", "target")
 
 
+class LawKind(NamedTuple):
+    arguments: tuple[str, ...]
+    wording: str
+    are_exponents: bool = False
+
+
+LAWS = {
+    "uniform": LawKind(("low", "high"), "uniform between {} and {}"),
+    "exponential": LawKind(("rate",), "exponential with rate {}"),
+    "normal": LawKind(("mean", "deviation"), "normal with mean {} and standard deviation {}"),
+    "lognormal": LawKind(
+        ("mu", "sigma"),
+        "lognormal, so that its logarithm has mean {} and standard deviation {}",
+        are_exponents=True,
+    ),
+}
+
+
 @dataclass(frozen=True)
 class Law:
-    """A continuous draw: uniform(low, high), exponential(rate) or normal(mean, deviation)."""
+    """A continuous draw, by its name in ``LAWS``."""
 
     name: str
     arguments: tuple[Number, ...]
     trees: tuple[Tree, ...]
+
+    @property
+    def wording(self) -> str:
+        """With a place for each argument."""
+        return LAWS[self.name].wording
 
 
 class Typed(NamedTuple):

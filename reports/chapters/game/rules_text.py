@@ -38,11 +38,6 @@ _SCORES = {
     "latest": "the latest draw",
     "max": "the highest draw so far",
 }
-_LAWS = {
-    "uniform": "uniform between {} and {}",
-    "exponential": "exponential with rate {}",
-    "normal": "normal with mean {} and standard deviation {}",
-}
 _RELATIONS = {
     "==": "is {}",
     "!=": "is not {}",
@@ -291,7 +286,7 @@ def score_in_brief(spec: Spec) -> Cell:
 def draw(spec: Spec) -> Cell:
     """What one draw gives, or what the deck holds."""
     if spec.law:
-        return signed(_LAWS[spec.law.name].format(*map(plain, spec.law.arguments)))
+        return signed(spec.law.wording.format(*map(plain, spec.law.arguments)))
     assert spec.source
     if spec.dice and spec.source.inputs:
         return "the total of the dice ", Code(spec.dice)

@@ -86,6 +86,7 @@ DENSITIES = {
     ("uniform", fmpq(1, 3), fmpq(4, 3)): lambda x: 1,
     ("exponential", fmpq(3, 2)): lambda x: 1.5 * mpmath.exp(-1.5 * x),
     ("normal", fmpq(1, 2), fmpq(2)): lambda x: mpmath.npdf(x, 0.5, 2),
+    ("lognormal", fmpq(-1, 4), fmpq(1, 2)): lambda x: mpmath.npdf(mpmath.log(x), -0.25, 0.5) / x,
 }
 
 
@@ -93,12 +94,12 @@ DENSITIES = {
 @settings(max_examples=8)
 @given(f=functions())
 def test_means_contain_those_of_quadrature(name, f):
-    law, density = laws.named(*name), DENSITIES[name]
+    law, density = laws.LAWS[name[0]](*name[1:]), DENSITIES[name]
     mean = law.mean(f, BITS)
     assert mean.error < fmpq(1, 10**5)
     truth = quadrature(f, density, law.low, law.high)
     assert abs(real(mean(fmpq(0))) - truth) <= real(mean.error) + 1e-11
-    if law.low is not None:
+    if law.rate is not None:
         kernel, score = Sum(law, fmpq(-1), fmpq(1), BITS, FREE), fmpq(-2, 7)
         means = kernel.mean(f, ONE - interval(fmpq(1, 2), fmpq(1)), interval(fmpq(-1), fmpq(1)))
         spared = f.shifted(score).on(ONE - interval(fmpq(1, 2), fmpq(1)))
@@ -109,12 +110,12 @@ def test_means_contain_those_of_quadrature(name, f):
 def test_a_fixed_point_that_is_cut_short_still_contains_the_truth():
     """Uniform draws pass 1 after e of them, and at this precision few steps are taken."""
     window = interval(fmpq(0), fmpq(1))
-    kernel = Sum(laws.named("uniform", fmpq(0), fmpq(1)), fmpq(0), fmpq(1), 20, FREE)
+    kernel = Sum(laws.Uniform(fmpq(0), fmpq(1)), fmpq(0), fmpq(1), 20, FREE)
     draws = kernel.fixed_point(lambda f: window + kernel.mean(f, ONE, window), window)
     assert 1e-4 < abs(real(draws(fmpq(0))) - mpmath.e) < real(draws.error) < 0.3
 
 
 def test_a_step_without_a_fixed_point_is_not_given_one():
-    kernel = Latest(laws.named("uniform", fmpq(0), fmpq(1)), 40)
+    kernel = Latest(laws.Uniform(fmpq(0), fmpq(1)), 40)
     with pytest.raises(ArithmeticError, match="could not be enclosed"):
         kernel.fixed_point(lambda f: f + ONE, constant(0))
