@@ -1,7 +1,8 @@
 """Holding answers against independent routes. A chapter lists them, and ``run`` takes them."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 FLOAT_RANGE = 10**100  # squares of such numbers still fit floats, and do not round to zero
 WHOLE_FLOATS = 10**15  # floats still tell whole numbers apart
 TOO_LARGE = "the numbers are too large for floats"
+_THIRD_DIGIT = 1e-3  # a wrong one changes a number by at least this share
 _DRAWS = 20_000_000  # in one simulation
 _FEWEST_TRIALS = 2_000
 
@@ -46,12 +48,17 @@ class Check:
     difference: float = 0.0
     allowed: float = 0.0
     skipped: str | None = None  # the reason
+    share: float = 0.0  # the allowance, as a share of the true number
 
     @property
     def verdict(self) -> str:
         if self.skipped:
             return "skipped"
-        return "agrees" if self.difference <= self.allowed else "disagrees"
+        if not self.difference <= self.allowed:
+            return "disagrees"
+        if self.share <= _THIRD_DIGIT:
+            return "agrees"
+        return "too rough to tell" if self.share >= 1 else f"within {_percent(self.share)}"
 
     @property
     def row(self) -> list[Cell]:
@@ -80,7 +87,12 @@ def run(routes: Iterable[Route]) -> Iterator[Check]:
             if found.trials:
                 route += f", {found.trials:,}\N{NO-BREAK SPACE}games"
                 kind = "simulated"
-            yield Check(route, kind, found.number, _distance(found.number, truth), found.allowed)
+            size = abs(float(truth.lower if isinstance(truth, Certified) else truth))
+            check = Check(route, kind, found.number, _distance(found.number, truth), found.allowed)
+            check = replace(check, share=found.allowed / size if size else 0.0)
+            if check.verdict not in ("agrees", "disagrees") and not found.trials:
+                check = Check(route, skipped="it is too coarse to catch a wrong third digit")
+            yield check
 
 
 def worst(checks: Iterable[Check]) -> Check:
@@ -128,6 +140,12 @@ def sampled(columns: Iterable["Floats"], least_spread: float, seed: int) -> list
         simulated(estimate(results, seed), max(float(results.max() - results.min()), least_spread))
         for results in columns
     ]
+
+
+def _percent(share: float) -> str:
+    """Rounded up to two figures."""
+    step = 10.0 ** (math.floor(math.log10(100 * share)) - 1)
+    return f"{math.ceil(100 * share / step) * step:.3g}%"
 
 
 def _distance(found: float, truth: Value) -> float:

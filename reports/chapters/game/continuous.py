@@ -27,8 +27,11 @@ from reports.typesetting.markup import Math
 
 _LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
 _RESOLUTION = 10**8  # scores may be this many times the width of the law
-_ROUNDING = 1e-12  # of the largest payoff on the grid
-_COARSEST = 0.1  # of the largest amount; a check that allows more says nothing
+_ROUNDING = 1e-10  # of the largest payoff on the grid, for each draw
+_LONGEST_ROUNDED = 1e9  # draws
+# Their cells end in different places, so that all are very unlikely to err just as the finest does.
+_COARSER = (0.9031, 0.7703, 0.6101, 0.4697)
+_SAFETY = 12
 
 
 class ContinuousChapter(GameChapter[continuous.Solver]):
@@ -120,17 +123,14 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
             evidence.skip("floats cannot tell the scores apart")
 
     def _on_a_grid(self) -> list[Found]:
-        """Each draw may be put on the wrong side of a jump."""
+        """Its real error is judged by how far coarser grids stray from it, seat by seat."""
         self._require_floats()
-        largest = float(self.solved.largest_amount)
-        share = self._grid.width / float(self.solved.scale)
-        if self.spec.players == 1:
-            lasting = 1 / (1 - self.spec.discount) if self.spec.discount < 1 else math.inf
-            share *= 1 + float(min(self._draws, lasting))
-        allowed = share * largest + _ROUNDING * self._grid.largest
-        if allowed > _COARSEST * largest:
-            evidence.skip("its cells would be too coarse for this game")
-        return [Found(value, allowed) for value in self._grid.values()]
+        found = self._grid.values()
+        coarser = np.array([self._grid_of(share).values() for share in _COARSER])
+        strays = np.abs(coarser - found).max(axis=0)
+        rounding = _ROUNDING * max(self._grid.largest, float(self.solved.largest_amount))
+        rounding *= 1 + min(float(self._draws), _LONGEST_ROUNDED)
+        return list(map(Found, found, (_SAFETY * strays + rounding).tolist()))
 
     def _simulated(self) -> list[Found]:
         results = self._played.results
@@ -151,10 +151,13 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
 
     @cached_property
     def _grid(self) -> Grid:
+        return self._grid_of(1)
+
+    def _grid_of(self, share: float) -> Grid:
         top = self.solved.top
         if top is not None and self.solved.horizon is not None:
             top += top - (self.spec.start or 0)
-        return Grid(self.spec, None if top is None else float(top))
+        return Grid(self.spec, None if top is None else float(top), share)
 
     def _stops(self, seat: int, draws: int, scores: Floats) -> Flags:
         found = np.zeros(scores.shape, bool)

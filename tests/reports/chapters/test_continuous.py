@@ -136,7 +136,7 @@ def test_every_choice_that_the_rules_offer_is_spoken_of(least, discount, most, d
 @settings(max_examples=10)
 @given(ALONE | TABLES)
 def test_random_games_pass_their_checks(keys):
-    assert {check.verdict for check in chapter(**keys).checks} == {"agrees"}
+    assert "disagrees" not in {check.verdict for check in chapter(**keys).checks}
 
 
 def test_the_checks_catch_a_wrong_value_and_a_wrong_strategy():
@@ -148,6 +148,39 @@ def test_the_checks_catch_a_wrong_value_and_a_wrong_strategy():
     assert first.threshold() != last.threshold()
     first.spans[:] = last.spans
     assert "disagrees" in [check.verdict for check in made.checks]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"draw": "exponential(1/20)", "start": 0, "discount": 0.9},
+        {"draw": "lognormal(2.5, 0.5)", "score": "latest", "discount": 0.99, "cost": -0.25},
+        BONUS,
+    ],
+)
+def test_a_check_that_agrees_would_catch_a_wrong_third_digit(keys):
+    made = chapter(**keys, digits=9)
+    grid, *_ = made.checks
+    assert grid.verdict == "agrees"
+    for check in made.checks:
+        share = check.allowed / abs(check.found or 1)
+        if check.verdict == "agrees":
+            assert share < 1.01e-3
+        elif not check.skipped:
+            stated = float(re.fullmatch(r"within (.*)%", check.verdict)[1]) / 100
+            assert (check.kind, stated) == ("simulated", pytest.approx(share, rel=0.15))
+
+
+def test_the_checks_read_a_start_on_a_jump_exactly():
+    made = chapter(score="latest", cost=0.1, start=0.3, payoff="2 if score < 0.1 + 0.2 else score")
+    assert made.checks[0].verdict == "agrees"
+    assert "disagrees" not in {check.verdict for check in made.checks}
+
+
+def test_a_grid_that_is_too_coarse_for_a_third_digit_is_skipped():
+    payoff = "1000 if 0.5 < score < 0.50003 else score / 100"
+    grid, *_ = chapter(score="latest", max_draws=2, payoff=payoff).checks
+    assert "third digit" in grid.skipped
 
 
 def test_checks_that_floats_cannot_make_are_skipped():
