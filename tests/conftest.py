@@ -1,3 +1,4 @@
+import importlib
 import os
 import shutil
 import subprocess
@@ -77,3 +78,10 @@ def pdf_text():
 @pytest.fixture
 def chromium():
     return program("chromium")
+
+
+@pytest.fixture(scope="session")
+def stormpy():
+    """It has no wheel for some Pythons, so CI says where it is required."""
+    find = importlib.import_module if os.environ.get("WITH_STORM") else pytest.importorskip
+    return find("stormpy")

@@ -40,6 +40,8 @@ def test_examples(page, report, request):
         if language == "console":
             run_console(body, report)
         elif language == "pycon":
+            if "import stormpy" in body:
+                request.getfixturevalue("stormpy")
             examples = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
             assert doctest.DocTestRunner().run(examples, clear_globs=False).failed == 0
             names = examples.globs
@@ -58,7 +60,8 @@ def test_examples(page, report, request):
 
 @pytest.mark.parametrize("page", [*PAGES, SAMPLE / "report.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
@@ -73,7 +76,11 @@ def test_the_sample_is_current(report):
 
     def lasting(folder):
         lines = (folder / "report.md").read_text(encoding="utf-8").splitlines()
-        text = [line for line in lines if not re.search(r"\| agrees \||stopping-games \d", line)]
+        text = [
+            line
+            for line in lines
+            if not re.search(r"\| (agrees|within \S+) \||stopping-games \d", line)
+        ]
         return text, json.loads((folder / "results.json").read_text())["values"]
 
     assert lasting(SAMPLE) == lasting(Path("out"))

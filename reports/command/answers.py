@@ -1,9 +1,10 @@
-"""What ``report solve`` prints, in each of its forms, and what ``report check`` prints."""
+"""What ``report solve`` prints, in each of its forms, and what ``check`` and ``export`` print."""
 
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from derive import games
 from derive.errors import InputError, Undecided
 from derive.inputs import describe, listing, one_line
 from reports import builder, chapters
@@ -12,6 +13,13 @@ from reports.request import Request
 from reports.request.programs import errors_at_their_line
 from reports.store import results
 from reports.typesetting import spreadsheet, terminal
+
+_NO_MODEL = {
+    "built in": "this one is built in. d20-puzzle is such a file.",
+    "finite": "this one has several players.",
+    "races": "this one is a race.",
+    "continuous": "this one has continuous draws.",
+}
 
 
 def text(asked: Request, *, as_json: bool, as_csv: bool, strategy: bool) -> str:
@@ -54,6 +62,20 @@ def _strategy(asked: Request, as_csv: bool) -> str:
     table = chapters.plain(source, asked).strategy_table(by_state=as_csv)
     rows = [list(map(one_line, row)) for row in table]
     return spreadsheet.document(rows).rstrip("\n") if as_csv else "\n".join(terminal.table(rows))
+
+
+def exported(asked: Request) -> Iterator[str]:
+    """The lines of a model for Storm."""
+    (source,) = asked.games
+    if grid := asked.swept(source):
+        raise InputError("--set", f"export takes one setting. Give one value for {listing(grid)}.")
+    kind = games.kind_of(source.game) if source.game else "built in"
+    if not source.game or kind != "finite" or source.game.players > 1:
+        problem = f"export takes a game with dice or cards for one player, and {_NO_MODEL[kind]}"
+        raise InputError(source.name, problem)
+    from derive.games import finite
+
+    return finite.drn(source.game, no_limits=asked.no_limits)
 
 
 class Verdict(NamedTuple):

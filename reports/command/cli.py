@@ -149,6 +149,17 @@ def verify(
 
 
 @app.command()
+def export(game: arg.Game, no_limits: arg.NoLimits = False, parameters: arg.Set = None) -> None:
+    """Print a game as a model for the Storm model checker.
+
+    Example: report export pig > pig.drn
+    """
+    with _working():
+        lines = answers.exported(_request([game], {}, no_limits, parameters, None))
+    _print(lines)
+
+
+@app.command()
 def examples(name: arg.Example = None) -> None:
     """List the shipped games, or print one.
 

@@ -1,5 +1,6 @@
-"""Finite games: one graph in arrays, with exact values or proved bounds on it."""
+"""Finite games, solved a stage at a time, with exact values or proved bounds."""
 
+from derive.games.finite.export import drn
 from derive.games.finite.solver import FiniteSolver as Solver
 
-__all__ = ["Solver"]
+__all__ = ["Solver", "drn"]
