@@ -91,7 +91,7 @@ DECK_KINDS = Limit(60, "different cards")
 SEEN_FACES = Limit(60, 'faces with "draw in seen"')
 
 # A game with dice or cards, unless the limits are lifted
-FILE_STATES = Limit(50_000_000, "states", "Of a file for one player. About 2 GB")
+FILE_STATES = Limit(50_000_000, "states", "Of a file for one player. Up to about 2.5 GB")
 FILE_OUTCOMES = Limit(1_000_000_000, "outcomes", "Of all its actions in all those states")
 STATES = Limit(
     1_100_000,
