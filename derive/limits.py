@@ -150,6 +150,16 @@ CONTINUOUS_WORK = Limit(
     200_000, "steps of work", "Counted beforehand. They grow with the digits, draws and players"
 )
 
+# Hidden scores, unless the limits are lifted
+HIDDEN_OUTCOMES = Limit(
+    200_000, "outcomes in one turn", "As far as play goes, and a little further"
+)
+HIDDEN_RESULTS = Limit(600, "different results", "In that part of the turn")
+HIDDEN_PAIRS = Limit(3_000_000, "pairs of an action and a result", "In that part of the turn")
+HIDDEN_TIES = Limit(300, "actions that tie with another", "Where play can come to them")
+HIDDEN_DIGITS = Limit(1_000, "digits", "Unless the answer is exact")
+HIDDEN_THRESHOLDS = Limit(20, "different thresholds", "With continuous draws")
+
 # A formula in a parameter, unless the limits are lifted
 PIECES = Limit(5_000, "pieces")
 PIECE_DEGREE = Limit(200, "powers of the parameter", "In any position's value")

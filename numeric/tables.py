@@ -40,6 +40,9 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
     if isinstance(game, FileGame) and game.spec.law:
         problem = "continuous draws have no table of states. Use games.certify, or report build."
         raise InputError(game.spec.place, problem)
+    if isinstance(game, FileGame) and game.spec.hidden:
+        problem = "hidden scores have no one best play. Use games.certify, or report build."
+        raise InputError(game.spec.place, problem)
     states: list[Any] = [game.start]
     index: dict[Any, int] = {Ending.END: -1, Ending.BUST: -1, game.start: 0}
     seats = []

@@ -74,6 +74,10 @@ class Solution(Generic[N]):
         """The action played in ``state``: the first of the best, provided that play then ends."""
         return self._solved.action(state)
 
+    def play(self, state: State) -> dict[ActionName, N]:
+        """The chance of each action that is played. Only hidden scores can give several."""
+        return cast(dict[ActionName, N], self._solved.play(state))
+
     def best_actions(self, state: State) -> tuple[ActionName, ...]:
         """Every best action in ``state``. Several are a tie, or if certified a close call."""
         return self._solved.best_actions(state)
@@ -100,6 +104,11 @@ class Solution(Generic[N]):
     def bust_chance(self) -> N:
         """The chance that the game ends in a bust."""
         return self._quantity("bust_chance")
+
+    @property
+    def turn_bust_chance(self) -> N:
+        """With hidden scores, the chance that one player's turn ends in a bust."""
+        return self._quantity("turn_bust_chance")
 
     def distribution(self) -> dict[Fraction, N] | None:
         """The chance of each result (the first seat's), or None if there are infinitely many."""

@@ -59,6 +59,9 @@ class Solved(Valued, Protocol):
 
     def action(self, state: State) -> ActionName: ...
 
+    def play(self, state: State) -> Mapping[ActionName, Value]:
+        """The chance of each action that is taken. Only an equilibrium may take several."""
+
     def states(self) -> tuple[State, ...]: ...
 
     def close_calls(self) -> tuple[State, ...]: ...

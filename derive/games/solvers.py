@@ -21,6 +21,8 @@ _KINDS = {
     ("race", "finite"): "races",
     ("alone", "continuous"): "continuous",
     ("seats", "continuous"): "continuous",
+    ("hidden", "finite"): "hidden",
+    ("hidden", "continuous"): "hidden",
 }
 
 
@@ -76,6 +78,8 @@ def kind_of(game: Game) -> str:
     if isinstance(game.actions, RaceRules):
         turn = game.actions.turn
         contest = "race"
+    elif isinstance(game, FileGame) and game.spec.hidden:
+        contest = "hidden"
     draws = "finite"
     if isinstance(turn, FileGame) and turn.spec.law:
         draws = "continuous"

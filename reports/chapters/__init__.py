@@ -27,6 +27,7 @@ _CHAPTERS = {
     "finite": "game.finite:FiniteChapter",
     "continuous": "game.continuous:ContinuousChapter",
     "races": "game.race:RaceChapter",
+    "hidden": "game.hidden:HiddenChapter",
 }
 
 

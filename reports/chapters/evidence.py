@@ -30,6 +30,7 @@ class Found(NamedTuple):
     number: float
     allowed: float
     trials: int = 0  # if it is simulated
+    may_be_lower: bool = False  # whether it is only claimed not to be higher
 
 
 class Route(NamedTuple):
@@ -88,7 +89,9 @@ def run(routes: Iterable[Route]) -> Iterator[Check]:
                 route += f", {found.trials:,}\N{NO-BREAK SPACE}games"
                 kind = "simulated"
             size = abs(float(truth.lower if isinstance(truth, Certified) else truth))
-            check = Check(route, kind, found.number, _distance(found.number, truth), found.allowed)
+            is_lower = found.may_be_lower and found.number < float(truth)
+            distance = 0.0 if is_lower else _distance(found.number, truth)
+            check = Check(route, kind, found.number, distance, found.allowed)
             check = replace(check, share=found.allowed / size if size else 0.0)
             if check.verdict not in ("agrees", "disagrees") and not found.trials:
                 check = Check(route, skipped="it is too coarse to catch a wrong third digit")

@@ -17,6 +17,7 @@ from reports.typesetting import spreadsheet, terminal
 _NO_MODEL = {
     "built in": "this one is built in. d20-puzzle is such a file.",
     "finite": "this one has several players.",
+    "hidden": "this one has several players.",
     "races": "this one is a race.",
     "continuous": "this one has continuous draws.",
 }

@@ -4,15 +4,16 @@ Neither K nor max enlarges an error, so the errors of the steps only add up. A l
 follows itself is a fixed point of the step, and the kernel encloses that.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from flint import fmpq
 
-from derive.algebra.piecewise import ZERO, Piecewise, aligned, constant, interval, maximum
+from derive.algebra.piecewise import ONE, ZERO, Piecewise, aligned, constant, interval, maximum
 from derive.algebra.polynomials import unit
 from derive.errors import InputError
+from derive.games.continuous.kernels import Sum
 from derive.games.continuous.model import Model, StageRules
 
 
@@ -113,3 +114,29 @@ class Worth:
         if model.horizon is not None:  # the stages end one draw past it, but the rules go on
             value = value.on(interval(None, model.horizon), rules.payoff.on(rules.alive))
         return self.turn.net(model.kernel.mean_at(value, rules.allowed, score))
+
+
+def densities(
+    model: Model,
+    stages: list[StageRules],
+    moving: Callable[[int, Piecewise], Piecewise],
+    entering: Piecewise = ONE,
+) -> list[Piecewise]:
+    """That of a sum at each stage, over all visits. ``moving`` gives the part that draws again."""
+    kernel = model.kernel
+    assert isinstance(kernel, Sum)
+    window = interval(kernel.low, kernel.high)
+
+    def carried(source: int, target: int, density: Piecewise) -> Piecewise:
+        moved = moving(source, density).mirrored()
+        region = (stages[target].alive * window).mirrored()
+        return kernel.mirrored.mean(moved, stages[target].allowed, region).mirrored()
+
+    last = len(stages) - 1
+    found = [(kernel.density(stages[0].allowed) * entering).on(stages[0].alive)]
+    for index in range(last):
+        found.append(carried(index, index + 1, found[-1]))
+    if model.repeats:
+        inflow = found.pop()
+        found.append(kernel.fixed_point(lambda f: inflow + carried(last, last, f), inflow))
+    return found

@@ -86,6 +86,11 @@ class Sum:
         self._exponentials: dict[fmpq, tuple[Piecewise, Piecewise, int]] = {}
 
     @cached_property
+    def mirrored(self) -> "Sum":
+        """A density is a mean one draw back, which is one draw on in the mirror."""
+        return Sum(self.law, -self.high, -self.low, self.bits, self.budget)
+
+    @cached_property
     def most_draws(self) -> fmpq:
         """By Wald's identity, a bound on the mean number of draws that pass ``high``."""
         law = self.law

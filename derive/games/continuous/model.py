@@ -29,7 +29,7 @@ from derive.games.continuous import laws, reader
 from derive.games.continuous.kernels import Latest, Sum
 from derive.games.continuous.laws import Density
 from derive.games.continuous.reader import WITH_DICE
-from derive.games.language import Formula, Spec
+from derive.games.language import Formula, Name, Spec
 
 _SERIES_WEIGHT = 2
 
@@ -152,7 +152,10 @@ class Model:
                 problem = "a sum of these draws is not solved."
             way_out = "Use exponential, or uniform from 0 or more."
             raise InputError(f"{spec.place}: draw", f"{problem} {way_out}")
-        if spec.players > 1 and not spec.is_sum:
+        if spec.players > 1 and spec.payoff.tree != Name("score"):
+            problem = "with continuous draws, several players compare their scores. Remove it."
+            raise InputError(f"{spec.place}: payoff", f"{problem} {WITH_DICE}")
+        if spec.has_seats and not spec.is_sum:
             problem = 'with continuous draws, several players need score = "sum".'
             raise InputError(f"{spec.place}: players", f"{problem} {WITH_DICE}")
         if spec.players > 1 and spec.discount != 1:

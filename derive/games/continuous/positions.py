@@ -47,30 +47,30 @@ class Lookup:
         worth = self._worth(state)
         if state.score is None:
             if spec.start is not None or state.draws:
-                raise _impossible(state, "it needs a score")
+                raise impossible(state, "it needs a score")
             return {DRAW: worth.first}
         score = _exact(state.score)
         draws = self._draws(state)
         if not self._can_occur(score, draws):
-            raise _impossible(state, "its score is bust or out of reach")
+            raise impossible(state, "its score is bust or out of reach")
         if spec.players == 1:
             options = {STOP: constant(to_fmpq(reader.exactly(spec.payoff, score, draws)))}
         elif state.best is not None and score == _exact(state.best):
-            raise _impossible(state, "level scores have no chance")
+            raise impossible(state, "level scores have no chance")
         else:
             options = {STOP: seats.standing(worth, to_fmpq(score))}
         if draws != spec.max_draws and not reader.holds(spec.must_stop, score, draws):
             model = self._results.model
             is_above = model.last_choice is not None and to_fmpq(score) > model.last_choice
             if is_above or (draws >= len(model.rules) and not model.repeats):
-                raise _impossible(state, "a lone score with a choice has no chance")
+                raise impossible(state, "a lone score with a choice has no chance")
             options[DRAW] = worth.drawing(to_fmpq(score), draws)
         return options
 
     def _worth(self, state: Position) -> Worth:
         seat = inputs.integer("seat", state.seat, least=1)
         if seat > self._spec.players or (seat == 1 and state.best is not None):
-            raise _impossible(state, "there is no such seat, or nobody before it")
+            raise impossible(state, "there is no such seat, or nobody before it")
         worth = self._results.found.worths[seat - 1]
         if state.best is None:
             return worth
@@ -84,7 +84,7 @@ class Lookup:
         if state.draws is not None:
             return inputs.integer("draws", state.draws, least=1 if spec.start is None else 0)
         if spec.max_draws or spec.draws_cap() > 1:
-            raise _impossible(state, "the rules count the draws, so it needs draws")
+            raise impossible(state, "the rules count the draws, so it needs draws")
         is_start = spec.start is not None and _exact(state.score) == spec.start
         return 0 if is_start else 1
 
@@ -106,5 +106,5 @@ def _exact(score: Any) -> Fraction:
     return to_fraction(inputs.amount("score", score))
 
 
-def _impossible(state: Position, reason: str) -> InputError:
+def impossible(state: Position, reason: str) -> InputError:
     return InputError("state", f"{quote(state)} is not a state of this game: {reason}.")

@@ -34,7 +34,7 @@ class Results:
         needed = bits_for(max(digits, _FEWEST_DIGITS))
         self.narrow = unit(needed)
         spare = NOISE_BITS + _SPARE_BITS + _BITS_FOR_A_SEAT * spec.players
-        self.found = self._refined(needed + spare + 2 * _longest_number(spec))
+        self.found = self._refined(needed + spare + 2 * longest_number(spec))
         self.model = self.found.worths[0].turn.model
 
     def _refined(self, bits: int) -> Attempt:
@@ -94,7 +94,7 @@ def attempt_at(spec: Spec, bits: int, budget: Budget) -> Attempt:
     return seats.Seating(model).solve() if spec.players > 1 else one_player.solve(model)
 
 
-def _longest_number(spec: Spec) -> int:
+def longest_number(spec: Spec) -> int:
     """The bits of the longest number in the rules. Very large and very small ones cost as many."""
     assert spec.law
     numbers = [*spec.law.arguments, spec.cost, spec.discount]

@@ -13,7 +13,6 @@ Forwards, the density of the best score so far says how much of u_d is still beh
 density of the seat's own standing score, and so its wins, its draws and the next best score.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -23,7 +22,7 @@ from derive.algebra.piecewise import ONE, ZERO, Piecewise, interval
 from derive.errors import InputError
 from derive.games.check import continuous as checker
 from derive.games.continuous import proofs, reader, verdicts
-from derive.games.continuous.induction import Induction, Worth
+from derive.games.continuous.induction import Induction, Worth, densities
 from derive.games.continuous.kernels import Sum
 from derive.games.continuous.model import Model
 from derive.games.continuous.one_player import Attempt, best_of
@@ -40,9 +39,10 @@ class Seating:
         self.low = self.kernel.low
         self.high = self.kernel.high
         self.window = interval(self.low, self.high)
-        self.backwards = Sum(model.law, -self.high, -self.low, self.bits, model.budget)
         self.most_draws = self.kernel.most_draws if model.repeats else fmpq(len(self.stages))
-        self.unstopped = self._densities(lambda index, found: found.on(self.stages[index].free))
+        self.unstopped = densities(
+            model, self.stages, lambda at, found: found.on(self.stages[at].free)
+        )
 
     def solve(self) -> Attempt:
         model = self.model
@@ -118,7 +118,7 @@ class Seating:
             beaten = ONE - spared - nobody - leader.integral(self.low, self.high, self.bits)
             behind = [(u * beaten).rounded(self.bits) for u in self.unstopped]
             moving = partial(self._moving, play.draws_on, behind)
-            found = self._densities(moving, ONE - spared)
+            found = densities(self.model, self.stages, moving, ONE - spared)
             stands = ZERO
             for index, density in enumerate(found):
                 stands += (density - behind[index]).on(ONE - play.draws_on[index])
@@ -142,27 +142,6 @@ class Seating:
     ) -> Piecewise:
         """The part of a density that draws again: by choice, or because it is behind."""
         return density.on(draws_on[index], behind[index].on(self.stages[index].free))
-
-    def _densities(
-        self, moving: Callable[[int, Piecewise], Piecewise], entering: Piecewise = ONE
-    ) -> list[Piecewise]:
-        """The density of the score at each stage, over all visits to a stage that repeats."""
-
-        def carried(source: int, target: int, density: Piecewise) -> Piecewise:
-            stage = self.stages[target]
-            moved = moving(source, density).mirrored()
-            region = (stage.alive * self.window).mirrored()
-            return self.backwards.mean(moved, stage.allowed, region).mirrored()
-
-        first = self.stages[0]
-        last = len(self.stages) - 1
-        found = [(self.kernel.density(first.allowed) * entering).on(first.alive)]
-        for index in range(last):
-            found.append(carried(index, index + 1, found[-1]))
-        if self.model.repeats:
-            inflow = found.pop()
-            found.append(self.kernel.fixed_point(lambda f: inflow + carried(last, last, f), inflow))
-        return found
 
     def _total(self, density: Piecewise) -> Piecewise:
         return density.total(self.low, self.high, self.bits)

@@ -29,7 +29,7 @@ _POINTS = 200
 _FIRST_VALUES = 4
 _LEAST_WORK = 5_000
 _WORK_IN_A_STEP = 200  # of the model's
-_ENDLESS = "continuous draws have endlessly many states and results. See table() for the play."
+ENDLESS = "continuous draws have endlessly many states and results. See table() for the play."
 
 
 class WorthCurve(NamedTuple):
@@ -107,17 +107,20 @@ class ContinuousSolver:
     def best_actions(self, state: State) -> tuple[ActionName, ...]:
         return self._lookup.best_actions(state)
 
+    def play(self, state: State) -> Mapping[ActionName, Value]:
+        return {self.action(state): Fraction(1)}
+
     def action(self, state: State) -> ActionName:
         return self._lookup.action(state)
 
     def states(self) -> NoReturn:
-        raise InputError("states", _ENDLESS)
+        raise InputError("states", ENDLESS)
 
     def close_calls(self) -> NoReturn:
-        raise InputError("close_calls", _ENDLESS)
+        raise InputError("close_calls", ENDLESS)
 
     def distribution(self) -> NoReturn:
-        raise InputError("distribution", _ENDLESS)
+        raise InputError("distribution", ENDLESS)
 
     def table(self) -> list[dict[str, Any]]:
         """A row for each range of scores. A seat in it is ahead."""

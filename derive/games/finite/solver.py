@@ -108,6 +108,9 @@ class FiniteSolver:
         actions = self._choices.actions(self._node(state))
         return tuple(self._choices.name(action) for action in actions if may_be_best[action])
 
+    def play(self, state: State) -> Mapping[ActionName, Value]:
+        return {self.action(state): Fraction(1)}
+
     def action(self, state: State) -> ActionName:
         return self._choices.name(self._results.policy.action(self._node(state)))
 

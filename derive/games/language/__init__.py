@@ -14,6 +14,7 @@ from derive.games.language.file import (
     under_rule,
     with_parameters,
     with_play,
+    with_scores_seen,
 )
 from derive.games.language.memory import Memory, updates
 from derive.games.language.play import Play, Step, View, first_scope
@@ -79,4 +80,5 @@ __all__ = [
     "walk",
     "with_parameters",
     "with_play",
+    "with_scores_seen",
 ]

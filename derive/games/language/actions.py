@@ -252,7 +252,7 @@ def program_of(spec: ActionsSpec) -> Program:
         spec.payoff,
         spec.bust_payoff or NOTHING,
         Formula("discount", f"{spec.place}: discount", spec.trees["discount"], False),
-        states="seated records" if is_contest else "records",
+        states="seated records" if spec.has_seats else "records",
         shown=spec.shown,
         definitions=spec.definitions,
     )

@@ -42,7 +42,7 @@ def program_of(spec: Spec) -> Program:
         reward=formula("cost", Call("neg", (spec.trees["cost"],))),
         bust=spec.bust,
     )
-    records: Any = "seated records" if spec.players > 1 and not spec.target else "records"
+    records: Any = "seated records" if spec.has_seats else "records"
     return Program(
         variables=(Variable("score", first_score), *spec.variables),
         actions=(Action(STOP, end=ALWAYS), draw),

@@ -80,6 +80,12 @@ def with_parameters(game: FileGame, values: Mapping[str, Any]) -> FileGame:
     return _game(game.text, game.table, game.spec.place, game.settings | _settings(values))
 
 
+def with_scores_seen(game: FileGame) -> FileGame:
+    """The same turn, taken by seats in order."""
+    table = {key: x for key, x in game.table.items() if key_of(key) not in ("hidden", "all_bust")}
+    return _game(game.text, table, game.spec.place, game.settings)
+
+
 def spec_of(game: Game) -> Spec:
     """That of a file of stop and draw."""
     assert isinstance(game, FileGame)
@@ -119,7 +125,7 @@ def with_play(game: Game, play: Play) -> Game:
         return replace(game, start=rules.start, actions=rules)
     assert isinstance(game, FileGame)
     seats = Seats(play, game.players, game.spec.ties, game.spec.minimize)
-    return replace(game, start=play.start, actions=seats if game.players > 1 else play)
+    return replace(game, start=play.start, actions=seats if game.spec.has_seats else play)
 
 
 def under_rule(game: Game, rule: Rule, use: Callable[[Game, Rule], T]) -> T:

@@ -27,8 +27,10 @@ from derive.inputs import describe, listing, one_line, paragraphs, quote, sugges
 _TEXTS = ("title", "description")
 _NARROW = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
 _WIDE = ("state", "next", "define", "actions", "bust_payoff", "minimize")
-_KEYS = (*_TEXTS, *_NARROW, *_WIDE, *NUMERIC_KEYS)
+_CONTEST = ("hidden", "all_bust")
+_KEYS = (*_TEXTS, *_NARROW, *_WIDE, *_CONTEST, *NUMERIC_KEYS)
 _SCORINGS = ("sum", "latest", "max")
+_TIES = ("split", "earlier", "later")
 _BANKS = ("banked", "opponent")
 _SEATS = ("seat", "best", "leaders")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -259,7 +261,9 @@ class _Keys:
             "minimize": self.flag("minimize"),
             "rule": rule,
             "players": self.players,
-            "ties": self.word("ties", "split", "earlier", "later"),
+            "ties": self.word("ties", *_TIES),
+            "hidden": self.flag("hidden") and self.players > 1,
+            "all_bust": self.word("all_bust", "nobody", "shared"),
             "target": self.target,
             "parameters": parameters,
             "settable": (*parameters, *numbers.numeric_keys),
@@ -353,18 +357,27 @@ class _Keys:
     def refuse_senseless_pairs(self, settings: Mapping[str, Any]) -> None:
         limits.FILE_PLAYERS.check(self.at("players"), self.players)
         given = {*self.given, *self.numbers.given} - self.numbers.own.keys()
+        if not self.flag("hidden"):
+            given.discard("hidden")
+            if "all_bust" in given:
+                raise InputError(
+                    self.at("all_bust"), "it needs hidden = true. Add that, or remove it."
+                )
         if self.target:
-            senseless = ["ties", "minimize"]
+            senseless = ["ties", "minimize", "hidden"]
             reason = "a target, which one player reaches first"
         elif self.players > 1:
             senseless = ["cost", "discount", "bust_payoff", "rule"]
             reason = "several players, who play only to win"
         else:  # a file for several players may be set to one
-            senseless = [] if "players" in settings else ["ties"]
+            senseless = [] if "players" in settings else ["ties", "hidden"]
             reason = "one player"
         for key in senseless:
             if key in given:
                 raise InputError(self.at(key), f"makes no sense with {reason}. Remove it.")
+        if "hidden" in given and self.word("ties", *_TIES) != "split":
+            problem = "with hidden scores all play at once, so a tie is split. Remove it."
+            raise InputError(self.at("ties"), problem)
 
     def table(self, key: str) -> dict[str, Any]:
         if not isinstance(table := self.given.get(key, {}), dict):

@@ -71,6 +71,8 @@ class FileSpec:
     rule: RuleTable | None
     players: int
     ties: str
+    hidden: bool  # never for one player
+    all_bust: str
     target: int | None
     parameters: dict[str, Number]  # those of [parameters], with the values in effect
     settable: tuple[str, ...]  # those, and the numeric keys
@@ -82,6 +84,11 @@ class FileSpec:
     typed: dict[str, str]  # the numeric keys that are given
     law: Law | None = None
     is_narrow: bool = False  # whether it has only a score, and plain faces with fixed chances
+
+    @property
+    def has_seats(self) -> bool:
+        """Whether several players take one turn each, and see the earlier results."""
+        return self.players > 1 and not (self.target or self.hidden)
 
     @property
     def way_to_end(self) -> str:

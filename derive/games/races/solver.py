@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, NoReturn
@@ -100,6 +101,9 @@ class RaceSolver:
 
     def best_actions(self, state: State) -> tuple[ActionName, ...]:
         return self._names(self._best.best(*self._positions.find(state)))
+
+    def play(self, state: State) -> Mapping[ActionName, Value]:
+        return {self.action(state): Fraction(1)}
 
     def action(self, state: State) -> ActionName:
         return self._turn.moves[self._best.move(*self._positions.find(state))].name

@@ -19,6 +19,8 @@ TO_BEAT = "Score to beat"
 LEADERS = "Leaders"
 LEAD = "Lead over the best"
 
+MIX = "choose by chance"  # in place of an action, where an equilibrium takes several
+
 
 def is_same(one: End, other: End) -> bool:
     """Whether two ends were found as one and the same score."""
@@ -135,4 +137,4 @@ class Strategy:
     @property
     def is_stop_or_draw(self) -> bool:
         names = (name for line in self.lines for span in line.spans for name in span.actions)
-        return self.axis == SCORE and all(name in (STOP, DRAW) for name in names)
+        return self.axis == SCORE and all(name in (STOP, DRAW, MIX) for name in names)

@@ -25,7 +25,17 @@ from derive.games.arrays import (
 )
 from derive.games.language import DRAW, STOP
 from derive.games.rules import ActionName, Number
-from derive.games.strategy.spans import DRAWS, SCORE, SEAT, TO_BEAT, Cases, Line, Span, Strategy
+from derive.games.strategy.spans import (
+    DRAWS,
+    MIX,
+    SCORE,
+    SEAT,
+    TO_BEAT,
+    Cases,
+    Line,
+    Span,
+    Strategy,
+)
 
 WHOLE_STATE = "whole state"
 _MOST_PLAIN = 32  # columns that a card or a figure may choose among
@@ -98,7 +108,7 @@ class Decisions:
 
     @property
     def is_stop_or_draw(self) -> bool:
-        is_plain = all(name in (STOP, DRAW) for kind in self.kinds for name in kind)
+        is_plain = all(name in (STOP, DRAW, MIX) for kind in self.kinds for name in kind)
         return self.score is not None and self.score.name == SCORE and is_plain
 
     def columns(self) -> Iterator[Column]:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from derive import games, limits
 from derive.certified import Certified, bounds
@@ -21,17 +21,19 @@ from reports.chapters.game.play_text import Advice
 from reports.request import Request
 from reports.request.sources import Source
 from reports.store.results import Value
-from reports.typesetting import terminal
+from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
-from reports.typesetting.markup import Cell, signed
+from reports.typesetting.markup import Cell, Math, signed
 
 S = TypeVar("S", bound=Solved)
 Scored = Score[Fraction | Certified]
 
-_COUNTS = ("expected_draws", "bust_chance", "expected_turns")  # of the play, and not of its result
+# These are of the play, and not of its result.
+_COUNTS = ("expected_draws", "turn_bust_chance", "bust_chance", "expected_turns")
 _NOT_IN_A_HEADLINE = (*_COUNTS, "advantage", "head_start_value")
 _MOST_PLACES = 12  # in a table
 _RULES_TRIED = 30
+_LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
 
 
 class Labelled(NamedTuple):
@@ -144,6 +146,13 @@ class GameChapter(Chapter, Generic[S]):
     def aligned(self, symbol: str, values: Sequence[Value]) -> str:
         return tables.aligned_seats(symbol, values, self.digits)
 
+    @staticmethod
+    def formula(*sides: Any) -> Math | None:
+        """An equation between SymPy's terms, unless it is too long to show."""
+        text = " = ".join(map(typeset.tex, sides)).replace(r"\log", r"\ln")
+        shown = text.replace(r"\left", "").replace(r"\right", "").replace(" ", "")
+        return Math(text) if len(shown) <= _LONGEST_FORMULA else None
+
     def main_values(self) -> dict[str, Value]:
         return self._main_values(self.rule)
 
@@ -191,11 +200,14 @@ class GameChapter(Chapter, Generic[S]):
             yield f"The rule{rule} could not be scored: {self.rule_problem}"
         if self.draws_for_ever and not headline:
             yield "Expected draws: infinite, as the best play may draw for ever."
-        if not (self.solved.is_exact or (self.spec and self.spec.law)):
+        if not (self.solved.is_exact or (self.spec and (self.spec.law or self.spec.hidden))):
             yield "The exact fractions would cost far more."
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
-        return self._advice_lines(self.play)
+        if self.solved.decisions:
+            return self._advice_lines(self.play)
+        advice = play_text.whole(self.solved.strategy, places).first_rows()
+        return iter([advice.text]) if headline else self._advice_lines(advice)
 
     def _advice_lines(self, advice: Advice) -> Iterator[str]:
         yield advice.text

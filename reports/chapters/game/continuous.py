@@ -5,27 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
-from derive.certified import Certified
 from derive.errors import LimitError
 from derive.games import continuous
 from derive.games.language import STOP, Spec
 from derive.games.strategy import Line
-from derive.inputs import listing
 from numeric.continuous import Flags, Floats, Played, play
 from numeric.continuous_grid import Grid
 from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
-from reports.chapters.game import figures, play_text
+from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
-from reports.typesetting import typeset
 from reports.typesetting.figures import Drawing
-from reports.typesetting.markup import Math
 
-_LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
 _RESOLUTION = 10**8  # scores may be this many times the width of the law
 _ROUNDING = 1e-10  # of the largest payoff on the grid, for each draw
 _LONGEST_ROUNDED = 1e9  # draws
@@ -62,27 +56,10 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
         draws = f"{line.draws[0]} or later" if line.is_open else line.draws[-1]
         return f"{name} after draw {draws}"
 
-    @staticmethod
-    def formula(*sides: Any) -> Math | None:
-        """An equation between SymPy's terms, unless it is too long to show."""
-        text = " = ".join(map(typeset.tex, sides)).replace(r"\log", r"\ln")
-        shown = text.replace(r"\left", "").replace(r"\right", "").replace(" ", "")
-        return Math(text) if len(shown) <= _LONGEST_FORMULA else None
-
     def _every_decision(self) -> list[list[str]]:
-        """Every range of scores. An end that is left empty is infinite."""
-
-        def written(entry: Any) -> str:
-            if isinstance(entry, Certified | Fraction):
-                return str(entry)
-            return listing(entry, "or") if isinstance(entry, tuple) else str(entry or "")
-
-        columns = ["seat", "draws", "low", "high", "action", "best_actions"]
-        return [columns, *([written(row[key]) for key in columns] for row in self.solved.table())]
-
-    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
-        advice = play_text.whole(self.solved.strategy, places).first_rows()
-        yield from [advice.text] if headline else self._advice_lines(advice)
+        return tables.ranges(
+            self.solved.table(), ["seat", "draws", "low", "high", "action", "best_actions"]
+        )
 
     def _summary(self, places: int, headline: bool) -> Iterator[str]:
         yield from super()._summary(places, headline)
@@ -116,11 +93,8 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
                     yield Route(f"Simulation, {word}", find, [truth])
 
     def _require_floats(self) -> None:
-        assert self.spec.law
-        evidence.require_floats(self.solved.largest_amount or 1, self.solved.scale)
-        numbers = self.spec.start or 0, *self.spec.law.arguments[:-1]
-        if max(map(abs, map(Fraction, numbers))) >= _RESOLUTION * self.solved.scale:
-            evidence.skip("floats cannot tell the scores apart")
+        evidence.require_floats(self.solved.largest_amount or 1)
+        require_resolution(self.spec, self.solved.scale)
 
     def _on_a_grid(self) -> list[Found]:
         """Its real error is judged by how far coarser grids stray from it, seat by seat."""
@@ -170,3 +144,12 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
                 found |= (least <= scores) & (scores <= (np.inf if high is None else float(high)))
         horizon = self.solved.horizon
         return found if horizon is None else found | (scores >= float(horizon))
+
+
+def require_resolution(spec: Spec, scale: Fraction) -> None:
+    """``scale`` is the width of the law."""
+    assert spec.law
+    evidence.require_floats(scale)
+    numbers = spec.start or 0, *spec.law.arguments[:-1]
+    if max(map(abs, map(Fraction, numbers))) >= _RESOLUTION * scale:
+        evidence.skip("floats cannot tell the scores apart")

@@ -1,6 +1,7 @@
 """The closed forms and the recurrence of a continuous game, in plain text."""
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from derive.games.closed_forms import Chain, Equation, Recurrence
 from derive.games.continuous import Solver
@@ -10,6 +11,9 @@ from derive.inputs import listing
 from reports.chapters.game.rules_text import free_letter
 from reports.typesetting.expressions import plain
 
+if TYPE_CHECKING:
+    from derive.games.hidden import LawSolver
+
 _LONGEST = 120  # characters of a formula
 
 
@@ -18,6 +22,21 @@ def lines(solved: Solver, spec: Spec, name_of: Callable[[Line], str]) -> Iterato
         yield from _of_recurrence(found, spec)
     elif (equation := solved.equation) and (line := solved.balanced):
         yield from _of_equation(equation, name_of(line))
+
+
+def of_an_equilibrium(solved: "LawSolver") -> Iterator[str]:
+    if (found := solved.equation) is None:
+        return
+    name = (
+        "the share of the draws that are below the threshold"
+        if solved.is_ranked
+        else "the threshold"
+    )
+    name = "each player's chance of bust" if solved.has_no_memory else name
+    if found.root is not None and not found.root.is_Rational and _parts({name: found.root}):
+        yield f"In closed form, {_parts({name: found.root})}."
+    elif found.root is None and _parts({name: found.polynomial}):
+        yield f"{name[0].upper()}{name[1:]} is a root of {plain(found.polynomial)}."
 
 
 def _of_recurrence(found: Recurrence, spec: Spec) -> Iterator[str]:

@@ -166,7 +166,12 @@ class PlayMap:
 
 
 def worth_curves(
-    curves: Sequence["WorthCurve"], ends: Sequence[float], measure: str, axes: "Axes"
+    curves: Sequence["WorthCurve"],
+    ends: Sequence[float],
+    measure: str,
+    axes: "Axes",
+    *,
+    axis: str = "score",
 ) -> None:
     def broken(parts: Sequence[list[float]]) -> list[float]:
         return [number for part in parts for number in (np.nan, *part)][1:]
@@ -176,7 +181,7 @@ def worth_curves(
     axes.plot(scores, draw, label="draw again")
     for index, end in enumerate(ends):
         axes.axvline(end, color="0.4", linestyle=":", label="" if index else "threshold")
-    axes.set(xlabel="score", ylabel=measure)
+    axes.set(xlabel=axis, ylabel=measure)
 
 
 def distribution(shares: Mapping[Any, Any], mean: Value, measure: str, axes: "Axes") -> None:

@@ -19,6 +19,7 @@ from derive.games.strategy import (
     DRAWS,
     LEAD,
     LEADERS,
+    MIX,
     SEAT,
     TO_BEAT,
     Card,
@@ -242,6 +243,8 @@ class _Words:
 
     def _stop_or_draw(self, line: Line, never: str) -> str:
         spans = line.spans
+        if any(MIX in span.actions for span in spans):
+            return ", and ".join(self._stops_with_chance(spans))
         doubts = list(map(_doubt, spans))
         if doubts[0] and len(set(doubts)) == 1:
             return doubts[0]
@@ -262,6 +265,11 @@ class _Words:
             for doubt in sorted(set(doubts) - {""})
         )
         return "; ".join([plan, *notes])
+
+    def _stops_with_chance(self, spans: list[Span]) -> Iterator[str]:
+        for action, verb in (STOP, "stop"), (MIX, "stop by chance"):
+            if any(is_it := [action in span.actions for span in spans]):
+                yield verb if all(is_it) else f"{verb} {self._where(spans, is_it)}"
 
     def _where_tied(self, spans: list[Span], is_tied: list[bool], to_beat: Any) -> str:
         ties = [span for span, flag in zip(spans, is_tied, strict=True) if flag]
@@ -332,7 +340,7 @@ def _plan(plan: Plan, *, is_file: bool) -> str:
     above = describe(plan.above)
     if plan.axis is None:
         return f"always {above}"
-    if not is_file:
+    if not is_file or MIX in (above, below):
         return f"{above} if {plan.axis} is {plain(plan.first_above)} or more, else {below}"
     if plan.axis == LEAD:
         return f"{above} when {'ahead' if plan.first_above > 0 else 'level or ahead'}"

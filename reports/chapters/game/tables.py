@@ -76,19 +76,31 @@ def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
 
 def decisions(table: list[dict[str, Any]], places: int, *, is_file: bool) -> list[list[str]]:
     """Headings, and then ``Solution.table``. A state with named fields shows only those."""
-    closing = ["action", "best_actions", "value"]
-    fields = [key for key in (table[0] if table else ()) if key not in ("state", *closing)]
+    keys = list(table[0]) if table else ["state", "action", "best_actions", "value"]
+    fields = keys[1 : keys.index("action")]
+    numbers = keys[keys.index("value") :]
     is_named = fields and (is_file or all(row[fields[0]] is not None for row in table))
     shown = fields if is_named else ["state"]
     rows = [
         [
             *(as_text(row[key], _whole) for key in [*shown, "action"]),
             listing(map(_whole, row["best_actions"]), "or"),
-            terminal.decimal(row["value"], places),
+            *(terminal.decimal(row[key], places) for key in numbers),
         ]
         for row in table
     ]
-    return [[*shown, *closing], *rows]
+    return [[*shown, "action", "best_actions", *numbers], *rows]
+
+
+def ranges(table: list[dict[str, Any]], columns: list[str]) -> list[list[str]]:
+    """The same for continuous draws. An end that is left empty is infinite."""
+
+    def written(entry: Any) -> str:
+        if isinstance(entry, Certified | Fraction):
+            return str(entry)
+        return listing(entry, "or") if isinstance(entry, tuple) else str(entry or "")
+
+    return [columns, *([written(row[key]) for key in columns] for row in table)]
 
 
 def _whole(value: Any) -> str:

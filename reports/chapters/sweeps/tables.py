@@ -43,7 +43,7 @@ def for_people(rows: Sequence[Row]) -> list[Row]:
     for row in rows:
         hidden = {*_MINOR, *([] if can_bust else ["bust_chance"])}
         # With several seats, the value is the first seat's. It is no match for a lone player's.
-        if not row.values.keys().isdisjoint({"win.1", "value.1"}):
+        if not row.values.keys().isdisjoint({"win", "win.1", "value.1"}):
             hidden.add("value")
         values = {key: value for key, value in row.values.items() if key not in hidden}
         shown.append(row._replace(values=values))

@@ -8,19 +8,19 @@ best score b, a seat stands with the chance
     sum over d of the integral from b up of u_d (1 - K_d), over the scores at which it would stop,
 
 where K_d counts as 0 if it may not draw. One less that is a factor of the earlier seats' prizes.
-Forwards, the density of the best score says how much of u_d is still behind and so draws on. A
-density is a mean one draw *back*, so its claim is checked as a turn's is, in the mirror.
+Forwards, the density of the best score says how much of u_d is still behind and so draws on.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from flint import fmpq
 
 from derive.errors import ProofError
-from derive.games.check.continuous.curves import NOTHING, ONE, Claimed, Curve, between
+from derive.games.check.continuous.curves import NOTHING, ONE, Claimed, Curve
 from derive.games.check.continuous.rules import Rules
-from derive.games.check.continuous.turn import Turn, distance
+from derive.games.check.continuous.turn import Turn
+from derive.games.check.continuous.window import Window
 
 
 class Seat(NamedTuple):
@@ -31,25 +31,16 @@ class Seat(NamedTuple):
     fails: Curve
 
 
-class Table:
+class Table(Window):
     """Call ``seat`` for each from the last to the first, and then ``play`` from the first on."""
 
     def __init__(
         self, rules: Rules, top: fmpq, regions: Sequence[Claimed], unstopped: Sequence[Claimed]
     ) -> None:
-        if not rules.summed or rules.discount != 1 or rules.cost:
+        if not rules.summed:
             raise ProofError("seats are solved for rules that the proof does not cover")
-        self.rules = rules
-        self.top = top
-        self.window = between(rules.origin, top)
-        self.regions = list(map(Curve.set_of, regions))
-        self.stages = [rules.stage(draws) for draws in range(1, len(regions) + 1)]
-        for index, source in enumerate([None, *self.regions]):
-            alive = self.stages[min(index, len(regions) - 1)].alive
-            if rules.landings(source).on(alive).without(self.window):
-                raise ProofError("a seat can stand on a score that is left out")
-        self.crossing = rules.summed.draws_across(top - rules.origin)
-        self.most_draws = self.crossing if self.regions[-1] else fmpq(len(regions))
+        super().__init__(rules, top, regions)
+        self.most_draws = self._crossing if self.regions[-1] else fmpq(len(regions))
         self.unstopped = self._densities(
             unstopped, lambda at, found: found.on(self.regions[at]), ONE
         )
@@ -119,28 +110,3 @@ class Table:
             gain = turn.first - prize.at(self.rules.origin)
             if self.rules.opening(turn.first)[1] is None or gain(fmpq(0)) <= gain.error:
                 raise ProofError("a seat might stand on the start")
-
-    def _area(self, density: Curve) -> Curve:
-        return density.area(self.rules.origin, self.top, self.rules.bits)
-
-    def _near(self, claimed: Claimed, truth: Curve) -> Curve:
-        """The claim, which is shorter, with the error that it is found to have."""
-        claim = Curve.of(claimed).on(self.window)
-        return claim.give_or_take((claim - truth.on(self.window)).size())
-
-    def _densities(
-        self, claimed: Sequence[Claimed], moving: Callable[[int, Curve], Curve], entering: Curve
-    ) -> list[Curve]:
-        """By stage, over all visits. ``moving`` gives the part of one that draws again."""
-        found: list[Curve] = []
-        for at, (each, stage) in enumerate(zip(claimed, self.stages, strict=True)):
-            region = stage.alive.on(self.window)
-            claim = Curve.of(each).on(region)
-            arriving = moving(at - 1, found[-1]) if at else NOTHING
-            is_repeated = at == len(self.stages) - 1 and bool(self.regions[at])
-            arriving += moving(at, claim) if is_repeated else NOTHING
-            mirror = claim.mirrored(), arriving.mirrored(), stage.allowed, region.mirrored()
-            source = NOTHING if at else entering
-            error = distance(self.rules, *mirror, source) if region else fmpq(0)
-            found.append(claim.give_or_take(error * (1 + self.crossing) if is_repeated else error))
-        return found
