@@ -3,7 +3,7 @@
 import sys
 from functools import cache
 
-from benchmarks import continuous, table
+from benchmarks import continuous, hidden, table
 from benchmarks.measure import Job, Measurement, Refusal, measure
 from benchmarks.rows import rows
 
@@ -22,7 +22,7 @@ def main(words: list[str]) -> int:
     print(table.HEADER)
     disagreements = 0
     refusals = {}
-    for row in (*rows(), *continuous.rows()):
+    for row in (*rows(), *continuous.rows(), *hidden.rows()):
         if not all(word in f"{row.work} {row.against}" for word in words):
             continue
         ours = best(row.ours)

@@ -48,6 +48,14 @@ KINDS = {
     "continuous.toml": 'draw = "uniform(0, 9)"\nscore = "latest"\ncost = "c"' + PARAMETER,
     "race.toml": 'draw = "d3"\nscore = "sum"\nbust = "draw == 1"\ntarget = "6 * c"\nplayers = 2'
     + PARAMETER,
+    "hidden.toml": 'draw = "d4"\nscore = "sum"\nbust = "score > 4 + c"\nplayers = 3\nhidden = true'
+    + PARAMETER,
+    "hidden-actions.toml": 'players = 2\nhidden = true\npayoff = "score // c"'
+    + ACTIONS
+    + PARAMETER,
+    "hidden-law.toml": 'draw = "exponential(c)"\nscore = "latest"\nmax_draws = 3\n'
+    + "players = 2\nhidden = true"
+    + PARAMETER,
     "program.py": PYTHON,
 }
 NO_FORMULA = {
@@ -56,6 +64,9 @@ NO_FORMULA = {
     "seats.toml": "several players",
     "continuous.toml": "a continuous draw",
     "race.toml": "a target",
+    "hidden.toml": "several players",
+    "hidden-actions.toml": "several players",
+    "hidden-law.toml": "a continuous draw",
     "program.py": "Python",
 }
 

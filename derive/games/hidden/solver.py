@@ -44,7 +44,6 @@ class HiddenSolver(ABC):
     is_exact = False
     has_no_memory = False
     is_endless = False  # whether the turn has more states than were explored
-    decisions: Decisions | None = None
     work: int
     regret: fmpq  # a bound on what any reply gains on the play that was put to the checker
     is_play_unique: bool
@@ -99,6 +98,10 @@ class HiddenSolver(ABC):
         if others:
             raise InputError("state", "the equilibrium mixes there, so use play(state).")
         return first
+
+    @property
+    def decisions(self) -> Decisions | None:
+        return None
 
     @property
     def mixes(self) -> list[Mix]:

@@ -42,8 +42,6 @@ _WORK_IN_AN_OUTCOME = 40
 
 
 class DiceSolver(HiddenSolver):
-    decisions: Decisions
-
     def __init__(
         self, game: FileGame, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
     ) -> None:
@@ -69,8 +67,15 @@ class DiceSolver(HiddenSolver):
             state: proof.chances(state) for state in sorted({s for s, _ in proof.flow})
         }
         self._choices = [state for state in self._chances if len(plain.moves[state]) > 1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A table that is half read cannot be pickled."""
+        return {name: value for name, value in vars(self).items() if name != "decisions"}
+
+    @cached_property
+    def decisions(self) -> Decisions:
         plays = (self._chances[state] for state in self._choices)
-        self.decisions = self._table_of(MIX if len(own) > 1 else next(iter(own)) for own in plays)
+        return self._table_of(MIX if len(own) > 1 else next(iter(own)) for own in plays)
 
     def _found(self, game: FileGame) -> checker.Proof:
         """The law is known to the cube root of the regret."""
