@@ -285,6 +285,15 @@ def _races():
         ("exact", Job("races.exact", (races.PIG, 100), _RACES), 1.5),
     ):
         yield Row(f"Race of Pig to 100, {work}", ours, "NumPy iteration", iterated, most, close)
+    ours = certified(races.PIG + races.ROUND, 100, 12)
+    iterated = Job("races.iterated_round", (100, 141))
+    yield Row("Race of Pig to 100, round finished", ours, "NumPy iteration", iterated, 1, close)
+    yield Row(
+        "Race of Zombie Dice, 12 digits",
+        Job("races.zombie_dice", (12,), _RACES),
+        agree=lambda ours, _: round(float(ours), 4) == 0.4688,
+        seconds=20,
+    )
     piglet, pig = (certified(turn, 100, 30) for turn in (races.PIGLET, races.PIG))
     yield Row("Race of Piglet to 100, 30 digits", piglet, "ours, Pig", pig, 10)
     yield Row("Race of Pig to 500, 12 digits", certified(races.PIG, 500, 12), megabytes=1024)

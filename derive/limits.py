@@ -124,7 +124,7 @@ RESULTS = Limit(1_100_000, "different results", "In a distribution")
 
 # A race, unless the limits are lifted
 RACE_STARTS = Limit(1_000_000, "combinations of banked scores")
-RACE_TURN_OUTCOMES = Limit(200_000, "outcomes in one turn")
+RACE_TURN_OUTCOMES = Limit(2_500_000, "outcomes in one turn")
 RACE_OUTCOMES = Limit(2_000_000_000, "outcomes in all", "Those two multiplied. Pig to about 660")
 RACE_CLOSE_OUTCOMES = Limit(
     20_000_000,
@@ -157,6 +157,7 @@ HIDDEN_OUTCOMES = Limit(
 HIDDEN_RESULTS = Limit(600, "different results", "In that part of the turn")
 HIDDEN_PAIRS = Limit(3_000_000, "pairs of an action and a result", "In that part of the turn")
 HIDDEN_TIES = Limit(300, "actions that tie with another", "Where play can come to them")
+HIDDEN_MIXES = Limit(80, "chances to solve for", "With three or more players")
 HIDDEN_DIGITS = Limit(1_000, "digits", "Unless the answer is exact")
 HIDDEN_THRESHOLDS = Limit(20, "different thresholds", "With continuous draws")
 

@@ -1,8 +1,12 @@
-"""A race by value iteration in floats, and by playing it, from the plain rules of its one turn."""
+"""A race by value iteration in floats, and by playing it, from the plain rules of its one turn.
+
+If the round is finished, the first seat could play on for ever. It is made to stop at ``top``, and
+gets no more. That changes nothing if the best play never passes that total.
+"""
 
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +17,18 @@ from numeric.estimate import generator
 from numeric.tables import Floats
 
 _MOST_POSITIONS = 20_000_000  # the ends of a turn included
+_MOST_OUTCOMES = 300_000  # in one turn
 _MOST_SWEPT = 10_000_000_000  # outcomes, over all the sweeps of value iteration
 _MOST_PLAYED = 100_000_000  # moves, over all the games of a simulation
 _ROUND = 3000  # NumPy's fixed cost for a step, in the same units
 _SETTLED = 1e-14
+
+
+class Played(NamedTuple):
+    """By game."""
+
+    turns: Floats
+    wins: Floats  # the first seat's share
 
 
 @dataclass(frozen=True)
@@ -30,17 +42,25 @@ class _Stage:
 class _Turn:
     """Every stage that a player with nothing banked can meet, each before all that it leads to."""
 
-    def __init__(self, rules: RaceRules) -> None:
+    def __init__(self, rules: RaceRules, top: int) -> None:
         self.rules = rules
+        self.is_round = rules.ending == "round"
+        self.top = top if self.is_round else rules.target
+        self.cap = self.top + self.is_round  # no player ever needs more from a turn
         self.shape = (rules.target, rules.target if rules.players == 2 else 1)
+        self.opponents = self.cap if self.is_round else self.shape[1]
         self.actions: dict[_Stage, dict[ActionName, list[tuple[float, _Stage]]]] = {}
-        self.in_hand: dict[_Stage, Number] = {}  # what ending the turn at once can bank
+        self.in_hand: dict[_Stage, int] = {}  # what ending the turn at once can bank
+        self.outcomes = 0
         waiting = [start := _Stage(rules.turn.start, 0)]
         while waiting:
             if (stage := waiting.pop()) not in self.actions:
-                waiting += self._add(stage)
-            if len(self.actions) * self.shape[0] * self.shape[1] > _MOST_POSITIONS:
+                waiting += (following := self._add(stage))
+                self.outcomes += len(following)
+            if len(self.actions) * rules.target * self.opponents > _MOST_POSITIONS:
                 raise LimitError(rules.place, f"the race has over {_MOST_POSITIONS:,} positions")
+            if self.outcomes > _MOST_OUTCOMES:
+                raise LimitError(rules.place, f"a turn has over {_MOST_OUTCOMES:,} outcomes")
         later = {s: [to for a in self.actions[s].values() for _, to in a] for s in self.actions}
         self.stages = list(TopologicalSorter(later).static_order())[::-1]
         self.start = start
@@ -48,12 +68,13 @@ class _Turn:
     def _add(self, stage: _Stage) -> list[_Stage]:
         offered: Any = {}
         if not isinstance(stage.state, Ending):
-            offered = self.rules.offered(stage.state, self.rules.target - stage.collected)
+            offered = self.rules.offered(stage.state, self.cap - stage.collected)
         self.actions[stage] = {name: _outcomes(stage, action) for name, action in offered.items()}
         sure = [action for action in offered.values() if not isinstance(action, Draw)]
         rewards = [action.reward for action in sure if isinstance(action.state, Ending)]
         can_end = rewards or not offered
-        self.in_hand[stage] = stage.collected + max(rewards, default=0) if can_end else 0
+        points = stage.collected + max(rewards, default=0) if can_end else 0
+        self.in_hand[stage] = int(min(points, self.cap))
         return [to for outcomes in self.actions[stage].values() for _, to in outcomes]
 
     def asked(self, rule: Rule, stage: _Stage, banked: int, opponent: int, seat: int = 1) -> int:
@@ -64,32 +85,39 @@ class _Turn:
 
 
 def _outcomes(stage: _Stage, action: Effect) -> list[tuple[float, _Stage]]:
+    """A draw that leaves the stage as it was is made again."""
     draw: Any = action if isinstance(action, Draw) else Draw((action,))
     weights = draw.weights or [1] * len(draw.outcomes)
-    total = sum(weights)
-    return [
-        (weight / total, _Stage(state, stage.collected + reward))
-        for weight, (state, reward) in zip(weights, draw.outcomes, strict=True)
-    ]
+    targets = (_Stage(state, stage.collected + reward) for state, reward in draw.outcomes)
+    leaving = [(weight, to) for weight, to in zip(weights, targets, strict=True) if to != stage]
+    total = sum(weight for weight, _ in leaving)
+    return [(weight / total, to) for weight, to in leaving]
 
 
-def value_iteration(rules: RaceRules, rule: Rule | None = None) -> float:
+def value_iteration(rules: RaceRules, rule: Rule | None = None, top: int = 0) -> float:
     """The first seat's chance, or a lone player's turns. A ``rule`` meets the best reply to it."""
-    turn = _Turn(rules)
+    turn = _Turn(rules, top)
     places = _tabulated(turn, rule) if rule else None
     first = second = np.zeros(turn.shape)
-    outcomes = sum(len(each) for actions in turn.actions.values() for each in actions.values())
-    for _ in range(_MOST_SWEPT // (outcomes * (first.size + _ROUND))):
+    won = np.full((1, turn.shape[1]), rules.players - 1.0)
+    past_target = 1 - _last_turns(turn).T if turn.is_round else won
+    for _ in range(_MOST_SWEPT // (turn.outcomes * (first.size + _ROUND))):
         before = first
         if rules.players == 1:
-            first = _sweep(turn, first, 0, places) - 1
+            first = _sweep(turn, np.vstack([first, won]), places) - 1
         else:
             # The reply starts from nothing, so that it gains nothing by a game that never ends.
-            first = _sweep(turn, 1 - second.T, 1, places)
-            second = _sweep(turn, 1 - first.T, 1, None)
+            first = _sweep(turn, np.vstack([1 - second.T, past_target]), places)
+            second = _sweep(turn, np.vstack([1 - first.T, won]), None)
         if abs(first - before).max() <= _SETTLED * max(abs(first).max(), 1):
-            return float(abs(first[0, 0]))
+            return float(abs(first[rules.banks]))
     raise LimitError(rules.place, "value iteration would take too many sweeps")
+
+
+def _last_turns(turn: _Turn) -> Floats:
+    """The second seat's chance, by its bank and the first seat's total from the target up."""
+    lead = np.arange(turn.cap + 1)[:, None] - np.arange(turn.rules.target, turn.cap)
+    return _sweep(turn, np.where(lead, lead > 0, float(turn.rules.tie_share)), None)
 
 
 def _tabulated(turn: _Turn, rule: Rule) -> dict[_Stage, Any]:
@@ -98,7 +126,7 @@ def _tabulated(turn: _Turn, rule: Rule) -> dict[_Stage, Any]:
     reached = {stage: np.zeros(turn.shape, bool) for stage in turn.stages}
     reached[turn.start][:] = True
     for stage in turn.stages:
-        asked = reached[stage][: max(int(turn.rules.target - turn.in_hand[stage]), 0)]
+        asked = reached[stage][: max(turn.top - turn.in_hand[stage], 0)]
         chosen = places[stage] = np.zeros(asked.shape, int)
         if len(turn.actions[stage]) > 1:
             chosen[asked] = [turn.asked(rule, stage, *at) for at in np.argwhere(asked).tolist()]
@@ -108,22 +136,23 @@ def _tabulated(turn: _Turn, rule: Rule) -> dict[_Stage, Any]:
     return places
 
 
-def _sweep(turn: _Turn, banking: Floats, won: float, places: dict[_Stage, Any] | None) -> Floats:
-    """One more turn, from what it is worth to end a turn with each total banked."""
+def _sweep(turn: _Turn, banking: Floats, places: dict[_Stage, Any] | None) -> Floats:
+    """One more turn, from the worth of ending it on each total. On the last, the player stops."""
     target = turn.rules.target
+    stop_at = len(banking) - 1
     worths = dict[_Stage, Floats]()
-    banking = np.concatenate([banking, np.full(turn.shape, won)])
+    banking = np.pad(banking, [(0, turn.cap + target), (0, 0)], "edge")
     for stage in reversed(turn.stages):
-        points = min(int(turn.in_hand[stage]), target)
-        if not turn.actions[stage]:
-            worths[stage] = banking[points : points + target]
+        points = turn.in_hand[stage]
+        worth = worths[stage] = banking[points : points + target]
+        short = min(stop_at - points, target)  # with more banked, the player stops
+        if short <= 0 or not turn.actions[stage]:
             continue
-        short = target - points  # with more banked, the player wins at once
-        options = np.zeros((len(turn.actions[stage]), short, turn.shape[1]))
+        options = np.zeros((len(turn.actions[stage]), short, banking.shape[1]))
         for option, outcomes in zip(options, turn.actions[stage].values(), strict=True):
             for chance, to in outcomes:
                 option += chance * worths[to][:short]
-        worth = worths[stage] = np.full(turn.shape, float(won))
+        worth = worths[stage] = worth.copy()
         if places is None:
             worth[:short] = options.max(axis=0)
         else:
@@ -131,48 +160,54 @@ def _sweep(turn: _Turn, banking: Floats, won: float, places: dict[_Stage, Any] |
     return worths[turn.start]
 
 
-def play(rules: RaceRules, rule: Rule, trials: int, seed: int) -> Floats:
-    """The turns that each game lasts, when ``rule`` names every action of both seats."""
+def play(rules: RaceRules, rule: Rule, trials: int, seed: int, top: int = 0) -> Played:
+    """``rule`` names every action of both seats."""
     random = generator(trials, seed)
-    turn = _Turn(rules)
+    turn = _Turn(rules, top)
     stages = turn.stages
     numbers = {stage: n for n, stage in enumerate(turn.stages)}
     actions = [outcomes for stage in stages for outcomes in turn.actions[stage].values()]
     first = np.cumsum([0] + [len(turn.actions[stage]) for stage in stages])
-    in_hand = np.array([int(min(turn.in_hand[stage], rules.target)) for stage in stages])
+    in_hand = np.array([turn.in_hand[stage] for stage in stages])
     # Effect a owns the stretch from a to a + 1.
     bounds = np.concatenate([a + np.cumsum([c for c, _ in each]) for a, each in enumerate(actions)])
     last = np.cumsum(list(map(len, actions))) - 1
     targets = np.array([numbers[to] for outcomes in actions for _, to in outcomes])
-    places = np.full((len(stages), *turn.shape, rules.players), -1, np.int32)
-    results = np.zeros(trials)
+    places = np.full((len(stages), rules.target, turn.opponents, rules.players), -1, np.int32)
+    results = Played(np.zeros(trials), np.zeros(trials))
     moves = 0
     games = np.zeros((5, trials), int)  # number, stage, banked, opponent, turns played
     games[0] = np.arange(trials)
+    games[2], games[3] = rules.banks
     while games.size:
         if (moves := moves + games.shape[1] + _ROUND) > _MOST_PLAYED:
             raise LimitError(rules.place, "the games are too long to simulate")
-        _, stage, banked, opponent, turns = games
-        where = stage, banked, opponent, turns % rules.players
+        number, stage, banked, opponent, turns = games
+        is_second = turns % rules.players
+        where = stage, banked, opponent, is_second
         cells = np.ravel_multi_index(where, places.shape)
         new = np.unique(cells[places.flat[cells] < 0])
         places.flat[new] = [
-            turn.asked(rule, stages[number], own, other, seat + 1)
-            for number, own, other, seat in np.transpose(
-                np.unravel_index(new, places.shape)
-            ).tolist()
+            turn.asked(rule, stages[at], own, other, seat + 1)
+            for at, own, other, seat in np.transpose(np.unravel_index(new, places.shape)).tolist()
         ]
         action = first[stage] + places.flat[cells]
         drawn = np.searchsorted(bounds, action + random.random(len(action)), side="right")
         stage[:] = targets[np.minimum(drawn, last[action])]
-        total = banked + in_hand[stage]
-        has_won = total >= rules.target
-        results[games[0, has_won]] = turns[has_won] + 1
-        ended = first[stage] == first[stage + 1]
+        enough = np.maximum(rules.target, opponent + (rules.tie_share < 1))
+        stop_at = np.where(is_second, enough if turn.is_round else rules.target, turn.top)
+        total = np.minimum(banked + in_hand[stage], stop_at)
+        ended = (first[stage] == first[stage + 1]) | (total == stop_at)
+        is_over = ended & (np.maximum(total, opponent) >= rules.target)
+        if turn.is_round:
+            is_over &= is_second > 0
+        share = np.where(total == opponent, float(rules.tie_share), total > opponent)
+        results.wins[number[is_over]] = abs(is_second - share)[is_over]
+        results.turns[number[is_over]] = turns[is_over] + 1
         stage[ended] = 0
         banked[ended] = total[ended]
         turns += ended
         if rules.players == 2:
             banked[ended], opponent[ended] = opponent[ended], banked[ended]
-        games = games[:, ~has_won]
+        games = games[:, ~is_over]
     return results

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from math import comb
 
-from derive.certified import bounds
+from derive.certified import Certified
 from derive.games.language import from_text
 from derive.games.rules import Draw, Ending
 
@@ -35,6 +35,10 @@ def outcomes(effect):
     return [(Fraction(weight, draw.total), *outcome) for outcome, weight in pairs]
 
 
+def as_printed(chance):
+    return Fraction(str(chance)) if isinstance(chance, Certified) else chance
+
+
 def law(game, play):
     """Of the result, signed so that the highest wins, and None for a bust. No state may repeat."""
     sign = -1 if game.spec.minimize else 1
@@ -49,7 +53,7 @@ def law(game, play):
             for share, target, reward in outcomes(offered[name]):
                 ending = {Ending.END: {sign * reward: 1}, Ending.BUST: {None: 1}}
                 for result, later in (ending.get(target) or after(target)).items():
-                    found[result] += bounds(chance)[0] * share * later
+                    found[result] += as_printed(chance) * share * later
         return found
 
     return after(game.start)

@@ -13,6 +13,7 @@ from derive.games.rules import Draw, Ending
 PIG = 'draw = "d6"\nscore = "sum"\nbust = "draw == 1"'
 PIGLET = 'draw = [0, 1]\nscore = "sum"\nbust = "draw == 0"'
 TO_TEN = 'draw = "d6"\nscore = "sum"\nbust = "score > 10"'  # a player may bust on purpose
+ROUND = '\nending = "round"'
 
 
 def text(turn, target, *more, players=2):
@@ -21,6 +22,10 @@ def text(turn, target, *more, players=2):
 
 def file(turn, target, *more, players=2):
     return from_text(text(turn, target, *more, players=players), "race.toml")
+
+
+def turn_of(turn):
+    return from_text(turn, "turn.toml")
 
 
 def listed(table):
@@ -45,6 +50,17 @@ def turns(draw, states=4, may_stall=True):
         table.append(dict(zip("abc", actions, strict=False)))
     table[0]["z"] = games.uniform([games.end(1), games.bust(), games.bust()])
     return listed(table)
+
+
+def unfolded(race):
+    """The same rules, in a form that only the general engine takes."""
+    return games.Game(
+        race.start,
+        lambda position: race.actions(position),
+        players=race.players,
+        turn=race.turn,
+        minimize=race.minimize,
+    )
 
 
 def outcomes(action):

@@ -3,11 +3,14 @@
 import doctest
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import pytest
 
+from derive import games
+from reports.request import sources
 from tests import limits, oracles
 
 PAGES = [oracles.ROOT / "README.md", *sorted((oracles.ROOT / "docs").glob("*.md"))]
@@ -91,6 +94,8 @@ def test_the_gallery_has_every_example_and_its_answer(report):
     gallery = (oracles.ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
     answers = dict(re.findall(r"^\| `(\S+)` \|.*\| (-?[\d.]+) \|", gallery, re.M))
     assert sorted(answers) == [line.split()[0] for line in report("examples").out.splitlines()]
+    zombie = runpy.run_path(str(sources.examples()["zombie-dice"]))["game"]()
+    assert str(games.certify(zombie, 6).value) == answers.pop("zombie-dice")  # the quick way
     claims = [f"{name}.value={answer}" for name, answer in answers.items()]
     assert report("check", *claims).status == 0
 

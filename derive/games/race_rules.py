@@ -1,7 +1,9 @@
 """The plain rules of a race: one turn, repeated until somebody has banked the target."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -18,7 +20,10 @@ from derive.games.rules import (
     State,
     unfit_offer,
 )
-from derive.inputs import describe, quote
+from derive.inputs import describe, listing, quote
+
+ENDINGS = ("first", "round")
+TIES = ("split", "earlier", "later")
 
 
 class RacePosition(NamedTuple):
@@ -42,6 +47,9 @@ class RaceRules:
     target: int
     players: int
     place: str  # what errors call the game
+    ending: str = "first"
+    ties: str = "split"
+    banks: tuple[int, ...] = (0, 0)  # at the start, by seat
 
     def __post_init__(self) -> None:
         if self.players > 2:
@@ -50,18 +58,34 @@ class RaceRules:
                 f"{self.place}: players", f"{problem} may choose who does. Use 1 or 2."
             )
 
+        if max(self.banks) >= self.target:
+            problem = f"each must be below the target of {describe(self.target)}."
+            raise InputError(f"{self.place}: banks", problem)
+
     @property
     def start(self) -> RacePosition:
-        return RacePosition(0, 0, self.turn.start)
+        return RacePosition(self.banks[0], self.banks[1], self.turn.start)
+
+    @property
+    def tie_share(self) -> Number:
+        """The second seat's part of the win, if a finished round leaves the banks level."""
+        return Fraction(1, 2) if self.ties == "split" else int(self.ties == "later")
+
+    def winning_total(self, seat: int, opponent: int) -> float:
+        """That with which a player is sure to win by ending the turn."""
+        if self.ending == "first":
+            return self.target
+        return math.inf if seat == 1 else max(self.target, opponent + (self.tie_share < 1))
 
     def __call__(self, position: RacePosition) -> dict[ActionName, Effect]:
-        offered = self.offered(position.turn, self.target - position.banked - position.collected)
+        banked, opponent, state, seat, collected = position
+        offered = self.offered(state, self.winning_total(seat, opponent) - banked - collected)
         return {
             name: leading(action, lambda outcome: self._after(position, outcome))
             for name, action in offered.items()
         }
 
-    def offered(self, state: State, needed: Number) -> Mapping[ActionName, Effect]:
+    def offered(self, state: State, needed: Number | float) -> Mapping[ActionName, Effect]:
         """The turn's actions, except that a player who can end it with enough points does so."""
         offered = self.turn.actions(state)
         if not isinstance(offered, Mapping) or not offered:
@@ -99,12 +123,13 @@ class RaceRules:
         if not isinstance(outcome.state, Ending):
             return Outcome(RacePosition(banked, opponent, outcome.state, seat, collected), 0)
         banked += self.points(state, collected)
-        has_won = banked >= self.target
         if self.players == 1:
-            return Outcome(Ending.END if has_won else RacePosition(banked, 0, self.turn.start), 1)
-        if has_won:
-            return Outcome(Ending.END, (1, 0) if seat == 1 else (0, 1))
-        return Outcome(RacePosition(opponent, banked, self.turn.start, 3 - seat), 0)
+            is_over = banked >= self.target
+            return Outcome(Ending.END if is_over else RacePosition(banked, 0, self.turn.start), 1)
+        if max(banked, opponent) < self.target or (self.ending, seat) == ("round", 1):
+            return Outcome(RacePosition(opponent, banked, self.turn.start, 3 - seat), 0)
+        own = self.tie_share if banked == opponent else int(banked > opponent)
+        return Outcome(Ending.END, (own, 1 - own) if seat == 1 else (1 - own, own))
 
 
 def rules_of(race: Game) -> RaceRules:
@@ -120,10 +145,27 @@ def leading(action: Any, change: Callable[[Outcome], Outcome]) -> Any:
     return change(action) if isinstance(action, Outcome) else action
 
 
-def race(turn: Game, target: int = 100, *, players: int = 2) -> Game:
+def read_banks(place: str, banks: object, players: int) -> tuple[int, ...]:
+    """A lone player's opponent has 0."""
+    if isinstance(banks, str) or not isinstance(banks, Sequence) or not players <= len(banks) <= 2:
+        raise InputError(place, f"must list each seat's points, as in [0, 3], not {quote(banks)}.")
+    first, second, *_ = (*(inputs.integer(place, bank, least=0) for bank in banks), 0)
+    return first, second if players > 1 else 0
+
+
+def race(
+    turn: Game,
+    target: int = 100,
+    *,
+    players: int = 2,
+    ending: str = "first",
+    ties: str = "split",
+    banks: Sequence[int] = (0, 0),
+) -> Game:
     """The race in which each result of ``turn`` is banked, and the first to ``target`` wins.
 
-    Two players alternate, and each wants to win. A lone player wants the fewest turns.
+    Two players alternate, and each wants to win. A lone player wants the fewest turns. With
+    ``ending="round"``, both get as many turns, and the higher bank wins.
 
     >>> from derive import games
     >>> def piglet(heads):
@@ -141,7 +183,17 @@ def race(turn: Game, target: int = 100, *, players: int = 2) -> Game:
         raise InputError("turn", problem)
     target = inputs.integer("target", target, least=1)
     players = inputs.integer("players", players, least=1)
-    rules = RaceRules(turn, target, players, describe(turn.title))
+    for name, word, known in ("ending", ending, ENDINGS), ("ties", ties, TIES):
+        if word not in known:
+            raise InputError(
+                name, f"must be {listing(map(quote, known), 'or')}, not {quote(word)}."
+            )
+    if ending == "round" and players == 1:
+        raise InputError("ending", "a lone player has no round to finish. Remove it.")
+    if ending == "first" and ties != "split":
+        raise InputError("ties", 'a race that ends at once has none. Use ending="round".')
+    banks = read_banks("banks", banks, min(players, 2))
+    rules = RaceRules(turn, target, players, describe(turn.title), ending, ties, banks)
     return Game(
         rules.start,
         rules,

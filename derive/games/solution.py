@@ -107,7 +107,7 @@ class Solution(Generic[N]):
 
     @property
     def turn_bust_chance(self) -> N:
-        """With hidden scores, the chance that one player's turn ends in a bust."""
+        """That of one player with hidden scores, or of the first turn of a race."""
         return self._quantity("turn_bust_chance")
 
     def distribution(self) -> dict[Fraction, N] | None:

@@ -15,9 +15,21 @@ def test_floats_and_simulation_find_the_exact_value(turn, target, players):
     race = games.race(turn, target, players=players)
     best = games.solve(race)
     assert floats.value_iteration(race.actions) == pytest.approx(float(best.value), abs=1e-11)
-    turns = floats.play(race.actions, best.action, 4000, 1)
-    played = estimate(turns % 2 if race.players == 2 else turns, 1)
+    turns, wins = floats.play(race.actions, best.action, 4000, 1)
+    played = estimate(wins if race.players == 2 else turns, 1)
     assert played.mean == pytest.approx(float(best.value), abs=5 * played.standard_error + 0.003)
+
+
+@settings(max_examples=25)
+@given(turns(), st.integers(2, 6), st.sampled_from(["split", "earlier", "later"]), st.data())
+def test_so_they_do_if_the_round_is_finished(turn, target, ties, data):
+    banks = [data.draw(st.integers(0, target - 1)) for _ in range(2)]
+    race = games.race(turn, target, ending="round", ties=ties, banks=banks)
+    best = games.solved_game(race, None)
+    value, top = float(best.value), best.highest_total
+    assert floats.value_iteration(race.actions, None, top) == pytest.approx(value, abs=1e-11)
+    played = estimate(floats.play(race.actions, best.action, 4000, 1, top).wins, 1)
+    assert played.mean == pytest.approx(value, abs=5 * played.standard_error + 0.003)
 
 
 @pytest.mark.parametrize(("turn", "players"), [(PIG, 1), (PIG, 2), (TO_TEN, 2)])
@@ -34,7 +46,7 @@ def test_each_seat_is_played_as_the_rule_says():
     def rule(position):
         return "stop" if position.seat == 2 else "draw"
 
-    assert not (floats.play(file(TO_TEN, 20).actions, rule, 100, 0) % 2).any()
+    assert not floats.play(file(TO_TEN, 20).actions, rule, 100, 0).wins.any()
 
 
 @pytest.mark.parametrize("players", [1, 2])

@@ -46,6 +46,9 @@ KINDS = {
     "seats.toml": 'deck = [1, 2, 2]\nscore = "sum"\nbust = "score > 2 + c"\nplayers = 2'
     + PARAMETER,
     "continuous.toml": 'draw = "uniform(0, 9)"\nscore = "latest"\ncost = "c"' + PARAMETER,
+    "round.toml": 'draw = [0, 1, 2, 3]\nscore = "sum"\nbust = "draw == 1"\ntarget = "6 * c"\n'
+    + 'players = 2\nending = "round"\nbanks = [1, 0]'
+    + PARAMETER,
     "race.toml": 'draw = "d3"\nscore = "sum"\nbust = "draw == 1"\ntarget = "6 * c"\nplayers = 2'
     + PARAMETER,
     "hidden.toml": 'draw = "d4"\nscore = "sum"\nbust = "score > 4 + c"\nplayers = 3\nhidden = true'
@@ -64,6 +67,7 @@ NO_FORMULA = {
     "seats.toml": "several players",
     "continuous.toml": "a continuous draw",
     "race.toml": "a target",
+    "round.toml": "a target",
     "hidden.toml": "several players",
     "hidden-actions.toml": "several players",
     "hidden-law.toml": "a continuous draw",

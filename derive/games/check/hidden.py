@@ -62,11 +62,14 @@ class Turn:
         """The worst first."""
         return [None, *sorted(self._results, reverse=self.spec.minimize)]
 
-    def explore(self, states: int, outcomes: float) -> None:
-        """Until there are so many of either."""
-        while len(self.moves) < states and self.outcomes < outcomes and not self.is_whole:
-            offered = self.play(self.states[len(self.moves)])
-            self.moves.append({name: self._move(effect) for name, effect in offered.items()})
+    @property
+    def result_count(self) -> int:
+        return len(self._results)
+
+    def explore(self) -> None:
+        """One more state."""
+        offered = self.play(self.states[len(self.moves)])
+        self.moves.append({name: self._move(effect) for name, effect in offered.items()})
 
     def _move(self, effect: Effect) -> Move:
         draw = effect if isinstance(effect, Draw) else Draw((effect,), (1,))

@@ -11,16 +11,21 @@ shortlist.
 **Values.** Suppose that a policy is worth within d of V at each start, and that no shortlisted play
 is worth more than V + d. Summing along a game shows that V is within d N of the value, where N
 bounds the expected number of turns. A policy that can bank does so with at least the chance c of
-the turn's rarest path, and twice the target is never banked, so N = 4 target / c. If d is 0, V is
-exact.
+the turn's rarest path, and twice the target is never banked before the last turn, so
+N = (4 target + 1) / c. If d is 0, V is exact.
+
+**The horizon.** If the round is finished, seat 1 may play on past the target. Let Z(g) be seat 2's
+chance in a last turn that starts g behind. Against a bank of j, stopping on a total of H or more
+wins at least 1 - Z(H - j). Any other move banks nothing with at least some chance q, and seat 2
+then wins at least Z(target - j). So stopping is best from H up if Z(H - j) < q Z(target - j) for
+every j.
 """
 
 from collections import defaultdict
-from collections.abc import Set
-from dataclasses import dataclass
-from functools import cache, partial
-from math import gcd, prod
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from functools import reduce
+from math import gcd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -28,11 +33,15 @@ from numpy.typing import NDArray
 
 from derive.certified import Enclosure
 from derive.errors import ProofError
+from derive.games.arrays import Flags
 
 if TYPE_CHECKING:
-    from derive.games.races.model import Bounds, Race, Turn, Values
+    from derive.games.races.model import Bounds, Race, Side, Turn, Values
 
 _CELLS_AT_ONCE = 2_000_000
+_FEWEST_STARTS = 100  # at once, or NumPy's overhead would tell
+_IS_UPPER = np.arange(2, dtype=np.int64).reshape(2, 1, 1)
+_CERTAIN = 2**62
 _BARRED = np.iinfo(np.int64).min
 
 
@@ -43,6 +52,7 @@ class Shortlist:
     kept: bytes
     reached: bytes  # only those that such moves can lead to
     width: int  # bytes for one start
+    laws: dict[tuple[int, ...], "Law"] = field(default_factory=dict, compare=False)
 
     def everywhere(self, start: int) -> bytes:
         return self.kept[start * self.width : (start + 1) * self.width]
@@ -60,141 +70,251 @@ class Shortlist:
         return moves
 
 
+class Law(NamedTuple):
+    """The weights with which a policy banks each result, and goes bust."""
+
+    total: int
+    weights: dict[int, int]
+    busts: int
+
+
 def confirm_bounds(race: "Race", bounds: "Bounds | None") -> Shortlist:
     """Without bounds, every move that the rules allow is kept."""
     turn = race.turn
-    sides, target, opponents = race.shape
     if bounds:
         ends = bounds.lower, bounds.upper
         largest = bounds.scale + 1 + max(max(int(end.max()), -int(end.min())) for end in ends)
         overflows = largest * max(move.total for move in turn.moves) >= 2**63
-        if overflows or bounds.scale < 1 or race.players != 2:
+        is_misfit = bounds.scale % 2 or any(end.shape != (race.size,) for end in ends)
+        if overflows or is_misfit or bounds.scale < 1 or race.players != 2:
             raise ProofError("the bounds on the race are out of range")
-    packed = np.empty((2, *race.shape, -(-len(turn.moves) // 8)), np.uint8)
-    width = max(_CELLS_AT_ONCE // (len(turn.moves) * target), 1)
-    for side in range(sides):
-        for first in range(0, opponents, width):
-            columns = slice(first, min(first + width, opponents))
-            kept = _allowed(race, side, columns)
+    batches = _batches(turn) if bounds else []
+    packed = np.empty((2, race.size, -(-len(turn.moves) // 8)), np.uint8)
+    for side, following in zip(race.sides, race.following, strict=True):
+        starts = np.reshape(side.starts, (side.banks, side.opponents))
+        shorts = (side.stop_at - np.array(race.floors)).clip(0, side.banks)
+        width = max(max(_CELLS_AT_ONCE // len(turn.moves), _FEWEST_STARTS) // side.banks, 1)
+        for first in range(0, side.opponents, width):
+            columns = slice(first, min(first + width, side.opponents))
+            kept = _allowed(race, side, shorts, columns)
             if bounds:
-                _confirm_block(race, bounds, side, columns, kept)
+                is_ruled = race.rule is not None and not side.first
+                values = _with_results(race, bounds, following[:, columns], side.banks)
+                for batch in batches:
+                    _go_back(batch, values, shorts[batch.nodes], kept, is_ruled=is_ruled)
+                low, high = values[0]
+                own = starts[:, columns]
+                if not ((bounds.lower[own] < low) & (high < bounds.upper[own])).all():
+                    raise ProofError(
+                        "one more turn does not lie strictly within the bounds on the race"
+                    )
             for bits, flags in zip(packed, (kept, _reached(turn, kept)), strict=True):
-                bits[side, :, columns] = np.packbits(flags, axis=0).transpose(1, 2, 0)
+                bits[starts[:, columns]] = np.packbits(flags, axis=0).transpose(1, 2, 0)
+    if race.tie is not None:
+        _confirm_horizon(race, bounds)
     return Shortlist(packed[0].tobytes(), packed[1].tobytes(), packed.shape[-1])
 
 
-def _allowed(race: "Race", side: int, columns: slice) -> NDArray[np.bool_]:
-    """By move, own bank and the opponent's."""
+def _confirm_horizon(race: "Race", bounds: "Bounds | None") -> None:
+    """Seat 1 stops in time, and every gap that it can leave has its last turn."""
     turn = race.turn
-    allowed = np.zeros((len(turn.moves), race.target, columns.stop - columns.start), bool)
-    for node, moves in enumerate(turn.offered):
-        short = race.target - turn.in_hand[node]  # with this much banked, the node wins at once
-        allowed[turn.banking[node], short:] = True
-        for place, move in enumerate(moves):
-            if side or race.rule is None:
-                allowed[move, :short] = True
-            else:
-                allowed[move, :short] = race.rule[node, :short, columns] == place
+    target = race.target
+    horizon = race.horizon
+    passed = [0, *[turn.cap] * (len(turn.offered) - 1)]  # as the model has it, but found anew
+    highest = 0
+    for node, _, outcomes, *_ in turn.moves:
+        before = passed[node]
+        here = max(before, turn.in_hand[node])
+        for _, to in outcomes:
+            if to >= 0:
+                passed[to] = min(passed[to], here)
+        ends = [~to for _, to in outcomes if to < 0] if here < horizon else []
+        for points, held in (turn.in_hand[node], before), (max(ends, default=0), here):
+            if held < horizon:
+                highest = max(highest, points + min(target, horizon - held) - 1)
+    if list(map(max, passed, turn.in_hand)) != race.floors:
+        raise ProofError("a node of the turn is left out that play can come to")
+    is_whole = turn.results[-1] < turn.cap
+    if not target <= horizon or highest > race.gaps or not (is_whole or race.gaps < turn.cap):
+        raise ProofError("a last turn is left out of the race")
+    if (risk := _least_risk(turn, horizon - target + 1, race.gaps)) is None:
+        return
+    if bounds is None or horizon > race.gaps:
+        raise ProofError("the first seat is made to stop without proof")
+    for bank in range(target):
+        catching_up = int(bounds.upper[race.start(bank, horizon)])
+        if catching_up * _CERTAIN >= risk * int(bounds.lower[race.start(bank, target)]):
+            raise ProofError("stopping is not proved best from the horizon up")
+
+
+def _least_risk(turn: "Turn", low: int, high: int) -> int | None:
+    """The least chance of banking nothing after playing on with so much in hand, if that can be."""
+    risks = [_CERTAIN] * len(turn.offered)
+    least = None
+    for move in reversed(turn.moves):
+        node, _, outcomes, total = move[:4]
+        risk = sum(w * (risks[to] if to >= 0 else _CERTAIN * (to == ~0)) for w, to in outcomes)
+        risks[node] = min(risks[node], risk // total)
+        if low <= turn.in_hand[node] <= high and not move.is_sure_ending:
+            least = min(_CERTAIN if least is None else least, risk // total)
+    return least
+
+
+def _allowed(race: "Race", side: "Side", shorts: NDArray[np.intp], columns: slice) -> Flags:
+    """By move, own bank and the opponent's. From ``shorts`` up, a node's mover has had to stop."""
+    turn = race.turn
+    counts = np.fromiter(map(len, turn.offered), np.intp)
+    is_open = np.arange(side.banks) < shorts[:, None]
+    allowed = is_open.repeat(counts, axis=0)[..., None].repeat(columns.stop - columns.start, axis=2)
+    if race.rule is not None and not side.first:
+        places = np.arange(len(allowed)) - (counts.cumsum() - counts).repeat(counts)
+        allowed &= race.rule[:, :, columns].repeat(counts, axis=0) == places[:, None, None]
+    allowed[turn.banking] |= ~is_open[..., None]
     return allowed
 
 
-def _confirm_block(
-    race: "Race", bounds: "Bounds", side: int, columns: slice, kept: NDArray[np.bool_]
-) -> None:
-    """Arrays here are by end (lower, upper), own bank and the opponent's. This thins ``kept``."""
-    turn = race.turn
-    target = race.target
-    lower, upper, one = bounds
-    banked = np.full((2, 2 * target, kept.shape[2]), one, np.int64)
-    banked[0, :target] -= upper[-1 - side, columns].T
-    banked[1, :target] -= lower[-1 - side, columns].T
-    values: dict[int, NDArray[np.int64]] = {}
-    readers = {to: move.node for move in turn.moves[::-1] for _, to in move.outcomes if to >= 0}
-    last_read = defaultdict(list)  # dropping these keeps the arrays in the processor's cache
-    for later, node in readers.items():
-        last_read[node].append(later)
-    for node, moves in reversed(list(enumerate(turn.offered))):
-        short = target - turn.in_hand[node]
-        worths = []
-        for move in moves:
-            _, _, outcomes, total = turn.moves[move]
+class _Batch(NamedTuple):
+    """Like nodes that do not lead to each other. A field is by node, or for one a number."""
+
+    nodes: Any
+    banking: Any  # the row of what is in hand
+    moves: list[tuple[Any, list[tuple[Any, Any]], Any]]  # numbers, weights with rows, and totals
+
+
+def _batches(turn: "Turn") -> list[_Batch]:
+    """The last first. Values have a row for each node, and then for each result."""
+    size = len(turn.offered)
+    rows = [*range(size), *[0] * (turn.cap + 1)]
+    for row, points in enumerate(turn.results, start=size):
+        rows[~points] = row
+    heights = [0] * len(rows)
+    alike = defaultdict(list)
+    for node in reversed(range(size)):
+        own = [turn.moves[move].outcomes for move in turn.offered[node]]
+        heights[node] = 1 + max([heights[to] for outcomes in own for _, to in outcomes])
+        alike[heights[node], *map(len, own)].append(node)
+
+    def column(entries: Any, *, is_factor: bool = False) -> Any:
+        return (
+            entries[0]
+            if len(entries) == 1
+            else np.reshape(entries, (-1, 1, 1, 1) if is_factor else -1)
+        )
+
+    batches = []
+    for _, nodes in sorted(alike.items()):
+        moves = []
+        for numbers in zip(*map(turn.offered.__getitem__, nodes), strict=True):
+            listed = list(map(turn.moves.__getitem__, numbers))
             terms = [
-                (weight, values[to][:, :short] if to >= 0 else banked[:, ~to : ~to + short])
-                for weight, to in outcomes
+                (column([w for w, _ in face], is_factor=True), column([rows[to] for _, to in face]))
+                for face in zip(*(move.outcomes for move in listed), strict=True)
             ]
-            worth = _mean(terms, total)
-            worths.append(
-                worth if race.rule is None else np.where(kept[move, :short], worth, _BARRED)
-            )
-        values[node] = np.empty((2, target, kept.shape[2]), np.int64)
-        values[node][:, short:] = one
-        best = np.maximum(worths[0], worths[-1], out=values[node][:, :short])
-        for worth in worths[1:-1]:
-            np.maximum(best, worth, out=best)
-        for later in last_read[node]:
-            del values[later]
-        for move, worth in zip(moves, worths, strict=True):
-            kept[move, :short] &= worth[1] >= best[0]
-    low, high = values[0]
-    if not ((lower[side, :, columns] < low) & (high < upper[side, :, columns])).all():
-        raise ProofError("one more turn does not lie strictly within the bounds on the race")
+            totals = column([move.total for move in listed], is_factor=True)
+            moves.append((column(numbers), terms, totals))
+        batches.append(
+            _Batch(column(nodes), column([rows[~turn.in_hand[n]] for n in nodes]), moves)
+        )
+    return batches
 
 
-def _mean(terms: list[tuple[int, NDArray[np.int64]]], total: int) -> NDArray[np.int64]:
+def _with_results(
+    race: "Race", bounds: "Bounds", following: NDArray[np.intp], banks: int
+) -> NDArray[np.int64]:
+    """By row, end (lower, upper), own bank and the opponent's. The nodes are left blank."""
+    turn = race.turn
+    lower, upper, one = bounds
+    over = list(race.finished(one).values())
+    banked = one - np.array([np.append(upper, over), np.append(lower, over)])[:, following]
+    values = np.empty(
+        (len(turn.offered) + len(turn.results), 2, banks, following.shape[1]), np.int64
+    )
+    for row, points in enumerate(turn.results, start=len(turn.offered)):
+        values[row] = banked[:, points : points + banks]
+    return values
+
+
+def _go_back(
+    batch: _Batch, values: NDArray[np.int64], shorts: Any, kept: Flags, *, is_ruled: bool
+) -> None:
+    """Fill in the values of these nodes, and drop their moves that are proved not to be best."""
+    short = shorts.max()
+    values[batch.nodes, :, short:] = values[batch.banking, :, short:]
+    if not short:
+        return
+    worths = []
+    for numbers, terms, totals in batch.moves:
+        worth = _mean([(weights, values[rows, :, :short]) for weights, rows in terms], totals)
+        if is_ruled or shorts.min() < short:
+            worth = np.where(kept[numbers, :short][..., None, :, :], worth, _BARRED)
+        worths.append(worth)
+    values[batch.nodes, :, :short] = best = reduce(np.maximum, worths)
+    for (numbers, _, _), worth in zip(batch.moves, worths, strict=True) if worths[1:] else ():
+        kept[numbers, :short] &= worth[..., 1, :, :] >= best[..., 0, :, :]
+
+
+def _mean(terms: list[tuple[Any, NDArray[np.int64]]], totals: Any) -> NDArray[np.int64]:
     """The lower end is rounded down, and the upper end up."""
-    first, *rest = (term if weight == 1 else weight * term for weight, term in terms)
-    if total == 1:
+    first, *rest = (term if np.isscalar(w) and w == 1 else w * term for w, term in terms)
+    if np.isscalar(totals) and totals == 1:
         return first
-    mean: NDArray[np.int64] = first + np.array([0, total - 1], np.int64).reshape(2, 1, 1)
+    mean: NDArray[np.int64] = first + (totals - 1) * _IS_UPPER
     for term in rest:
         mean += term
-    mean //= total
+    mean //= totals
     return mean
 
 
-def _reached(turn: "Turn", kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    nodes = np.zeros((len(turn.offered), *kept.shape[1:]), bool)
-    moves = np.empty_like(kept)
-    nodes[0] = True
-    for move, (node, _, outcomes, _) in enumerate(turn.moves):
-        np.logical_and(kept[move], nodes[node], out=moves[move])
-        for _, to in outcomes:
-            if to >= 0:
-                nodes[to] |= moves[move]
-    return moves
+def _reached(turn: "Turn", kept: Flags) -> Flags:
+    """A set of starts is held as the bits of an integer."""
+    packed = np.packbits(kept.reshape(len(kept), -1), axis=1)
+    width = packed.shape[1]
+    raw = packed.tobytes()
+    nodes = [-1, *[0] * (len(turn.offered) - 1)]
+    found = bytearray(len(raw))
+    for number, move in enumerate(turn.moves):
+        if starts := nodes[move.node]:
+            own = slice(number * width, (number + 1) * width)
+            starts &= int.from_bytes(raw[own])
+            found[own] = starts.to_bytes(width)
+            for _, to in move.outcomes if starts else ():
+                if to >= 0:
+                    nodes[to] |= starts
+    bits = np.frombuffer(found, np.uint8).reshape(packed.shape)
+    return np.unpackbits(bits, axis=1, count=kept[0].size).view(bool).reshape(kept.shape)
 
 
 def confirm_values(race: "Race", shortlist: Shortlist, values: "Values") -> None:
-    if values.scale < 1 or values.radius < 0:
-        raise ProofError("the values of the race are out of range")
-    turn = race.turn
     numerators = values.numerators
+    over = race.finished(values.scale)
+    is_misfit = values.scale % 2 or any(numerators.get(at) != over[at] for at in over)
+    if values.scale < 1 or values.radius < 0 or is_misfit:
+        raise ProofError("the values of the race are out of range")
     won = race.offset * values.scale
-    slack = values.radius // (4 * race.target * _longest_odds(turn))
-    plays: dict[tuple[bytes, tuple[int, ...]], tuple[list[int], int, dict[int, int]]] = {}
+    slack = values.radius // ((4 * race.target + 1) * _longest_odds(race.turn))
+    plays: dict[tuple[bytes, int], tuple[list[int], Law]] = {}
     idle = set()
     try:
-        for start, numerator in numerators.items():
-            key = shortlist.live(start), values.policies[start]
-            if key not in plays:
+        for start in numerators.keys() - over.keys():
+            policy = values.policies[start]
+            if (key := (shortlist.live(start), id(policy))) not in plays:
                 listed = shortlist.moves(key[0])
-                plays[key] = listed, *_chances(turn, key[1], set(listed))
-            listed, total, weights = plays[key]
-            partner, needed = race.onward[start]
-            later = sum([w * numerators[partner + r] for r, w in weights.items() if r < needed])
+                law = _listed_law(race.turn, shortlist, policy, listed)
+                plays[key] = listed if len(listed) > len(policy) else [], law
+            listed, (total, weights, _) = plays[key]
+            after = race.after(start)
+            numerator = numerators[start]
+            later = sum([w * numerators[after[r]] for r, w in weights.items()])
             shortfall = total * (numerator - won if race.sign > 0 else won - numerator) - later
             if shortfall and abs(shortfall) > total * slack:
                 raise ProofError("a policy of the race does not attain its value")
-            if (
-                len(listed) > len(key[1])
-                and _ceiling(race, values, start, listed) > numerator + slack
-            ):
+            if listed and _ceiling(race, values, start, listed) > numerator + slack:
                 raise ProofError("some play of the race is worth more than its value")
-            if not any(weights):
+            if after[0] < race.size and not any(weights):
                 idle.add(start)
     except KeyError:
         raise ProofError("the race can reach a position that has no value") from None
-    if any(race.rule is None or race.onward[start][0] in idle for start in idle):
+    if any(race.rule is None or race.after(start)[0] in idle for start in idle):
         raise ProofError("the race may never end")
 
 
@@ -210,55 +330,83 @@ def bound_turns(
     Suppose that T is not negative, and that on average it falls by 1 in a turn, give or take d < 1.
     Summing along a game shows that the expected turns lie between T / (1 + d) and T / (1 - d).
     """
-    chances = cache(partial(_chances, race.turn))
     doubt = 0
-    listed = cache(lambda bits: frozenset(shortlist.moves(bits)))
+    laws: dict[tuple[bytes, int], Law] = {}
     try:
         for start, guess in turns.items():
-            total, weights = chances(policies[start], listed(shortlist.everywhere(start)))
-            partner, needed = race.onward[start]
-            later = sum([w * turns[partner + r] for r, w in weights.items() if r < needed])
+            later = 0
+            total = 1
+            if (after := race.after(start))[0] < race.size:  # or it is the last, however it goes
+                if (key := (shortlist.everywhere(start), id(policies[start]))) not in laws:
+                    laws[key] = _listed_law(
+                        race.turn, shortlist, policies[start], shortlist.moves(key[0])
+                    )
+                total, weights, _ = laws[key]
+                later = sum(
+                    [w * turns[after[r]] for r, w in weights.items() if after[r] < race.size]
+                )
             doubt = max(doubt, abs(total * (guess - scale) - later) // total + 1)
         if doubt < scale and all(guess > 0 for guess in turns.values()):
-            return fmpq(turns[0], scale + doubt), fmpq(turns[0], scale - doubt)
+            return fmpq(turns[race.opening], scale + doubt), fmpq(
+                turns[race.opening], scale - doubt
+            )
     except KeyError:
         raise ProofError("the race can reach a position that has no length") from None
     raise ProofError("the length of the race does not solve its equations")
 
 
-def _chances(turn: "Turn", policy: tuple[int, ...], listed: Set[int]) -> tuple[int, dict[int, int]]:
-    """A total, and the weight of each result."""
-    if not listed >= set(policy):
+def bust_chance(race: "Race", shortlist: Shortlist, policy: tuple[int, ...]) -> fmpq:
+    """That of the first turn."""
+    law = _listed_law(
+        race.turn, shortlist, policy, shortlist.moves(shortlist.everywhere(race.opening))
+    )
+    return fmpq(law.busts, law.total)
+
+
+def _listed_law(
+    turn: "Turn", shortlist: Shortlist, policy: tuple[int, ...], listed: list[int]
+) -> Law:
+    if not set(listed).issuperset(policy):
         raise ProofError("a policy of the race makes a move that is barred, or is not best")
-    total = prod(turn.moves[move].total for move in policy)
+    return law_of(turn, shortlist, policy)
+
+
+def law_of(turn: "Turn", shortlist: Shortlist, policy: tuple[int, ...]) -> Law:
+    """Each is worked out once. The solver may read it too."""
+    if policy in shortlist.laws:
+        return shortlist.laws[policy]
+    total = turn.denominator
     weights = defaultdict(int, {0: total})
+    busts = 0
     for move in sorted(policy):
-        node, _, outcomes, parts = turn.moves[move]
+        node, _, outcomes, parts, busting, _ = turn.moves[move]
         if node not in weights:
             raise ProofError("a policy of the race makes a move where it has not arrived")
-        share = weights.pop(node) // parts
+        share, rest = divmod(weights.pop(node), parts)
+        if rest:
+            raise ProofError("the chances of a turn do not have its denominator")
+        busts += busting * share
         for weight, to in outcomes:
             weights[to] += weight * share
     if any(to >= 0 for to in weights):
         raise ProofError("a policy of the race has no move somewhere that it arrives")
-    common = gcd(total, *weights.values())
-    return total // common, {~to: weight // common for to, weight in weights.items()}
+    common = gcd(total, busts, *weights.values())
+    results = {~to: weight // common for to, weight in weights.items()}
+    return shortlist.laws.setdefault(policy, Law(total // common, results, busts // common))
 
 
 def _ceiling(race: "Race", values: "Values", start: int, listed: list[int]) -> Any:
     """The worth of the best play among these moves, rounded up."""
-    partner, needed = race.onward[start]
+    after = race.after(start)
     won = race.offset * values.scale
     moves = race.turn.moves
     worths = dict[int, Any]()
     for move in reversed(listed):
-        node, _, outcomes, total = moves[move]
+        node, _, outcomes, total, _, _ = moves[move]
         worth = total - 1
         for weight, to in outcomes:
             if to < 0 and to not in worths:
-                worths[to] = (
-                    won + race.sign * values.numerators[partner + ~to] if ~to < needed else won
-                )
+                worths[to] = won + race.sign * values.numerators[after[~to]]
             worth += weight * worths[to]
         worth //= total
         if node not in worths or worth > worths[node]:
@@ -269,7 +417,7 @@ def _ceiling(race: "Race", values: "Values", start: int, listed: list[int]) -> A
 def _longest_odds(turn: "Turn") -> int:
     """No path through the turn has a chance below one in this many."""
     odds = [1] * len(turn.offered)
-    for node, _, outcomes, total in reversed(turn.moves):
+    for node, _, outcomes, total, _, _ in reversed(turn.moves):
         for weight, to in outcomes:
             odds[node] = max(odds[node], -(-total * (odds[to] if to >= 0 else 1) // weight))
     return odds[0]

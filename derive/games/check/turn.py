@@ -1,7 +1,8 @@
-"""Holding the one turn of a race against the plain rules, for a player who has nothing banked."""
+"""Holding the one turn of a race against the plain rules, as far as its cap."""
 
 from collections import Counter
 from collections.abc import Hashable
+from fractions import Fraction
 
 from derive.games.check.replay import differs, evenly, sample_size
 from derive.games.race_rules import RaceRules
@@ -24,9 +25,9 @@ def _confirm_node(turn: Turn, rules: RaceRules, node: int, state: State, collect
     def after(outcome: Outcome) -> Hashable:
         points = collected + rules.reward(state, outcome)
         is_over = isinstance(outcome.state, Ending)
-        return min(points, rules.target) if is_over else (outcome.state, points)
+        return min(points, turn.cap) if is_over else (outcome.state, points)
 
-    offered = rules.offered(state, rules.target - collected)
+    offered = rules.offered(state, turn.cap - collected)
     moves = {number: turn.moves[number] for number in turn.offered[node]}
     if [(move.node, move.name) for move in moves.values()] != [(node, name) for name in offered]:
         differs(state, "actions")
@@ -37,9 +38,19 @@ def _confirm_node(turn: Turn, rules: RaceRules, node: int, state: State, collect
         weights = draw.weights or (1,) * len(draw.outcomes)
         drawn = _drawn(turn, move)
         ours: Counter[Hashable] = Counter()
+        stays = busts = 0
         for outcome, weight in zip(draw.outcomes, weights, strict=True):
-            ours[after(outcome)] += weight * drawn.total
-        total = sum(weights)
+            if (following := after(outcome)) == (state, collected):
+                stays += weight
+            else:
+                ours[following] += weight * drawn.total
+            busts += weight if outcome.state is Ending.BUST else 0
+        total = sum(weights) - stays
+        if (move.stays, drawn.busts * total) != (
+            Fraction(stays, sum(weights)),
+            busts * drawn.total,
+        ):
+            differs(state, f"chances that {quote(move.name)} stays or goes bust")
         theirs = {~to if to < 0 else turn.states[to]: each * total for each, to in drawn.outcomes}
         if dict(ours) != theirs or len(theirs) < len(drawn.outcomes):
             differs(state, f"outcomes of {quote(move.name)}")

@@ -72,6 +72,7 @@ class Mixing:
         if turn.plain.spec.players == 2:
             problem = self._linear(self.up_to, Prizes.against(self.up_to, turn.plain.spec))
             return self._flow(self._solved(*problem, range(len(self.detours))), fmpq(0)), False
+        turn.budget.check(limits.HIDDEN_MIXES, len(self.detours))
         play = self._play(self._flow(self._by_newton(guess, bits), unit(bits - _FLOAT_BITS)))
         simple = _rounded(play, lambda chance: _simplest(chance, bits))
         is_rounded = any(

@@ -15,7 +15,7 @@ from derive import limits
 from derive.algebra.polynomials import unit
 from derive.certified import Unbounded
 from derive.errors import LimitError
-from derive.games import check
+from derive.games import check, horizon
 from derive.games.arrays import Flags
 from derive.games.budget import Budget
 from derive.games.check import hidden as checker
@@ -23,7 +23,7 @@ from derive.games.hidden import path
 from derive.games.hidden.mixing import Mixing
 from derive.games.hidden.turn import Flow, Turn
 from derive.games.language import FileGame, Play
-from derive.inputs import describe
+from derive.limits import Limit
 
 _FIRST_STATES = 64
 _GROWTH = 4
@@ -97,23 +97,34 @@ def turns(game: FileGame, budget: Budget) -> Iterator[Turn]:
     assert isinstance(game.actions, Play)
     check.confirm_memory(game.actions)
     plain = checker.Turn(game.actions, game.spec)
-    while True:
+    actions = 0
+
+    def passed() -> Limit | None:
+        sizes = (
+            (limits.HIDDEN_OUTCOMES, plain.outcomes),
+            (limits.HIDDEN_RESULTS, plain.result_count),
+            (limits.HIDDEN_PAIRS, plain.result_count * actions),
+        )
+        return next((most for most, size in sizes if size > most and not budget.no_limits), None)
+
+    while not (limit := passed()):
         states = _GROWTH * len(plain.moves) or _FIRST_STATES
-        plain.explore(states, math.inf if budget.no_limits else limits.HIDDEN_OUTCOMES)
-        budget.check(limits.HIDDEN_RESULTS, len(plain.results))
-        budget.check(limits.HIDDEN_PAIRS, len(plain.results) * sum(map(len, plain.moves)))
+        while not (plain.is_whole or len(plain.moves) == states or passed()):
+            plain.explore()
+            actions += len(plain.moves[-1])
         yield Turn(plain, budget)
-        _refuse_safe_gains(game, plain)
-        budget.check(limits.HIDDEN_OUTCOMES, plain.outcomes + 1)
+        if len(plain.moves) > _FIRST_STATES and game.program.growing:
+            _refuse_safe_draws(game)
+    cause = ", and no equilibrium was found that stays within it"
+    raise budget.advising(game.spec.way_to_end).refusal(limit, cause)
 
 
-def _refuse_safe_gains(game: FileGame, plain: checker.Turn) -> None:
+def _refuse_safe_draws(game: FileGame) -> None:
+    """Play that can safely go on for ever always reaches the edge, which counts as a sure win."""
     program = game.program
-    moves = (move for moves in plain.moves for move in moves.values())
-    if program.states != "positions" or game.spec.minimize or any(None in m.ends for m in moves):
-        return
-    highest = max(state.score for state in plain.states if state.score is not None)
-    if program.growing and check.gains_without_bound(program, highest):
-        cause = f"From a score of {describe(highest)} up, each draw is safe and gains on average"
-        problem = f"no equilibrium was found. {cause}, so there is no reason to stop."
-        raise LimitError(game.spec.place, f"{problem} {game.spec.way_to_end}")
+    is_safe = not any(action.bust for action in program.actions)
+    is_bounded = program.most_draws < math.inf or horizon.ends_at_large_scores(program)
+    if is_safe and not is_bounded:
+        cause = "as play can go on for ever with no risk of a bust"
+        problem = f"no equilibrium was found, {cause}. {game.spec.way_to_end}"
+        raise LimitError(game.spec.place, problem)

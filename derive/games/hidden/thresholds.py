@@ -114,6 +114,8 @@ class Guess:
         self._scale = model.law.scale
         self._stages = len(model.stages)
         self._choices = [at for at, stage in enumerate(model.stages) if stage.free]
+        alive = [*(stage.alive for stage in model.stages[1:]), model.stages[-1].alive]
+        self._last_gamble = max((at for at in self._choices if alive[at]), default=0)
         regions = [model.stages[at].free for at in self._choices]
         self._ends = [(each.cuts[0] / self._scale, each.cuts[-1] / self._scale) for each in regions]
 
@@ -125,7 +127,7 @@ class Guess:
         high = max(high for _, high in self._ends)
 
         def miss(common: fmpq, working: int) -> fmpq:
-            (lead,) = self._leads([common] * len(self._choices), self._choices[-1:], working)
+            (lead,) = self._leads([common] * len(self._choices), [self._last_gamble], working)
             return _miss(common, lead, (low, high))
 
         common = root(miss, low, high, bits)

@@ -23,7 +23,7 @@ from derive.inputs import Amount, one_line, quote
 
 T = TypeVar("T")
 
-_NO_START = "in a race, each turn opens with a draw. Remove it. The answer gives a fair head start."
+_NO_START = "in a race, each turn opens with a draw. Remove it. For a head start, use banks."
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -208,7 +208,7 @@ def _race(turn: FileGame, target: int) -> FileGame:
     if spec.bust_payoff is None and isinstance(spec, Spec) and busts_at_once(turn):
         problem = "no turn can score, so the race would never end."
         raise InputError(spec.place, f"{problem} {spec.why_it_busts}")
-    rules = RaceRules(turn, target, spec.players, spec.place)
+    rules = RaceRules(turn, target, spec.players, spec.place, spec.ending, spec.ties, spec.banks)
     is_alone = spec.players == 1
     return replace(turn, start=rules.start, actions=rules, players=spec.players, minimize=is_alone)
 

@@ -11,7 +11,7 @@ from derive.games.language import actions, doubts, faces
 from derive.games.language.classic import STOP
 from derive.games.language.evaluate import compiled
 from derive.games.language.names import Names
-from derive.games.language.numbers import Numbers, key_of
+from derive.games.language.numbers import Numbers, Read, key_of
 from derive.games.language.program import NOTHING, RuleTable
 from derive.games.language.spec import (
     NUMERIC_KEYS,
@@ -21,16 +21,16 @@ from derive.games.language.spec import (
     Spec,
 )
 from derive.games.language.tree import TURN_NAMES, Formula
+from derive.games.race_rules import ENDINGS, TIES, read_banks
 from derive.games.rules import Number, read_discount
 from derive.inputs import describe, listing, one_line, paragraphs, quote, suggest
 
 _TEXTS = ("title", "description")
 _NARROW = ("draw", "deck", "score", "bust", "must_stop", "payoff", "rule", "ties", "parameters")
 _WIDE = ("state", "next", "define", "actions", "bust_payoff", "minimize")
-_CONTEST = ("hidden", "all_bust")
+_CONTEST = ("hidden", "all_bust", "ending", "banks")
 _KEYS = (*_TEXTS, *_NARROW, *_WIDE, *_CONTEST, *NUMERIC_KEYS)
 _SCORINGS = ("sum", "latest", "max")
-_TIES = ("split", "earlier", "later")
 _BANKS = ("banked", "opponent")
 _SEATS = ("seat", "best", "leaders")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -236,7 +236,9 @@ class _Keys:
         """The fields of every spec. ``amounts`` has the payoff, and any bust's."""
         numbers = self.numbers
         found = {key: value for key in numbers.numeric_keys if (value := numbers.named(key))}
+        banks = self.banks()
         shaping = frozenset({*structural, *self.names.structural, "target"}).union(
+            *(bank.parameters for bank in banks),
             *(value.parameters for key, value in found.items() if key not in ("cost", "discount")),
             *(amount.counting for amount in amounts),
         )
@@ -261,10 +263,14 @@ class _Keys:
             "minimize": self.flag("minimize"),
             "rule": rule,
             "players": self.players,
-            "ties": self.word("ties", *_TIES),
+            "ties": self.word("ties", *TIES),
             "hidden": self.flag("hidden") and self.players > 1,
             "all_bust": self.word("all_bust", "nobody", "shared"),
             "target": self.target,
+            "ending": self.word("ending", *ENDINGS) if self.players > 1 else ENDINGS[0],
+            "banks": read_banks(
+                self.at("banks"), [bank.value for bank in banks], min(self.players, 2)
+            ),
             "parameters": parameters,
             "settable": (*parameters, *numbers.numeric_keys),
             "structural": shaping,
@@ -273,6 +279,12 @@ class _Keys:
             "trees": {key: value.tree for key, value in found.items()},
             "typed": {key: value.text for key, value in found.items() if key in numbers.given},
         }
+
+    def banks(self) -> list[Read]:
+        typed = self.given.get("banks", [0, 0])
+        if not isinstance(typed, list):
+            read_banks(self.at("banks"), typed, self.players)
+        return [self.numbers.read(self.at("banks"), bank) for bank in typed]
 
     def shown(
         self, formulas: list[Formula], updates: list[Mapping[str, Formula]]
@@ -357,14 +369,20 @@ class _Keys:
     def refuse_senseless_pairs(self, settings: Mapping[str, Any]) -> None:
         limits.FILE_PLAYERS.check(self.at("players"), self.players)
         given = {*self.given, *self.numbers.given} - self.numbers.own.keys()
+        is_round = self.word("ending", *ENDINGS) == "round"
         if not self.flag("hidden"):
             given.discard("hidden")
-            if "all_bust" in given:
-                raise InputError(
-                    self.at("all_bust"), "it needs hidden = true. Add that, or remove it."
-                )
+        for key, is_met, needed in (
+            ("all_bust", "hidden" in given, "hidden = true"),
+            ("ending", self.target, "a target"),
+            ("banks", self.target, "a target"),
+            ("ending", self.players > 1 or "players" in settings or not is_round, "players = 2"),
+            ("ties", is_round or not self.target, 'ending = "round" in a race'),
+        ):
+            if key in given and not is_met:
+                raise InputError(self.at(key), f"it needs {needed}. Add that, or remove it.")
         if self.target:
-            senseless = ["ties", "minimize", "hidden"]
+            senseless = ["minimize", "hidden"]
             reason = "a target, which one player reaches first"
         elif self.players > 1:
             senseless = ["cost", "discount", "bust_payoff", "rule"]
@@ -375,7 +393,7 @@ class _Keys:
         for key in senseless:
             if key in given:
                 raise InputError(self.at(key), f"makes no sense with {reason}. Remove it.")
-        if "hidden" in given and self.word("ties", *_TIES) != "split":
+        if "hidden" in given and self.word("ties", *TIES) != "split":
             problem = "with hidden scores all play at once, so a tie is split. Remove it."
             raise InputError(self.at("ties"), problem)
 

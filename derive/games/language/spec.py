@@ -74,6 +74,8 @@ class FileSpec:
     hidden: bool  # never for one player
     all_bust: str
     target: int | None
+    ending: str
+    banks: tuple[int, ...]
     parameters: dict[str, Number]  # those of [parameters], with the values in effect
     settable: tuple[str, ...]  # those, and the numeric keys
     structural: frozenset[str]  # the parameters that can change which states exist

@@ -80,30 +80,28 @@ class BestMoves:
 
     def allowed(self, start: int, node: int) -> range:
         turn = self.turn
-        if turn.in_hand[node] < self.race.onward[start][1]:
+        if self.race.floors[node] < self.race.needed(start):
             return turn.offered[node]
         return range(turn.banking[node], turn.banking[node] + 1)
 
     def later(self, start: int) -> list[int]:
         """The starts that can come next, however the turn is played."""
-        partner, needed = self.race.onward[start]
-        return [partner + points for points in self.turn.results if points < needed]
+        return list(map(self.race.after(start).__getitem__, self.turn.results))
 
     def worths(self, start: int, values: Values) -> dict[int, Any]:
         """Of each allowed move, over ``values.scale * turn.denominator``, so nothing is rounded."""
         race = self.race
         turn = self.turn
-        partner, needed = race.onward[start]
+        after = race.after(start)
         won = race.offset * values.scale
         slots = {}
         worths = {}
         for points in turn.results:
-            after = values.numerators[partner + points] if points < needed else 0
-            slots[~points] = (won + race.sign * after) * turn.denominator
+            slots[~points] = (won + race.sign * values.numerators[after[points]]) * turn.denominator
         for node in reversed(range(len(turn.offered))):
             allowed = self.allowed(start, node)
             for move in allowed:
-                _, _, outcomes, total = turn.moves[move]
+                _, _, outcomes, total, _, _ = turn.moves[move]
                 worths[move] = sum([weight * slots[to] for weight, to in outcomes]) // total
             slots[node] = max(map(worths.__getitem__, allowed))
         return worths

@@ -1,19 +1,22 @@
 """A race in which the first seat follows a rule, and the other makes the best reply to it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from derive import limits
 from derive.games import check, language
 from derive.games.budget import Budget
 from derive.games.language import FileGame, RuleTable
 from derive.games.race_rules import RacePosition, RaceRules, rules_of
+from derive.games.races.horizon import race_of
 from derive.games.races.model import Race
-from derive.games.races.turn import unfold
+from derive.games.races.turn import Unfolding
 from derive.games.rules import Game, Rule, chosen_by
 
 _BANKS = ("banked", "opponent")
@@ -43,26 +46,41 @@ def following(rules: RaceRules, condition: RuleTable | Rule, budget: Budget) -> 
 
 
 def _tabulated(reads: Collection[str], budget: Budget, game: Game, rule: Rule) -> Following:
-    """The rule is asked only where it leads, and only at the banked scores that it ``reads``."""
+    """Where the round is finished, the horizon is raised until the rule stops by itself."""
     rules = rules_of(game)
-    turn = unfold(rules, budget)
-    whole = len(turn.offered), rules.target, rules.target if rules.players == 2 else 1
-    banks = [size if name in reads else 1 for name, size in zip(_BANKS, whole[1:], strict=True)]
-    calls = len(turn.offered) * banks[0] * banks[1]
-    budget.check(limits.RACE_RULE_CALLS, calls)
+    unfolding = Unfolding(rules, budget)
+    least = 0
+    while True:
+        race, _ = race_of(unfolding, least)
+        if (places := _places(race, reads, budget, rule)) is not None:
+            return Following(replace(race, rule=places), rules, rule)
+        least = race.horizon * 3 // 2 + 1
+
+
+def _places(race: Race, reads: Collection[str], budget: Budget, rule: Rule) -> NDArray[Any] | None:
+    """The rule is asked only where it leads, and only at the banked scores that it ``reads``."""
+    turn = race.turn
+    _, banks, opponents, stop_at = race.sides[0]
+    asked = banks if "banked" in reads else 1, opponents if "opponent" in reads else 1
+    budget.check(limits.RACE_RULE_CALLS, len(turn.offered) * asked[0] * asked[1])
     names = [[turn.moves[move].name for move in moves] for moves in turn.offered]
     onward = [[to for _, to in move.outcomes if to >= 0] for move in turn.moves]
-    places = np.zeros((whole[0], *banks), np.min_scalar_type(max(map(len, names))))
-    for banked, opponent in product(*map(range, banks)):
+    places = np.zeros((len(names), *asked), np.min_scalar_type(max(map(len, names))))
+    for banked, opponent in product(*map(range, asked)):
+        richest = banked if "banked" in reads else banks - 1
         reached = {0}
         for node, stage in enumerate(turn.states):
-            if node not in reached or banked + turn.in_hand[node] >= rules.target:
+            has_won = race.tie is None and banked + turn.in_hand[node] >= stop_at
+            if node not in reached or has_won:
                 continue
             place = 0
             if stage and len(names[node]) > 1:
                 position = RacePosition(banked, opponent, stage[0], collected=stage[1])
                 place = names[node].index(chosen_by(rule, position, names[node]))
                 places[node, banked, opponent] = place
-            reached.update(onward[turn.offered[node][place]])
-    race = Race(turn, rules.target, rules.players, np.broadcast_to(places, whole))
-    return Following(race, rules, rule)
+            move = turn.offered[node][place]
+            goes_on = move != turn.banking[node] or turn.in_hand[node] == turn.cap
+            if race.tie is not None and richest + turn.in_hand[node] >= stop_at and goes_on:
+                return None
+            reached.update(onward[move])
+    return np.broadcast_to(places, (len(names), banks, opponents))

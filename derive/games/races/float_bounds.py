@@ -21,14 +21,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from derive.games.arrays import offsets, owners
 from derive.games.races.model import Bounds, Race, Turn
 
 Array = NDArray[Any]
 
-_NODES_AT_ONCE = 16
+_MOST_DENSE = 16  # nodes in a level
 _BAND = 4  # layers; with fewer NumPy's overhead tells, and with more the extra rounds do
 _NEWTON_ROUNDS = 8  # then the players improve in turn, which is slower but cannot cycle
 _MOST_ROUNDS = 200
+_GAPS_AT_ONCE = 64
 _EPSILON = 2.0**-53
 
 
@@ -36,8 +38,8 @@ class _Option(NamedTuple):
     """One move for each node of a level."""
 
     moves: Array
-    rows: Any  # of the values that they lead to
-    chances: Array | None  # by move and row; None if each move is sure to lead to its own row
+    rows: Any  # of the values that they lead to, or None if the chances are sparse
+    chances: Any  # by move and row; None if each move is sure to lead to its own row
 
 
 class Level(NamedTuple):
@@ -45,7 +47,7 @@ class Level(NamedTuple):
 
     nodes: slice
     options: list[_Option]
-    in_hand: int  # the least of any node
+    floor: int  # the least of any node
 
 
 def best(values: Array, levels: list[Level], barred: Array | None) -> Array:
@@ -57,7 +59,7 @@ def best(values: Array, levels: list[Level], barred: Array | None) -> Array:
             if chances is None:
                 worth = values[rows]
             else:
-                worth = chances.dot(parts.take(rows, 0)).view(complex)
+                worth = chances.dot(parts if rows is None else parts.take(rows, 0)).view(complex)
             worths.append(worth if barred is None else np.where(barred[moves], -np.inf, worth))
         highest = np.maximum(worths[0], worths[-1], out=values[nodes])
         for worth in worths[1:-1]:
@@ -65,16 +67,17 @@ def best(values: Array, levels: list[Level], barred: Array | None) -> Array:
     return np.asarray(values[0])
 
 
-def levels_of(turn: Turn) -> list[Level]:
+def levels_of(turn: Turn, floors: list[int]) -> list[Level]:
     """The last level comes first."""
     size = len(turn.states)
-    row_of = {node: node for node in range(size)}
-    row_of |= {~points: row for row, points in enumerate(turn.results, start=size)}
+    row_of = [*range(size), *[0] * (turn.cap + 1)]  # a result counts from the back
+    for row, points in enumerate(turn.results, start=size):
+        row_of[~points] = row
     ends = [0] * size
     end = size
     for node in reversed(range(size)):
         targets = (to for move in turn.offered[node] for _, to in turn.moves[move].outcomes)
-        if end - node > _NODES_AT_ONCE or any(node < to < end for to in targets):
+        if any(node < to < end for to in targets):
             end = node + 1
         ends[node] = end
     levels = []
@@ -85,21 +88,26 @@ def levels_of(turn: Turn) -> list[Level]:
             _option(turn, [own[min(place, len(own) - 1)] for own in offered], row_of)
             for place in range(max(map(len, offered)))
         ]
-        levels.append(Level(nodes, options, min(turn.in_hand[nodes])))
+        levels.append(Level(nodes, options, min(floors[nodes])))
     return levels[::-1]
 
 
-def _option(turn: Turn, numbers: list[int], row_of: dict[int, int]) -> _Option:
+def _option(turn: Turn, numbers: list[int], row_of: list[int]) -> _Option:
     moves = [turn.moves[number] for number in numbers]
     rows = [row_of[to] for move in moves for _, to in move.outcomes]
     if len(rows) == len(moves):
         return _Option(np.array(numbers), _index(rows), None)
-    columns = {row: column for column, row in enumerate(dict.fromkeys(rows))}
-    chances = np.zeros((len(moves), len(columns)))
-    for line, move in zip(chances, moves, strict=True):
-        for weight, to in move.outcomes:
-            line[columns[row_of[to]]] = weight / move.total
-    return _Option(np.array(numbers), np.array(list(columns)), chances)
+    shares = [weight / move.total for move in moves for weight, _ in move.outcomes]
+    first = offsets([len(move.outcomes) for move in moves])
+    if len(moves) > _MOST_DENSE:
+        from scipy import sparse  # which a turn with few states need not wait for
+
+        shape = len(moves), len(turn.states) + len(turn.results)
+        return _Option(np.array(numbers), None, sparse.csr_array((shares, rows, first), shape))
+    used, columns = np.unique(rows, return_inverse=True)
+    chances = np.zeros((len(moves), len(used)))
+    chances[owners(first), columns] = shares
+    return _Option(np.array(numbers), used, chances)
 
 
 def _index(rows: list[int]) -> slice | Array:
@@ -110,47 +118,84 @@ def _index(rows: list[int]) -> slice | Array:
     return slice(rows[0], stop, step) if is_even else np.array(rows)
 
 
-def guess(race: Race) -> Bounds | None:
+class Floats:
+    """A turn, ready for passes in floats."""
+
+    def __init__(self, turn: Turn, floors: list[int]) -> None:
+        self.turn = turn
+        self.spare = 61 - max(move.total for move in turn.moves).bit_length()  # of 64 bits
+        self.error = _rounding_error(turn, 2.0 ** -max(self.spare, 0))
+        self.levels = levels_of(turn, floors)
+        self.results = np.array(turn.results)
+
+    def catching_up(self, gaps: int, tie: int) -> Array:
+        """By gap, from 0: the chance of winning in a last turn."""
+        found = []
+        for first in range(0, gaps + 1, _GAPS_AT_ONCE):
+            lead = self.results[:, None] - np.arange(first, min(first + _GAPS_AT_ONCE, gaps + 1))
+            values = np.empty((len(self.turn.states) + len(lead), lead.shape[1]), complex)
+            values[-len(lead) :] = np.where(lead, lead > 0, tie / 2)
+            found.append(best(values, self.levels, None).real)
+        return np.concatenate(found)
+
+
+def guess(race: Race, floats: Floats | None = None) -> Bounds | None:
     """None for a lone player, who needs no help, and where floats are too coarse to give any."""
-    spare = 60 - max(move.total for move in race.turn.moves).bit_length()  # in a 64-bit integer
-    if race.players == 1 or spare < 0:
+    if race.players == 1:
         return None
-    scale = 2**spare
-    sides = race.shape[0]
-    error = _rounding_error(race.turn, 1 / scale)
-    lower = np.empty(race.shape)
-    upper = np.empty(race.shape)
-    for payer in range(sides):
-        if (tables := _Tolled(race, error, payer).solve()) is None or abs(tables).max() > 2:
+    floats = floats or Floats(race.turn, race.floors)
+    if floats.spare < 1:
+        return None
+    sides = race.sides[:2]
+    ends = np.empty((2, race.size))
+    last = floats.catching_up(race.gaps, race.tie or 0)[:0:-1] if race.gaps else np.empty(0)
+    ends[:, race.size - race.gaps :] = last + 2 * floats.error * np.array([[-1], [1]])
+    tables = None
+    for payer, side in enumerate(sides):
+        tables = _Tolled(race, floats, payer, ends[1 - payer], tables).solve()
+        if tables is None or abs(tables).max() > 2:
             return None
-        lower[payer], upper[sides - 1 - payer] = tables
-    return Bounds((lower * scale).astype(np.int64), (upper * scale).astype(np.int64), scale)
+        ends[0, side.starts], ends[1, sides[-1 - payer].starts] = tables.reshape(2, -1)
+    lower, upper = (ends * 2**floats.spare).astype(np.int64)
+    return Bounds(lower, upper, 2**floats.spare)
 
 
 def _rounding_error(turn: Turn, unit: float) -> float:
     """The most that one pass can lose, here in floats and in the checker's units together."""
     errors = [0.0] * len(turn.states)
-    for node, _, outcomes, total in reversed(turn.moves):
+    for node, _, outcomes, total, _, _ in reversed(turn.moves):
         later = sum(weight / total * errors[to] for weight, to in outcomes if to >= 0)
-        errors[node] = max(errors[node], later + len(outcomes) * _EPSILON + unit)
+        # Each sum is below 1, and the chances and the products each lose a unit in all.
+        rounding = (len(outcomes) / 2 + 1.5) * _EPSILON if total > 1 else 0
+        errors[node] = max(errors[node], later + rounding + unit)
     return errors[0] + 2 * (_EPSILON + unit)
 
 
 class _Tolled:
     """The race with a toll. Arrays of starts have a row for the payer's, and one for partners."""
 
-    def __init__(self, race: Race, error: float, payer: int) -> None:
+    def __init__(
+        self, race: Race, floats: Floats, payer: int, known: Array, others: Array | None
+    ) -> None:
+        """``known`` has the last turns, and ``others`` are the tables if the other seat pays."""
+        target = race.target
         self.race = race
         self.payer = payer
-        self.tolerance = error
-        self.toll = 2 * error
-        self.levels = levels_of(race.turn)
-        self.results = np.array(race.turn.results)
-        self.tables = np.zeros((2, race.target + _BAND + 1, 2 * race.target + _BAND))
-        self.tables[:, race.target :] = 1  # the mover has won there, and the opponent where it is 0
+        self.tolerance = floats.error
+        self.toll = 2 * floats.error
+        self.levels = floats.levels
+        self.results = floats.results
+        self.tables = np.zeros((2, target + _BAND + 1, target + race.turn.cap + _BAND))
+        self.tables[:, target:] = 1  # the mover has won there, and the opponent where it is 0
+        if race.gaps:
+            self.tables[1 - payer, :target, target:-_BAND] = known[race.following[0][target:]].T
+        self.is_warm = others is not None
+        if others is not None:
+            self.tables[:, :target, :target] = others[::-1]
         self.flat = self.tables.reshape(-1)
         self.rows = len(race.turn.states) + len(self.results)
-        self.room = np.empty(self.rows * _BAND * 2 * race.target, complex)
+        self.banking = np.searchsorted(self.results, race.turn.in_hand)
+        self.room = np.empty(self.rows * _BAND * 2 * target, complex)
 
     def solve(self) -> Array | None:
         """The payer's values and the other's, each by own bank and the opponent's."""
@@ -167,14 +212,20 @@ class _Tolled:
         _, size, row = self.tables.shape
         nodes = len(self.race.turn.states)
         cells = np.array([own * row + other, (size + other) * row + own])
-        later = sliding_window_view(flat, self.race.target + 1)
+        later = sliding_window_view(flat, self.race.turn.cap + 1)
         partners = cells[::-1].ravel()
         values = self.room[: self.rows * cells.size].reshape(self.rows, -1)
-        values[:nodes] = 1  # which stays where every start of the band has already won
         np.subtract(1, later[partners].T[self.results], out=values[nodes:])
         values.imag[nodes] = 1
         near = self.results[self.results < _BAND, None]
-        levels = [level for level in self.levels if level.in_hand + own[0] < self.race.target]
+        needed = self.race.sides[0].stop_at - own[0]
+        levels = [level for level in self.levels if level.floor < needed]
+        for level in (
+            (level for level in self.levels if level.floor >= needed) if self.race.gaps else ()
+        ):
+            values[level.nodes] = values[nodes + self.banking[level.nodes]]
+        if not self.race.gaps:
+            values[:nodes] = 1  # which stays where every start of the band has already won
         barred = self._barred(own, other)
         tolls = np.array([[-self.toll], [self.toll]])
         # A value changes least along the diagonal, where both players gain alike.
@@ -182,7 +233,7 @@ class _Tolled:
         guesses = (2 * flat[cells + diagonal] - flat.take(cells + 2 * diagonal, mode="clip")).clip(
             0, 1
         )
-        heights = slopes = guesses
+        heights = slopes = guesses = flat[cells] if self.is_warm else guesses
         for count in range(_MOST_ROUNDS):
             flat[cells] = guesses
             values.real[nodes : nodes + len(near)] = 1 - flat[partners + near]
@@ -210,11 +261,11 @@ class _Tolled:
             return None
         turn = self.race.turn
         banked, opponent = (other, own) if self.payer else (own, other)
-        has_won = np.array(turn.in_hand)[:, None] + banked >= self.race.target
+        must_stop = np.array(self.race.floors)[:, None] + banked >= self.race.sides[0].stop_at
         ruled = (
             np.array([[moves[0]] for moves in turn.offered]) + self.race.rule[:, banked, opponent]
         )
-        chosen = np.where(has_won, np.array(turn.banking)[:, None], ruled)
+        chosen = np.where(must_stop, np.array(turn.banking)[:, None], ruled)
         barred = np.zeros((len(turn.moves), 2, len(own)), bool)
         barred[:, self.payer] = True
         barred[chosen, self.payer, np.arange(len(own))] = False

@@ -8,7 +8,7 @@ from derive.certified import Certified, Enclosure, certify
 from derive.games.check import race as checker
 from derive.games.races.best_moves import BestMoves
 from derive.games.races.model import Race
-from derive.games.races.policies import Planner, Policy
+from derive.games.races.policies import Policy
 
 _SPARE_BITS = 32
 
@@ -27,25 +27,25 @@ def expected_turns(best: BestMoves, digits: int) -> Certified:
 
 
 def _played(best: BestMoves) -> dict[int, Policy]:
-    """The policy at each start that play can come to, and at its partner."""
-    planner = Planner(best.turn)
+    """The policy at each start that play can come to, and at its partner, but for last turns."""
+    race = best.race
     policies = dict[int, Policy]()
-    waiting = [0]
+    waiting = [race.opening]
     while waiting:
-        if (start := waiting.pop()) not in policies:
-            policy = policies[start] = planner.making(best.played(start))
-            partner, needed = best.race.onward[start]
-            waiting += [partner, *(partner + r for r, _ in policy.banks if r < needed)]
+        if (start := waiting.pop()) not in policies and start < race.size - race.gaps:
+            policy = policies[start] = best.results.planner.making(best.played(start))
+            after = race.after(start)
+            waiting += [after[0], *(after[points] for points, _ in policy.banks)]
     return policies
 
 
 def _solve(race: Race, policies: dict[int, Policy], scale: int) -> dict[int, int]:
-    turns: dict[int, int] = {}
+    turns = dict.fromkeys(range(race.size - race.gaps, race.size), scale)
 
     def known(start: int) -> int:
         policy = policies[start]
-        partner, needed = race.onward[start]
-        later = sum([w * turns[partner + r] for r, w in policy.banks if r < needed])
+        after = race.after(start)
+        later = sum([w * turns[after[r]] for r, w in policy.banks if after[r] < race.size])
         return policy.total * scale + later
 
     for start, partner in race.pairs(policies):

@@ -1,11 +1,10 @@
 """Ways to play one turn, each reduced to the chances of its results."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import gcd
 from typing import Any, NamedTuple
 
+from derive.games.check.race import Shortlist, law_of
 from derive.games.races.model import Turn
 
 
@@ -22,7 +21,7 @@ class Policy(NamedTuple):
 class Candidates:
     """The moves that are still in question at a start, and the results that they can lead to."""
 
-    moves: list[int]
+    moves: Sequence[int]
     results: list[int]
     opening: Policy  # of these moves; it has a chance to bank if any such policy has
     close_outcomes: int  # of all the moves if there is any choice among them, and otherwise 0
@@ -31,14 +30,15 @@ class Candidates:
 class Planner:
     """Thousands of starts share a few hundred policies, so each is worked out once."""
 
-    def __init__(self, turn: Turn) -> None:
+    def __init__(self, turn: Turn, shortlist: Shortlist) -> None:
         self.turn = turn
+        self._shortlist = shortlist
         self._policies: dict[tuple[int, ...], Policy] = {}
 
     def plan(self, moves: list[int]) -> Candidates:
         if len({self.turn.moves[move].node for move in moves}) == len(moves):
-            only = self._reduced(tuple(moves))
-            return Candidates(moves, [0, *dict(only.banks)], only, 0)
+            only = self.making(tuple(moves))
+            return Candidates(only.moves, [0, *dict(only.banks)], only, 0)
         opening = self.policy(eager(self.turn, moves))
         targets = [to for move in moves for _, to in self.turn.moves[move].outcomes]
         return Candidates(
@@ -51,7 +51,9 @@ class Planner:
 
     def making(self, moves: tuple[int, ...]) -> Policy:
         if moves not in self._policies:
-            self._policies[moves] = self._reduced(moves)
+            total, weights, _ = law_of(self.turn, self._shortlist, moves)
+            banks = tuple(sorted(pair for pair in weights.items() if pair[0]))
+            self._policies[moves] = Policy(moves, total, weights.get(0, 0), banks)
         return self._policies[moves]
 
     def best(self, plan: Candidates, worths: dict[int, Any]) -> dict[int, int]:
@@ -59,7 +61,7 @@ class Planner:
         moves = self.turn.moves
         choices = {}
         for move in reversed(plan.moves):
-            node, _, outcomes, total = moves[move]
+            node, _, outcomes, total, _, _ = moves[move]
             if total == 1:
                 worth = worths[outcomes[0][1]]
             else:
@@ -72,26 +74,13 @@ class Planner:
                 choices[node] = move
         return choices
 
-    def _reduced(self, moves: tuple[int, ...]) -> Policy:
-        whole = self.turn.denominator
-        flow = defaultdict(int, {0: whole})
-        for move in moves:
-            node, _, outcomes, total = self.turn.moves[move]
-            share = flow.pop(node) // total
-            for weight, to in outcomes:
-                flow[to] += weight * share
-        common = gcd(*flow.values())
-        idle = flow.pop(~0, 0)
-        banks = tuple(sorted((~to, weight // common) for to, weight in flow.items()))
-        return Policy(moves, whole // common, idle // common, banks)
-
 
 def eager(turn: Turn, moves: Iterable[int]) -> dict[int, int]:
     """By node, the first of these moves that can lead to points, or else just the first."""
     choices: dict[int, int] = {}
     hopeful: set[int] = set()
     for move in sorted(moves, reverse=True):
-        node, _, outcomes, _ = turn.moves[move]
+        node, _, outcomes, *_ = turn.moves[move]
         for _, to in outcomes:
             if to < ~0 or to in hopeful:
                 hopeful.add(node)

@@ -21,7 +21,8 @@ class RacePositions:
 
     def position(self, start: int, node: int) -> RacePosition:
         state, collected = self._turn.states[node] or (None, 0)
-        return RacePosition(*self._race.banks(start), state, collected=collected)
+        banked, opponent, seat = self._race.seated(start)
+        return RacePosition(banked, opponent, state, seat, collected)
 
     @cached_property
     def nodes(self) -> dict[tuple[State, Any], int]:
@@ -48,7 +49,8 @@ class RacePositions:
 
     def find(self, state: State) -> tuple[int, int]:
         """The start and the node. For a game file, a number stands for the turn's score."""
-        _, banks, opponents = self._race.shape
+        race = self._race
+        _, banks, opponents, _ = race.sides[0]
         try:
             banked, opponent, turn, seat, collected = RacePosition(*state)
             banked = operator.index(banked)
@@ -59,6 +61,8 @@ class RacePositions:
         except TypeError:
             problem = "is not a position of a race. Use RacePosition(banked, opponent, turn)."
             raise InputError("state", f"{quote(state)} {problem}") from None
+        if seat == 2 and race.gaps:
+            opponents = max(banked + race.gaps + 1, opponents)
         for name, value, values in (
             ("banked", banked, range(banks)),
             ("opponent", opponent, range(opponents)),
@@ -71,4 +75,18 @@ class RacePositions:
             example = self.position(0, max(self.nodes.values())).turn
             problem = f"{quote(turn)} is not one of the turn's states, which are like {example!r}."
             raise InputError("turn", problem)
-        return self._race.start(banked, opponent), node
+        start = race.start(banked, opponent, seat)
+        if not self.is_solved(start, node):
+            problem = "lies beyond the point at which the best play has stopped."
+            raise InputError("state", f"{quote(RacePosition(*state))} {problem}")
+        return start, node
+
+    def is_solved(self, start: int, node: int) -> bool:
+        """If the round is finished, one that lies beyond where play has to stop is not."""
+        race = self._race
+        needed = race.needed(start)
+        if race.floors[node] < needed or race.tie is None:
+            return True
+        in_hand = self._turn.in_hand[node]
+        banked, _, seat = race.seated(start)
+        return in_hand >= needed and (seat == 2 or banked + in_hand <= race.gaps)

@@ -14,6 +14,7 @@ from derive.games.budget import Budget
 from derive.games.check import race as checker
 from derive.games.races import float_bounds
 from derive.games.races.model import Race, Values
+from derive.games.races.policies import Planner
 from derive.games.races.values import Region
 from derive.games.solved import Value
 
@@ -25,27 +26,34 @@ class Results:
     """Exact if ``try_exact`` and that is within the limits, or else to ``digits`` places."""
 
     def __init__(
-        self, race: Race, budget: Budget, digits: int | None, *, try_exact: bool = True
+        self,
+        race: Race,
+        budget: Budget,
+        digits: int | None,
+        *,
+        try_exact: bool = True,
+        floats: float_bounds.Floats | None = None,
     ) -> None:
         self.race = race
         self.budget = budget
         self.digits = digits
-        self.bounds = float_bounds.guess(race)
+        self.bounds = float_bounds.guess(race, floats)
         if self.bounds is None:
             outcomes = race.size * race.turn.outcomes
             budget.check(limits.RACE_CLOSE_OUTCOMES, outcomes)
         self.shortlist = checker.confirm_bounds(race, self.bounds)
+        self.planner = Planner(race.turn, self.shortlist)
         self._solved: list[Values] = []
         self._refusals: dict[int | None, LimitError] = {}  # of the whole race, by bits
-        self.is_exact = try_exact and self._attempt([0]) is not None
+        self.is_exact = try_exact and self._attempt([race.opening]) is not None
 
     @cached_property
     def value(self) -> Value:
         """The first seat's chance, or a lone player's turns."""
-        return self.at_start(0, times=-self.race.sign)
+        return self.at_start(self.race.opening, times=-self.race.sign)
 
     def enclose(self, bits: int | None) -> Enclosure:
-        return self.ends(self.values([0], bits), 0)
+        return self.ends(self.values([self.race.opening], bits), self.race.opening)
 
     def number(
         self, roots: Sequence[int], read: Callable[[Values], Enclosure], *rough: Enclosure
@@ -75,7 +83,7 @@ class Results:
         if self.bounds is None:
             return self.ends(self.values([start], FEWEST_BITS), start)
         lower, upper, scale = self.bounds
-        return fmpq(int(lower.flat[start]), scale), fmpq(int(upper.flat[start]), scale)
+        return fmpq(int(lower[start]), scale), fmpq(int(upper[start]), scale)
 
     @staticmethod
     def ends(values: Values, start: int) -> Enclosure:
@@ -114,21 +122,19 @@ class Results:
             radius = values.radius
             numerators = values.numerators
             fits = not radius if bits is None else 0 < radius << bits <= values.scale
-            if fits and (
-                len(numerators) == self.race.size or all(map(numerators.__contains__, roots))
-            ):
+            if fits and (self._is_whole(values) or all(map(numerators.__contains__, roots))):
                 return values
         return None
 
     def _solve(self, roots: Sequence[int], bits: int | None) -> Values:
-        region = Region(self.race, self.shortlist, roots, self.budget)
+        region = Region(self.race, self.shortlist, self.planner, roots, self.budget)
         values = region.exact() if bits is None else region.approximate(max(bits, FEWEST_BITS))
         checker.confirm_values(self.race, self.shortlist, values)
-        is_whole = len(values.numerators) == self.race.size
-        if not is_whole:  # parts take room, so only the first few and the latest are kept
+        if not self._is_whole(values):  # parts take room, so the first few and the latest are kept
             older = self._solved[_PARTS_BEFORE_THE_WHOLE:]
-            self._solved[_PARTS_BEFORE_THE_WHOLE:] = (
-                each for each in older if len(each.numerators) == self.race.size
-            )
+            self._solved[_PARTS_BEFORE_THE_WHOLE:] = filter(self._is_whole, older)
         self._solved.append(values)
         return values
+
+    def _is_whole(self, values: Values) -> bool:
+        return len(values.policies) == self.race.size

@@ -31,24 +31,29 @@ class Region:
     """The starts that shortlisted moves can lead to from some ``roots``."""
 
     def __init__(
-        self, race: Race, shortlist: Shortlist, roots: Iterable[int], budget: Budget
+        self,
+        race: Race,
+        shortlist: Shortlist,
+        planner: Planner,
+        roots: Iterable[int],
+        budget: Budget,
     ) -> None:
         self.race = race
         self.budget = budget
-        self.planner = Planner(race.turn)
+        self.planner = planner
         self.plans: dict[int, Candidates] = {}
         self.close_outcomes = 0
         known: dict[bytes, Candidates] = {}
-        waiting = set(roots)
+        waiting = {root for root in roots if root < race.size}
         while waiting:
             start = waiting.pop()
             if (key := shortlist.live(start)) not in known:
                 known[key] = self.planner.plan(shortlist.moves(key))
             plan = self.plans[start] = known[key]
-            partner, needed = race.onward[start]
+            after = race.after(start)
             for points in plan.results:
-                if points < needed and partner + points not in self.plans:
-                    waiting.add(partner + points)
+                if (later := after[points]) not in self.plans and later < race.size:
+                    waiting.add(later)
             if plan.close_outcomes:
                 self.close_outcomes += plan.close_outcomes
                 budget.check(limits.RACE_CLOSE_OUTCOMES, self.close_outcomes)
@@ -58,12 +63,14 @@ class Region:
     def approximate(self, bits: int) -> Values:
         """Values within 2^-bits. This also settles the policies, as far as that precision can."""
         turn = self.race.turn
-        longest = 4 * self.race.target * turn.denominator  # turns, on average, in a game that ends
+        longest = (
+            4 * self.race.target + 1
+        ) * turn.denominator  # turns, on average, in a game that ends
         radius = 1 << ((len(turn.states) + 2 * _ROUNDING) * longest**2).bit_length()
         budget = self.budget.advising("Ask for fewer digits, or lower the target.")
         digits = len(self.plans) * (bits + radius.bit_length()) * math.log10(2)
         budget.check(limits.RACE_VALUE_DIGITS, digits)
-        values = Values({}, radius << bits, radius, {})
+        values = self._unsolved(radius << bits, radius)
         for start, partner in self.pairs:
             if self.plans[start].close_outcomes or self.plans[partner].close_outcomes:
                 self._iterate(values, start, partner)
@@ -76,7 +83,7 @@ class Region:
         while True:
             if self.close_outcomes:
                 self.approximate(bits)
-            values = Values({}, self._denominator() * self.race.turn.denominator, 0, {})
+            values = self._unsolved(2 * self._denominator() * self.race.turn.denominator, 0)
             for start, partner in self.pairs:
                 self._evaluate(values, start, partner)
             if not any(self._is_beaten(values, start) for start in self.plans):
@@ -85,17 +92,25 @@ class Region:
                 raise ProofError("more precision does not settle the best play of the race")
             bits *= 4  # some gain was too small to be seen
 
+    def _unsolved(self, scale: Any, radius: int) -> Values:
+        return Values(self.race.finished(scale), scale, radius, {})
+
     def _iterate(self, values: Values, start: int, partner: int) -> None:
         policies = self.policies
         for each in start, partner:  # against one more point, the best play is often the same
             like = policies.get(each + 1)
-            if like and like.banks and set(like.moves).issubset(self.plans[each].moves):
+            if (
+                like
+                and like.banks
+                and self.plans[each].close_outcomes
+                and set(like.moves).issubset(self.plans[each].moves)
+            ):
                 policies[each] = like
         pair = [policies[start], policies[partner]]
         while True:
             first, second = self._solve(values, start, partner, *pair)
             if better := self._better(values, partner, second + _ROUNDING, first):
-                pair[1] = better
+                pair[0 if start == partner else 1] = pair[1] = better
             elif better := self._better(values, start, first + _ROUNDING, second):
                 pair[0] = better
             else:
@@ -106,11 +121,8 @@ class Region:
             policies[each] = self.plans[each].opening if is_needless_stall else policy
 
     def _is_beaten(self, values: Values, start: int) -> bool:
-        partner, _ = self.race.onward[start]
-        return (
-            self._better(values, start, values.numerators[start], values.numerators[partner])
-            is not None
-        )
+        own, if_idle = (values.numerators[each] for each in (start, self.race.after(start)[0]))
+        return self._better(values, start, own, if_idle) is not None
 
     def _better(self, values: Values, start: int, to_beat: Any, if_idle: Any) -> Policy | None:
         """The best policy if it is above ``to_beat``, when the partner's value is ``if_idle``."""
@@ -118,15 +130,11 @@ class Region:
         plan = self.plans[start]
         if not plan.close_outcomes:
             return None
-        partner, needed = race.onward[start]
+        after = race.after(start)
         won = race.offset * values.scale
-        worths = {
-            ~points: won + race.sign * values.numerators[partner + points]
-            if points < needed
-            else won
-            for points in plan.results[1:]
-        }
-        worths[~0] = won + race.sign * if_idle
+        later = {~points: values.numerators[after[points]] for points in plan.results[1:]}
+        later[~0] = values.scale if race.is_last(start) else if_idle
+        worths = {result: won + race.sign * value for result, value in later.items()}
         choices = self.planner.best(plan, worths)
         return self.planner.policy(choices) if worths[0] > to_beat else None
 
@@ -145,6 +153,8 @@ class Region:
         """Both values, from ``total * value = known + sign * idle * partner's value``."""
         sign = self.race.sign
         known = self._known(values, start, first)
+        if self.race.is_last(start):
+            return ((known + sign * first.idle * values.scale) // first.total,) * 2
         other = self._known(values, partner, second)
         numerator = known * second.total + other * (sign * first.idle)
         numerator //= self._determinant(start, first, second)
@@ -152,17 +162,15 @@ class Region:
 
     def _known(self, values: Values, start: int, policy: Policy) -> Any:
         numerators = values.numerators
-        partner, needed = self.race.onward[start]
-        sign = self.race.sign
-        known = self.race.offset * policy.total * values.scale
-        for points, weight in policy.banks:
-            if points < needed:
-                known += sign * weight * numerators[partner + points]
-        return known
+        after = self.race.after(start)
+        later = sum([weight * numerators[after[points]] for points, weight in policy.banks])
+        return self.race.offset * policy.total * values.scale + self.race.sign * later
 
     def _determinant(self, start: int, first: Policy, second: Policy) -> int:
+        if self.race.is_last(start):
+            return first.total
         if not (first.banks or second.banks):
-            problem = f"with {self.race.banks(start)[0]} banked it never banks another point"
+            problem = f"with {self.race.seated(start)[0]} banked it never banks another point"
             raise InputError("rule", f"{problem}, so the race would never end.")
         return first.total * second.total - first.idle * second.idle
 
@@ -175,15 +183,14 @@ class Region:
         for determinant, count in Counter(determinants).items():
             fields[determinant] = (1 << width, (1 << count) - 1 << width)
             width = width + count
-        needs: dict[int, int] = {}
+        needs: dict[int, int] = self.race.finished(0)
         everywhere = 0
         for pair, determinant in zip(self.pairs, determinants, strict=True):
             need = 0
             for start in pair:
-                partner, needed = self.race.onward[start]
+                after = self.race.after(start)
                 for points, _ in policies[start].banks:
-                    if points < needed:
-                        need |= needs[partner + points]
+                    need |= needs[after[points]]
             lowest, field = fields[determinant]
             needs[pair[0]] = needs[pair[1]] = need = need | (need & field) + lowest
             everywhere |= need

@@ -255,9 +255,13 @@ def holds_alone(points: Floats, axes: "Axes") -> None:
     axes.set(xlabel="points banked", ylabel=_HOLD, xlim=(-1, len(points)))
 
 
-def head_start(chances: Sequence[float], fairest: int, axes: "Axes") -> None:
-    axes.plot(chances, marker="o" if len(chances) <= _MOST_MARKERS else "")
+def head_start(chances: Mapping[int, float], fairest: int, axes: "Axes") -> None:
+    """``chances`` is by the second seat's head start, which is negative if the first has it."""
+    marker = "o" if len(chances) <= _MOST_MARKERS else ""
+    axes.plot([*map(abs, chances)], [*chances.values()], marker=marker)
     axes.axhline(0.5, color="0.4", linestyle=":", linewidth=0.8)
-    axes.plot(fairest, chances[fairest], "o", color="C1", label="fairest", **RING)
+    axes.plot(abs(fairest), chances[fairest], "o", color="C1", label="fairest", **RING)
     axes.locator_params(axis="x", integer=True, steps=[1, 2, 5, 10])
-    axes.set(xlabel="head start for seat 2", ylabel="seat 1's chance of winning")
+    axes.set(
+        xlabel=f"head start for seat {1 if fairest < 0 else 2}", ylabel="seat 1's chance of winning"
+    )

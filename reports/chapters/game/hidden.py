@@ -35,7 +35,9 @@ _RIVALS = 8
 _MOST_ROWS = 40
 _SHARED = {
     "play": "It is the only symmetric equilibrium, wherever play can reach.",
-    "law": "Every symmetric equilibrium gives each result the same chance.",
+    "mix": "Every symmetric equilibrium takes each action as often, on average, in each state.",
+    "thresholds": "Every symmetric equilibrium plays like this, to the digits given.",
+    "law": "The chance of each result is the same in every symmetric equilibrium.",
     "chances": "Every symmetric equilibrium has the same chances of a win and of a bust.",
     "win": "Other symmetric equilibria, if there are any, may have another chance of bust.",
 }
@@ -59,7 +61,10 @@ class HiddenChapter(GameChapter[HiddenSolver]):
 
     @property
     def uniqueness(self) -> str:
-        return _SHARED[self.solved.unique]
+        unique = self.solved.unique
+        if unique == "play" and (self.spec.law or self.solved.mixes):
+            return _SHARED["thresholds" if self.spec.law else "mix"]
+        return _SHARED[unique]
 
     @property
     def regret_exponent(self) -> int:

@@ -14,7 +14,6 @@ from derive.games.language import FileGame, Spec
 from derive.games.race_rules import RaceRules, rules_of
 from derive.games.rules import Rule
 from numeric import races as floats
-from numeric.tables import Floats
 from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures, play_text
@@ -26,11 +25,11 @@ from reports.store.results import Value
 from reports.typesetting.figures import Drawing
 
 _TRIALS = 50_000
+_LAST_IN_A_SWEEP = ("turn_bust_chance", "head_start", "expected_turns")
 
 
 class RaceChapter(GameChapter[races.Solver]):
     details = "chapters/race.j2"
-    play_caption = "The best play while nothing is banked."
     is_play_whole = False
     minor = (*GameChapter.minor, "win.2")
 
@@ -38,6 +37,11 @@ class RaceChapter(GameChapter[races.Solver]):
         super().__init__(source, request)
         self.rules = rules_of(self.game)
         self.is_alone = self.rules.players == 1
+        self.is_round = self.rules.ending == "round"
+        self.opening = "while nothing is banked"
+        if self.is_round or any(self.rules.banks):
+            self.opening = "in the first turn"
+        self.play_caption = f"The best play {self.opening}."
         if self.is_alone:
             self.rule_label = "Expected turns with the rule"
             self.loss_unit = " turns"
@@ -54,7 +58,7 @@ class RaceChapter(GameChapter[races.Solver]):
     def play(self) -> Advice:
         advice = super().play
         first, *others = advice.clauses
-        return replace(advice, clauses=(f"while nothing is banked, {first}", *others))
+        return replace(advice, clauses=(f"{self.opening}, {first}", *others))
 
     @property
     def expected_turns(self) -> Value | None:
@@ -67,9 +71,9 @@ class RaceChapter(GameChapter[races.Solver]):
 
     @cached_property
     def hold_range(self) -> tuple[int, int] | None:
-        """The least and the most on the map, unless it is empty or past the limits."""
+        """The least and the most on the first map, unless it is empty or past the limits."""
         with suppress(LimitError):
-            if not np.isnan(holds := self.solved.holds).all():
+            if not np.isnan(holds := self.solved.holds[0]).all():
                 return int(np.nanmin(holds)), int(np.nanmax(holds))
         return None
 
@@ -78,19 +82,22 @@ class RaceChapter(GameChapter[races.Solver]):
 
     def _every_decision(self) -> list[list[str]]:
         """The play of a turn, for all banked scores. A turn that offers no choice has no row."""
-        rows = [("Banked", "Opponent", "In the turn", "Best play")]
-        for banked, opponent, strategy in self.solved.strategies():
+        rows = [("Seat", "Banked", "Opponent", "In the turn", "Best play")]
+        for banked, opponent, seat, strategy in self.solved.strategies():
             if strategy.lines:
                 cases = play_text.cases(strategy, is_abridged=False)
-                rows += ((str(banked), str(opponent), *case) for case in cases)
-        shown = True, not self.is_alone, any(row[2] for row in rows[1:]), True
+                banks = str(banked), str(opponent)
+                if opponent >= self.rules.target:
+                    banks = "last turn", f"{opponent - banked} ahead"
+                rows += ((str(seat), *banks, *case) for case in cases)
+        shown = self.is_round, True, not self.is_alone, any(row[3] for row in rows[1:]), True
         return [list(compress(row, shown)) for row in rows]
 
     def _main_values(self, rule: Scored | None) -> dict[str, Value]:
         """A sweep plots the first, and leaves out the last if it has no room."""
         found = super()._main_values(rule)
         first = {key: found.pop(key) for key in ["advantage"] if key in found}
-        last = {key: found.pop(key) for key in ["head_start", "expected_turns"] if key in found}
+        last = {key: found.pop(key) for key in _LAST_IN_A_SWEEP if key in found}
         return first | found | last
 
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
@@ -103,7 +110,9 @@ class RaceChapter(GameChapter[races.Solver]):
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.hold_range:
             drawing = figures.holds_alone if self.is_alone else figures.holds
-            yield "holds", partial(drawing, self.solved.holds)
+            for key, points in zip(("holds", "holds-2"), self.solved.holds, strict=False):
+                if not np.isnan(points).all():
+                    yield key, partial(drawing, points)
         if self.has_head_start and self.rules.target > 1:
             fairest = self.solved.head_start.points
             yield "head-start", partial(figures.head_start, self.solved.chances(), fairest)
@@ -111,26 +120,27 @@ class RaceChapter(GameChapter[races.Solver]):
     def _routes(self) -> Iterator[Route]:
         value = self.solved.value
         seed = self.request.seed
-        yield Route("Value iteration", partial(_iterated, self.rules, None, value), [value])
+        top = self.solved.highest_total
+        yield Route("Value iteration", partial(_iterated, self.rules, None, top, value), [value])
         if self.rule and self.spec and self.spec.rule:
-            _, rules, rule = self.solved.following(self.spec.rule)
-            find = partial(_iterated, rules, rule, self.rule.value)
+            race, rules, rule = self.solved.following(self.spec.rule)
+            find = partial(_iterated, rules, rule, race.gaps, self.rule.value)
             yield Route("Value iteration, with the rule", find, [self.rule.value])
         yield Route("Simulation", self._simulated, [value])
         if self.expected_turns is not None:
             with suppress(LimitError):  # the route above has given the reason
-                find = partial(evidence.sampled, [self._turns], 1, seed)
+                find = partial(evidence.sampled, [self._played.turns], 1, seed)
                 yield Route("Simulation, turns", find, [self.expected_turns])
 
     def _simulated(self) -> list[Found]:
-        results = self._turns if self.is_alone else self._turns % 2  # seat 1 has the odd turns
+        results = self._played.turns if self.is_alone else self._played.wins
         return evidence.sampled([results], 1, self.request.seed)
 
     @cached_property
-    def _turns(self) -> Floats:
-        """How many each simulated race takes."""
-        return floats.play(self.rules, self.solved.action, _TRIALS, self.request.seed)
+    def _played(self) -> floats.Played:
+        top = self.solved.highest_total
+        return floats.play(self.rules, self.solved.action, _TRIALS, self.request.seed, top)
 
 
-def _iterated(rules: RaceRules, rule: Rule | None, truth: Value) -> list[Found]:
-    return [Found(floats.value_iteration(rules, rule), 1e-9 * max(float(truth), 1))]
+def _iterated(rules: RaceRules, rule: Rule | None, top: int, truth: Value) -> list[Found]:
+    return [Found(floats.value_iteration(rules, rule, top), 1e-9 * max(float(truth), 1))]

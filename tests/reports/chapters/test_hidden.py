@@ -86,6 +86,7 @@ def test_a_report_has_the_theorem_the_prizes_the_equation_and_the_scores_seen(re
     ("game", "part"),
     [
         ((BLACKJACK, 2), r"F(t) = 1 - (1 - t) e^{t}"),
+        (('draw = "uniform(0, 1)"; score = "sum"; max_draws = 2', 2), "their regret by $`0`$"),
         ((NO_MEMORY, 2), "if the others did so too, it would pay to draw"),
     ],
 )

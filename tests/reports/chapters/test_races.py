@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from reports.chapters.game import play_text
 from tests import races
 from tests.charts import prose
 from tests.limits import lower_limit
-from tests.races import PIG, PIGLET, TO_TEN, file
+from tests.races import PIG, PIGLET, ROUND, TO_TEN, file
 
 LATEST = 'draw = "d6"\nscore = "latest"\nmax_draws = 3'
 
@@ -198,9 +199,25 @@ def test_a_python_race(tmp_path):
             assert part == f"always {action}" or is_among(total, part)
 
 
+def test_a_finished_round_in_words_and_in_a_table():
+    race = file(PIG + ROUND, 10, "banks = [2, 1]")
+    chapter, best = chapter_of(race), games.solve(race)
+    assert {check.verdict.split()[0] for check in chapter.checks} == {"agrees", "within"}
+    assert chapter.play.text.startswith("In the first turn, ")
+    heading, *rows = chapter.strategy_table()
+    assert heading == ["Seat", "Banked", "Opponent", "Best play"]
+    plays = {tuple(row[:3]): row[3] for row in rows}
+    for seat, banked, opponent in product((1, 2), range(10), range(10)):
+        stops = [n for n in range(2, 10) if best.action((banked, opponent, n, seat)) == "stop"]
+        if stops and banked + stops[0] < 10:
+            assert f" {stops[0]} " in plays[str(seat), str(banked), str(opponent)] + " "
+    assert plays["2", "last turn", "12 ahead"] == "draw again whenever allowed"
+
+
 def test_the_checks_can_fail(monkeypatch):
-    monkeypatch.setattr(floats, "value_iteration", lambda rules, rule: 0.5)
-    monkeypatch.setattr(floats, "play", lambda rules, rule, trials, seed: np.arange(trials) % 2.0)
+    monkeypatch.setattr(floats, "value_iteration", lambda *given: 0.5)
+    halves = np.arange(10_000) % 2.0
+    monkeypatch.setattr(floats, "play", lambda *given: floats.Played(halves, halves))
     assert [check.verdict for check in chapter_of(file(PIG, 10)).checks] == ["disagrees"] * 3
 
 

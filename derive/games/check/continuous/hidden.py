@@ -8,7 +8,8 @@ own prize is from w. Where one action is better by more than that, every such eq
 
 In a game with no memory, drawing from any score below the threshold t is playing anew, and ties
 with stopping. There, t is an equilibrium if F(t)^n is the chance of a win, and a change of sign
-finds it.
+finds it. Above t, stopping is best: the worth C of drawing is then constant, or in a sum of
+exponential draws has (C - w)' = r (C - w) - w', so that C - w stays below 0.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -80,7 +81,11 @@ class Equilibrium(Window):
         if self.rules.summed:
             claimed = self._claim.densities
             return self._densities(claimed, lambda at, found: found.on(self._draws_on[at]), ONE)
-        if self.rules.spec.law is None or self.rules.spec.law.name != "uniform":
+        if (
+            self.rules.spec.law is None
+            or self.rules.spec.law.name != "uniform"
+            or self.window != self.rules.law.support
+        ):
             raise ProofError("the latest draw is not given by its rank")
         found = []
         reaching = fmpq(1)

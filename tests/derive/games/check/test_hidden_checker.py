@@ -94,7 +94,8 @@ def test_detours_that_do_not_span_every_equilibrium(monkeypatch, change):
 def test_an_unexplored_state_counts_as_a_sure_win():
     game = hidden(PIG, 2)
     turn = checker.Turn(game.actions, game.spec)
-    turn.explore(6, 10**6)
+    for _ in range(6):
+        turn.explore()
     flow = {(0, "draw"): fmpq(1)} | {(state, "stop"): fmpq(1, 6) for state in range(1, 6)}
     proof = checker.Proof(turn, flow, None)
     standing = [proof.prizes[state.score] for state in turn.states[1:6]]
@@ -121,6 +122,10 @@ def shifted(functions):
         ((NO_MEMORY, 2), lambda claim: claim._replace(densities=shifted(claim.densities))),
         ((NO_MEMORY, 2), lambda claim: claim._replace(thresholds=[claim.thresholds[0] + SLIP])),
         ((BLACKJACK, 3), lambda claim: claim._replace(top=claim.top - SLIP)),
+        (
+            ('draw = "uniform(0, 1)"; score = "latest"; bust = "score < 0.2"', 3),
+            lambda claim: claim._replace(top=claim.top + SLIP),
+        ),
         (
             (BLACKJACK, 3),
             lambda claim: claim._replace(shortened=lambda curve: curve.times(1 + SLIP)),

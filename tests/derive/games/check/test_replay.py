@@ -197,5 +197,5 @@ def _heavier(listed):
     ids=["busts", "points in hand", "the move that banks", "actions"],
 )
 def test_another_turn_in_a_race(monkeypatch, sides, change):
-    doctor(monkeypatch, turn, "_listed", lambda listed: replace(listed, **change(listed)))
+    doctor(monkeypatch, turn.Unfolding, "_listed", lambda made: replace(made, **change(made)))
     refused(PIG.replace("d6", f"d{sides}") + "target = 12")

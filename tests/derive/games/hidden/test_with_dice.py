@@ -99,7 +99,9 @@ turns = st.builds(
 
 
 @given(
-    turns | st.sampled_from([PIG, WIDE]), st.integers(2, 5), st.sampled_from(["nobody", "shared"])
+    turns | st.sampled_from([PIG.replace("d6", "d3"), WIDE]),
+    st.integers(2, 5),
+    st.sampled_from(["nobody", "shared"]),
 )
 def test_no_reply_gains_on_the_play_that_is_given(keys, players, all_bust):
     game = hidden(keys, players, all_bust)
@@ -184,13 +186,24 @@ def test_keys_that_need_another(keys, cause):
         from_text(f"{PIG}; {keys}".replace("; ", "\n"), "game.toml")
 
 
-def test_a_sum_with_no_risk_is_refused_without_a_claim_that_it_has_no_equilibrium():
-    with pytest.raises(LimitError, match=r"no equilibrium was found.*no reason to stop"):
-        solved(hidden('draw = "d6"; score = "sum"', 2))
+@pytest.mark.parametrize("payoff", ["score", "-abs(score - 10)"])
+def test_a_sum_with_no_risk_is_refused_without_a_claim_that_it_has_no_equilibrium(payoff):
+    keys = f'draw = "d6"; score = "sum"; payoff = "{payoff}"'
+    with pytest.raises(LimitError, match=r"no equilibrium was found.*Add must_stop"):
+        solved(hidden(keys, 2))
+    assert solved(hidden(f'{keys}; must_stop = "score >= 10"', 2)).value == Fraction(1, 2)
 
 
 @pytest.mark.parametrize(
-    "name", ["HIDDEN_OUTCOMES", "HIDDEN_RESULTS", "HIDDEN_PAIRS", "HIDDEN_TIES", "HIDDEN_DIGITS"]
+    "name",
+    [
+        "HIDDEN_OUTCOMES",
+        "HIDDEN_RESULTS",
+        "HIDDEN_PAIRS",
+        "HIDDEN_TIES",
+        "HIDDEN_MIXES",
+        "HIDDEN_DIGITS",
+    ],
 )
 def test_limits(monkeypatch, name):
     lower_limit(monkeypatch, name, 10)

@@ -101,6 +101,11 @@ def test_a_game_with_no_memory_has_a_threshold_but_no_unique_play(keys, all_bust
     assert found.play(Position(0.5)) == {"draw": 1}
 
 
+def test_a_draw_that_is_sure_to_bust_is_as_good_as_none():
+    rules = f"{BLACKJACK}; max_draws = 3", BLACKJACK.replace("> 1", "> 1 or draws > 3")
+    assert len({str(games.certify(hidden(keys, 3), 15).value) for keys in rules}) == 1
+
+
 def test_a_risky_first_draw_is_always_kept():
     best = games.certify(hidden('draw = "uniform(0, 1)"; score = "latest"; bust = "draw < 0.7"', 2))
     assert [row["action"] for row in best.table()] == ["stop"]

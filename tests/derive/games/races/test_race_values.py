@@ -10,20 +10,9 @@ from hypothesis import strategies as st
 from derive import digits, games
 from derive.games.races import float_bounds
 from tests import races
-from tests.races import PIG, PIGLET, TO_TEN, file, turns
+from tests.races import PIG, PIGLET, TO_TEN, file, turns, unfolded
 
 PIG_TO_100 = "0.53059272527374691132673556257833246513597810725816"
-
-
-def unfolded(race):
-    """The same rules, in a form that only the general engine takes."""
-    return games.Game(
-        race.start,
-        lambda position: race.actions(position),
-        players=race.players,
-        turn=race.turn,
-        minimize=race.minimize,
-    )
 
 
 class TestKnownAnswers:
@@ -211,7 +200,7 @@ class TestWhereFloatsFail:
     @pytest.mark.parametrize("turn", [PIG, TO_TEN])
     def test_no_answer_depends_on_them(self, monkeypatch, turn):
         expected = games.solve(file(turn, 24)).value
-        monkeypatch.setattr(float_bounds, "guess", lambda race: None)
+        monkeypatch.setattr(float_bounds, "guess", lambda race, floats: None)
         assert games.solve(file(turn, 24)).value == expected
 
     def test_improving_in_turn_needs_no_start_from_newton(self, monkeypatch):
