@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from derive.decimals import Value
 from derive.inputs import Amount
 from reports import chapters, request
 from reports.chapters.base import Chapter
@@ -15,7 +16,6 @@ from reports.request.programs import errors_at_their_line
 from reports.request.settings import Values
 from reports.request.sources import GameArgument
 from reports.store import output, results
-from reports.store.results import Value
 from reports.typesetting import pdf
 
 _PAGE = "page.md"  # the Markdown that HTML is made from, whatever --math says. It is never written

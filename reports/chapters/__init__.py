@@ -6,6 +6,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from derive.decimals import Value
 from derive.errors import InputError
 from derive.games import kind_of
 from reports.chapters.base import Chapter, Section
@@ -14,7 +15,6 @@ from reports.request import Request
 from reports.request.programs import errors_at_their_line
 from reports.request.settings import Grid
 from reports.request.sources import Source
-from reports.store.results import Value
 
 if TYPE_CHECKING:
     from reports.chapters.sweeps.section import Sweep

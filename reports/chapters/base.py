@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from derive.certified import Certified
+from derive.decimals import Value
 from derive.errors import InputError
 from reports.chapters import evidence
 from reports.chapters.evidence import Check, Route
 from reports.progress import announce
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
 

@@ -9,8 +9,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numeric.blackjack as floats
-from derive import blackjack, limits
+from derive import blackjack, decimals, limits
 from derive.certified import Certified, bits_for
+from derive.decimals import Value
 from derive.digits import brief
 from reports.chapters import evidence
 from reports.chapters.base import Chapter, spaced
@@ -18,7 +19,6 @@ from reports.chapters.evidence import Check, Found, Route
 from reports.progress import announce
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import RING, Drawing
 from reports.typesetting.markup import Cell
@@ -159,7 +159,7 @@ class Blackjack(Chapter):
         yield f"{self.title}: draw until past both the best total so far and your threshold"
         shown = self.players[: self.most_listed] if headline else self.players
         rows = [
-            (brief(p), brief(p - 1), terminal.decimal(self.thresholds[p], places)) for p in shown
+            (brief(p), brief(p - 1), decimals.decimal(self.thresholds[p], places)) for p in shown
         ]
         yield from terminal.table(
             [("Players", "Opponents", "First seat's threshold (certified)"), *rows]
@@ -169,7 +169,7 @@ class Blackjack(Chapter):
         if not headline:
             yield "A later seat uses the threshold for the opponents who are still to play."
             rows = [
-                (str(players), str(seat), terminal.decimal(chance, min(places, self.seat_digits)))
+                (str(players), str(seat), decimals.decimal(chance, min(places, self.seat_digits)))
                 for players, chances in self.seats.items()
                 for seat, chance in enumerate(chances, start=1)
             ]

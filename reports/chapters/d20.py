@@ -11,6 +11,7 @@ from flint import arb
 
 from derive import d20, digits
 from derive.certified import Certified, Enclosure, certify, enclosure, precision
+from derive.decimals import Value
 from derive.digits import brief
 from derive.errors import LimitError
 from derive.exact import to_fmpq
@@ -21,7 +22,6 @@ from reports.chapters.evidence import Found, Route
 from reports.claims.judgements import Judgement, judge
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import RING, Drawing
 from reports.typesetting.markup import Cell, Math

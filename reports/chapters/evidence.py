@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from derive.certified import Certified
+from derive.decimals import Value
 from derive.errors import LimitError
-from reports.store.results import Value
 from reports.typesetting.markup import Cell
 from reports.typesetting.typeset import inexact
 

@@ -7,8 +7,9 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numeric.new21 as floats
-from derive import limits, new21
+from derive import decimals, limits, new21
 from derive.certified import Certified
+from derive.decimals import Value
 from derive.digits import LONGEST_WHOLE, brief, decimal, ratio
 from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
@@ -18,7 +19,6 @@ from reports.chapters.base import Chapter
 from reports.chapters.evidence import Found, Route
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, Math
@@ -88,7 +88,7 @@ class New21(Chapter):
         """As decimals of one length where the chances of this game end, and else as a fraction."""
         places = range(typeset.LINE_PLACES + 1)
         unit = Fraction(1, self.points ** (self.k - 1))
-        needed = next((count for count in places if terminal.ends(unit, count)), None)
+        needed = next((count for count in places if decimals.ends(unit, count)), None)
         return ratio(value) if needed is None else decimal(value, needed)
 
     @cached_property

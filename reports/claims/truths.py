@@ -8,6 +8,7 @@ from typing import Any
 
 from derive import blackjack, inputs, limits
 from derive.certified import Certified
+from derive.decimals import Value
 from derive.errors import InputError, Undecided
 from derive.inputs import quote, suggest
 from reports import chapters, request
@@ -15,7 +16,6 @@ from reports.claims.judgements import Judgement, judge, read_figure
 from reports.progress import announce
 from reports.request import settings, sources
 from reports.request.sources import Source
-from reports.store.results import Value
 
 _SPARE_DIGITS = (10, 100, 1000)
 

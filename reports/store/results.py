@@ -5,17 +5,15 @@ import json
 import platform
 import sys
 from collections.abc import Mapping
-from fractions import Fraction
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from derive import digits
 from derive.certified import Certified
+from derive.decimals import Value
 from derive.errors import InputError
 from derive.inputs import one_line, quote
-
-Value = int | Fraction | Certified
 
 FILE_NAME = "results.json"
 FORMAT = 1

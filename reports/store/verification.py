@@ -11,6 +11,7 @@ from typing import Any
 
 from derive import digits
 from derive.certified import Certified
+from derive.decimals import Value
 from derive.errors import InputError, as_stored
 from derive.inputs import describe, listing, one_line, quote
 from reports import builder, chapters, request
@@ -18,7 +19,7 @@ from reports.request import Request, programs, sources
 from reports.request.sources import Source
 from reports.store import results
 from reports.store.output import OWN_NAME
-from reports.store.results import Value, fingerprint
+from reports.store.results import fingerprint
 
 
 @dataclass

@@ -14,10 +14,11 @@ import jinja2
 from jinja2.ext import Extension
 from markupsafe import Markup
 
+from derive import decimals
 from derive.certified import bounds
 from derive.inputs import without_controls
 from reports.store.output import MARK
-from reports.typesetting import markup, numerals, terminal, typeset
+from reports.typesetting import markup, numerals, typeset
 
 _DIALECTS = {
     "github": ("markdown", markup.markdown),
@@ -84,7 +85,7 @@ def document(dialect: str, context: Mapping[str, Any]) -> str:
         "signed": markup.signed,
         "quality": typeset.quality,
     }
-    jinja.tests["whole_within"] = terminal.ends
+    jinja.tests["whole_within"] = decimals.ends
     jinja.tests["zero"] = lambda value: not any(bounds(value))
     jinja.globals |= {
         "dialect": dialect,

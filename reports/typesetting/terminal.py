@@ -1,38 +1,13 @@
 """Numbers and tables as plain text. Nothing here wraps, so a long number can be piped whole."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-
-from flint import fmpz
 
 from derive import digits
-from derive.certified import Certified, readable, shorter
-from reports.store.results import Value
+from derive.certified import Certified
+from derive.decimals import Value, as_known, decimal, ends
 
 HEADLINE_PLACES = 30
 _LONGEST_LEADING = 20  # characters of a fraction that is read before its decimal
-
-
-def as_known(value: Value) -> Value:
-    """A certified value for which nothing was rounded is shown as its fraction, if short."""
-    if isinstance(value, Certified) and value.lower == value.upper:
-        return value if value.lower.denominator > 1 and digits.is_long(value.lower) else value.lower
-    return value
-
-
-def decimal(value: Value, places: int) -> str:
-    """Correctly rounded digits, without the trailing zeros of a decimal that ends."""
-    if isinstance(value, Certified):
-        return readable(shorter(value, places))
-    text = digits.readable(value, places)
-    return text.rstrip("0").rstrip(".") if ends(value, places) and "." in text else text
-
-
-def ends(value: Value, places: int) -> bool:
-    """Whether ``decimal`` gives the value itself."""
-    if isinstance(value, Certified):
-        return False
-    return fmpz(10) ** places % value.denominator == 0
 
 
 def amount(value: Value, places: int, whole_in: str = "--json") -> str:
@@ -59,9 +34,3 @@ def amount(value: Value, places: int, whole_in: str = "--json") -> str:
 def table(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-def plain(number: int | Fraction, places: int = 4) -> str:
-    """A decimal if one ends within ``places``, and otherwise a fraction."""
-    is_short = ends(number, places) and not digits.is_long(number)
-    return decimal(number, places) if is_short else digits.brief(number)

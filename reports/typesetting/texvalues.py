@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from derive import digits
+from derive import decimals, digits
 from derive.certified import Certified, shorter
+from derive.decimals import Value
 from derive.inputs import read_number
-from reports.store.results import Value
-from reports.typesetting import render, terminal, typeset
+from reports.typesetting import render, typeset
 
 _DIGITS_IN_ALL = 1_000_000  # more would crowd TeX's memory
 _UNBROKEN = 40
@@ -37,7 +37,7 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
 
 def _as_decimal(fraction: re.Match[str]) -> str:
     value = read_number(fraction[0], "setting").value
-    return terminal.decimal(value, _UNBROKEN) if terminal.ends(value, _UNBROKEN) else fraction[0]
+    return decimals.decimal(value, _UNBROKEN) if decimals.ends(value, _UNBROKEN) else fraction[0]
 
 
 def _exact(value: Value) -> str | None:

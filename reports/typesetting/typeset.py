@@ -4,10 +4,9 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from derive import digits
+from derive import decimals, digits
 from derive.certified import Certified, scientific, shorter
-from reports.store.results import Value
-from reports.typesetting import terminal
+from derive.decimals import Value
 from reports.typesetting.markup import Math
 
 LINE_PLACES = 30  # a longer number is set in groups
@@ -38,19 +37,19 @@ def decimal(value: Value, places: int) -> str:
             if isinstance(value, Certified)
             else digits.scientific(value, figures)
         )
-    return digits.tex_decimal(text or terminal.decimal(value, min(places, LINE_PLACES)))
+    return digits.tex_decimal(text or decimals.decimal(value, min(places, LINE_PLACES)))
 
 
 def equals(value: Value, places: int) -> str:
     """The right-hand side of a formula: the exact form if it is short, and then the digits."""
-    value = terminal.as_known(value)
+    value = decimals.as_known(value)
     if isinstance(value, Certified):
         shown = decimal(value, places)
         is_bound = shown.startswith(("{<}", "{>}"))
         return shown[1] + shown[3:] if is_bound else rf"\approx {shown}"
     if value.denominator == 1:
         return f"= {tex(value)}"
-    is_whole = terminal.ends(value, min(places, LINE_PLACES)) and not _is_large(value)
+    is_whole = decimals.ends(value, min(places, LINE_PLACES)) and not _is_large(value)
     rounded = ("= " if is_whole else r"\approx ") + decimal(value, places)
     return rounded if digits.is_long(value) else f"= {tex(value)} {rounded}"
 
@@ -74,17 +73,17 @@ def inexact(value: float, figures: int) -> str:
 
 def quality(value: Value) -> str:
     """The word for what ``equals`` shows."""
-    if isinstance(value := terminal.as_known(value), Certified):
+    if isinstance(value := decimals.as_known(value), Certified):
         return "certified"
     return "correctly rounded" if value.denominator > 1 and digits.is_long(value) else "exact"
 
 
 def needs_block(value: Value, places: int) -> bool:
     """Whether ``equals`` leaves out digits that were asked for."""
-    value = terminal.as_known(value)
+    value = decimals.as_known(value)
     if not isinstance(value, Certified) and value.denominator == 1:
         return digits.is_long(value)
-    return _is_large(value) or (places > LINE_PLACES and not terminal.ends(value, LINE_PLACES))
+    return _is_large(value) or (places > LINE_PLACES and not decimals.ends(value, LINE_PLACES))
 
 
 def block_places(value: Value, places: int) -> int:
@@ -95,16 +94,16 @@ def block_places(value: Value, places: int) -> int:
 
 def block(value: Value, places: int) -> list[str]:
     """Lines of digits in groups of ten."""
-    text = terminal.decimal(value, min(places, BLOCK_PLACES))
+    text = decimals.decimal(value, min(places, BLOCK_PLACES))
     sign = "-" if text.startswith("-") else ""
-    whole, point, decimals = text.removeprefix(sign).partition(".")
+    whole, point, tail = text.removeprefix(sign).partition(".")
     if len(whole) > BLOCK_PLACES or "e" in text:
         return []
     lead = len(whole) % _GROUP or _GROUP
     *lines, last = _grouped(sign + whole[:lead], whole[lead:])
     if not point:
         return [*lines, last]
-    first, *rest = _grouped(decimals[:_GROUP], decimals[_GROUP:])
+    first, *rest = _grouped(tail[:_GROUP], tail[_GROUP:])
     if len(whole) > _GROUP:
         return [*lines, last + point, first, *rest]
     return [f"{last}.{first}", *(" " * (len(last) + 1) + line for line in rest)]

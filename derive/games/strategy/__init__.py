@@ -22,6 +22,15 @@ from derive.games.strategy.spans import (
     stop_name,
 )
 from derive.games.strategy.table import WHOLE_STATE, Column, Decisions, Slice
+from derive.games.strategy.wording import (
+    Advice,
+    actions_in_words,
+    advice_by_case,
+    brief_advice,
+    cases_in_words,
+    held_in_words,
+    whole_advice,
+)
 
 __all__ = [
     "CARD_ROWS",
@@ -33,6 +42,7 @@ __all__ = [
     "SEAT",
     "TO_BEAT",
     "WHOLE_STATE",
+    "Advice",
     "Card",
     "Cases",
     "Column",
@@ -42,12 +52,18 @@ __all__ = [
     "Slice",
     "Span",
     "Strategy",
+    "actions_in_words",
+    "advice_by_case",
     "as_text",
+    "brief_advice",
     "card_of",
+    "cases_in_words",
+    "held_in_words",
     "is_same",
     "name_order",
     "of_best",
     "of_states",
     "of_turn",
     "stop_name",
+    "whole_advice",
 ]

@@ -3,13 +3,13 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from derive import decimals
 from derive.digits import tex_decimal
 from derive.games import parametric
 from derive.games.language import FileSpec
 from derive.games.parametric import Piece, Pieces, Root
 from reports.chapters.formulas import text
 from reports.chapters.game import tables
-from reports.typesetting import terminal
 from reports.typesetting.markup import Cell, Math, signed
 
 _GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "theta", "mu", "rho", "sigma", "tau")
@@ -128,7 +128,7 @@ class Page:
 
     def _decimal(self, root: Root) -> str:
         exact = root.fraction
-        return terminal.decimal(
+        return decimals.decimal(
             root.certified(self.places) if exact is None else exact, self.places
         )
 

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from itertools import count
 
 from derive import limits
+from derive.decimals import Value
 from derive.digits import brief
 from derive.errors import InputError
 from derive.exact import to_fraction
@@ -22,7 +23,6 @@ from reports.chapters.formulas import plot, text
 from reports.chapters.formulas.page import Page
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import figures
 from reports.typesetting.figures import Drawing
 

@@ -6,7 +6,7 @@ from derive.digits import brief
 from derive.games import parametric
 from derive.games.language import FileSpec
 from derive.games.parametric import Notation, Piece, Pieces, Root
-from reports.chapters.game import play_text
+from derive.games.strategy import advice_by_case
 from reports.typesetting import terminal
 
 _WIDEST_TABLE = 100
@@ -45,7 +45,7 @@ def play(piece: Piece, spec: FileSpec | None) -> list[tuple[str, str]]:
     if spec is None:
         stop_at = piece.strategy.lines[0].threshold()
         return [("", f"stop at {brief(stop_at)} or more" if stop_at > 1 else "keep the first roll")]
-    rows = play_text.cases(piece.strategy)
+    rows = advice_by_case(piece.strategy)
     if left_out := len(rows[_MOST_CASES:]):
         rows[_MOST_CASES:] = [(f"{left_out:,} more cases", "not shown")]
     return rows

@@ -9,18 +9,18 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from derive import games, limits
 from derive.certified import Certified, bounds
+from derive.decimals import Value
 from derive.errors import InputError, LimitError
 from derive.games.language import ActionsSpec, FileGame, FileSpec, busts_at_once
 from derive.games.solution import Score, compare
 from derive.games.solved import Quantity, Solved
+from derive.games.strategy import Advice, brief_advice, whole_advice
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
-from reports.chapters.game import figures, play_text, rules_text, tables
+from reports.chapters.game import figures, rules_text, tables
 from reports.chapters.game.bellman import Bellman
-from reports.chapters.game.play_text import Advice
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell, Math, signed
@@ -74,8 +74,8 @@ class GameChapter(Chapter, Generic[S]):
     def play(self) -> Advice:
         """The strategy that the report shows."""
         if self.solved.decisions is None:
-            return play_text.whole(self.solved.strategy, self.table_places).first_rows()
-        return play_text.in_brief(self.solved.decisions, self._way_to_score)
+            return whole_advice(self.solved.strategy, self.table_places).first_rows()
+        return brief_advice(self.solved.decisions, self._way_to_score)
 
     @property
     def is_play_whole(self) -> bool:
@@ -163,7 +163,7 @@ class GameChapter(Chapter, Generic[S]):
     def strategy_table(self, *, by_state: bool = True) -> Sequence[Sequence[str]]:
         """Thresholds, if they are too many for the summary. Otherwise every decision."""
         if not by_state and self.solved.decisions and self.play.rows_left_out:
-            advice = play_text.whole(self.solved.strategy, is_abridged=False)
+            advice = whole_advice(self.solved.strategy, is_abridged=False)
             return [advice.columns, *advice.rows]
         return self._every_decision()
 
@@ -206,7 +206,7 @@ class GameChapter(Chapter, Generic[S]):
     def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
         if self.solved.decisions:
             return self._advice_lines(self.play)
-        advice = play_text.whole(self.solved.strategy, places).first_rows()
+        advice = whole_advice(self.solved.strategy, places).first_rows()
         return iter([advice.text]) if headline else self._advice_lines(advice)
 
     def _advice_lines(self, advice: Advice) -> Iterator[str]:

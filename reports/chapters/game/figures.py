@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from derive.certified import bounds
+from derive.decimals import Value
 from derive.games.rules import ActionName, Number, State
-from derive.games.strategy import Slice, Strategy, as_text
+from derive.games.strategy import Slice, Strategy, actions_in_words, as_text, held_in_words
 from derive.inputs import describe
 from numeric.tables import Floats
 from reports.chapters.base import spaced
 from reports.chapters.evidence import FLOAT_RANGE, WHOLE_FLOATS
-from reports.chapters.game import play_text
-from reports.store.results import Value
 from reports.typesetting.figures import RING, plain
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class WorthChart:
 
     def __init__(self, worths: Worths, part: Slice, states: list[State], *, is_file: bool) -> None:
         self.labels: list[str] = []  # for states that no number orders
-        captions = list(play_text.held(part.held))
+        captions = list(held_in_words(part.held))
         if part.axis is None:
             self.axis = "state"
             self._is_even = False
@@ -133,7 +132,7 @@ class PlayMap:
         for (_, spans), alike in groupby(columns, steps.__getitem__):  # only neighbours are joined
             places = list(alike)
             for span in spans:
-                label = play_text.actions(span)
+                label = actions_in_words(span)
                 self.patches[label].append((places[0], places[-1], span.low, span.high))
                 self._ties[label] = len(span.actions)
 

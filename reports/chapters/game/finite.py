@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, cast
 from derive.errors import LimitError
 from derive.games import finite
 from derive.games.language import FileGame, Spec, program_of
+from derive.games.strategy import Advice
 from derive.inputs import describe
 from numeric import games as floats
 from numeric.tables import MOST_OUTCOMES, Floats
@@ -20,7 +21,6 @@ from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
 from reports.chapters.game.derivation import OwnSteps
-from reports.chapters.game.play_text import Advice
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell
 

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
-from derive import games
+from derive import decimals, games
 from derive.errors import InputError, LimitError
 from derive.games.hidden import HiddenSolver
 from derive.games.language import DRAW, STOP, FileGame, FileSpec, Spec, spec_of, with_scores_seen
 from derive.games.solved import Solved
-from derive.games.strategy import CARD_ROWS, Line
+from derive.games.strategy import CARD_ROWS, Line, cases_in_words
 from derive.inputs import describe
 from numeric import hidden as floats
 from numeric.tables import Floats
 from reports.chapters import evidence
 from reports.chapters.base import spaced
 from reports.chapters.evidence import Found, Route
-from reports.chapters.game import figures, play_text, tables
+from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
 from reports.typesetting import terminal, typeset
 from reports.typesetting.figures import Drawing
@@ -80,7 +80,7 @@ class HiddenChapter(GameChapter[HiddenSolver]):
     def prize_rows(self) -> list[list[Cell]]:
         places = self.table_places
         return [
-            [signed(terminal.plain(result)), *(tables.decimal_cell(x, places) for x in chances)]
+            [signed(decimals.plain(result)), *(tables.decimal_cell(x, places) for x in chances)]
             for result, *chances in spaced(self.solved.standings, _MOST_ROWS)
         ]
 
@@ -139,8 +139,8 @@ class HiddenChapter(GameChapter[HiddenSolver]):
         names = [STOP] if taken.keys() == {STOP, DRAW} else list(taken)
         rows = [
             [
-                *map(play_text.cell, context.values()),
-                *(terminal.decimal(chances.get(name, 0), places) for name in names),
+                *map(cases_in_words, context.values()),
+                *(decimals.decimal(chances.get(name, 0), places) for name in names),
             ]
             for context, chances in mixes[:most]
         ]

@@ -8,20 +8,20 @@ from itertools import compress
 
 import numpy as np
 
+from derive.decimals import Value
 from derive.errors import LimitError
 from derive.games import races
 from derive.games.language import FileGame, Spec
 from derive.games.race_rules import RaceRules, rules_of
 from derive.games.rules import Rule
+from derive.games.strategy import Advice, advice_by_case
 from numeric import races as floats
 from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
-from reports.chapters.game import figures, play_text
+from reports.chapters.game import figures
 from reports.chapters.game.chapter import GameChapter, Scored
-from reports.chapters.game.play_text import Advice
 from reports.request import Request
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting.figures import Drawing
 
 _TRIALS = 50_000
@@ -85,7 +85,7 @@ class RaceChapter(GameChapter[races.Solver]):
         rows = [("Seat", "Banked", "Opponent", "In the turn", "Best play")]
         for banked, opponent, seat, strategy in self.solved.strategies():
             if strategy.lines:
-                cases = play_text.cases(strategy, is_abridged=False)
+                cases = advice_by_case(strategy, is_abridged=False)
                 banks = str(banked), str(opponent)
                 if opponent >= self.rules.target:
                     banks = "last turn", f"{opponent - banked} ahead"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from derive.decimals import plain
 from derive.games.language import (
     ALWAYS,
     NOTHING,
@@ -23,7 +24,6 @@ from derive.games.language import (
 from derive.games.rules import Number
 from derive.inputs import listing
 from reports.typesetting.markup import Cell, Code, signed
-from reports.typesetting.terminal import plain
 
 _MOST_FACES = 30
 _SUBJECTS = {

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from derive import digits
+from derive import decimals, digits
 from derive.certified import Certified, bounds
+from derive.decimals import Value, plain
 from derive.games.strategy import as_text
 from derive.inputs import listing, one_line
-from reports.store.results import Value
-from reports.typesetting import terminal, typeset
+from reports.typesetting import typeset
 from reports.typesetting.markup import Cell, Math
-from reports.typesetting.terminal import plain
 
 _FIGURES = 4
 _PLAIN_DENOMINATOR = 10_000
@@ -29,7 +28,7 @@ def alignment(rows: Sequence[Sequence[str]], *, is_numeric: bool, page: int = _P
 
 def exact_cell(value: Value) -> Cell:
     """A fraction is too long just where a formula would shorten it too."""
-    if isinstance(value := terminal.as_known(value), Certified):
+    if isinstance(value := decimals.as_known(value), Certified):
         return "not found"
     return "too long" if digits.is_long(value) else Math(digits.ratio(value))
 
@@ -85,7 +84,7 @@ def decisions(table: list[dict[str, Any]], places: int, *, is_file: bool) -> lis
         [
             *(as_text(row[key], _whole) for key in [*shown, "action"]),
             listing(map(_whole, row["best_actions"]), "or"),
-            *(terminal.decimal(row[key], places) for key in numbers),
+            *(decimals.decimal(row[key], places) for key in numbers),
         ]
         for row in table
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from derive.decimals import Value
 from derive.errors import InputError
 from derive.games.rules import Number
 from derive.inputs import one_line
@@ -13,7 +14,6 @@ from reports.chapters.sweeps import workers
 from reports.request.programs import errors_at_their_line
 from reports.request.settings import Grid, Setting, each
 from reports.request.sources import Source
-from reports.store.results import Value
 
 GamePart = tuple[tuple[str, Number], ...]  # a setting, less what only the rule reads
 

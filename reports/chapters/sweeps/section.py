@@ -11,6 +11,7 @@ from statistics import median, mode
 from typing import TYPE_CHECKING
 
 from derive.certified import bounds
+from derive.decimals import Value
 from derive.errors import InputError
 from derive.inputs import listing
 from reports import progress
@@ -23,7 +24,6 @@ from reports.chapters.sweeps.rows import Row
 from reports.request import Request
 from reports.request.settings import Grid, Setting, label
 from reports.request.sources import Source
-from reports.store.results import Value
 from reports.typesetting import terminal
 from reports.typesetting.figures import RING, Drawing, plain
 from reports.typesetting.markup import Cell, Code

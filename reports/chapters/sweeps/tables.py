@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from derive import digits
+from derive import decimals, digits
 from derive.certified import Certified, bounds
+from derive.decimals import Value, plain
 from derive.games.rules import Number
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
-from reports.store.results import Value
-from reports.typesetting import spreadsheet, terminal, typeset
+from reports.typesetting import spreadsheet, typeset
 from reports.typesetting.markup import Cell, Math
-from reports.typesetting.terminal import plain
 
 REPORT_PLACES = 6
 _MINOR = ("expected_draws", "head_start_value", "tied_threshold")
@@ -69,7 +68,7 @@ def exact_text(value: Value | None) -> str:
     """The fraction, if it fits a column."""
     if value is None:
         return ""
-    if isinstance(value := terminal.as_known(value), Certified):
+    if isinstance(value := decimals.as_known(value), Certified):
         return "certified"
     is_short = not digits.is_long(value) and len(digits.ratio(value)) <= _LONGEST_EXACT
     return digits.ratio(value) if is_short else "too long"
@@ -79,7 +78,7 @@ def for_terminal(rows: Sequence[Row], shown: Sequence[str], places: int) -> list
     """Headings and cells. The first value is also given exactly, if any row has room for that."""
     table = [[*rows[0].setting, *shown]]
     for row in rows:
-        cells = (terminal.decimal(row.values[k], places) if k in row.values else "" for k in shown)
+        cells = (decimals.decimal(row.values[k], places) if k in row.values else "" for k in shown)
         table.append([*map(as_typed, row.setting.values()), *cells])
     exact = ["exactly", *(exact_text(row.values.get(shown[0])) for row in rows)]
     if any(text not in ("", "certified", "too long") for text in exact[1:]):
@@ -129,14 +128,14 @@ def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:
 
 
 def _both_forms(value: Value, places: int) -> list[str]:
-    decimal = str(value) if isinstance(value, Certified) else terminal.decimal(value, places)
+    decimal = str(value) if isinstance(value, Certified) else decimals.decimal(value, places)
     low, high = bounds(value)
     return [spreadsheet.decimal(decimal), digits.ratio(low) if low == high else ""]
 
 
 def _survives(value: Number, places: int) -> bool:
     """Whether a spreadsheet holds the value itself, if it is given the decimal."""
-    return terminal.ends(value, places) and spreadsheet.keeps(terminal.decimal(value, places))
+    return decimals.ends(value, places) and spreadsheet.keeps(decimals.decimal(value, places))
 
 
 def _parameter_cell(value: Number) -> Cell:

@@ -16,9 +16,8 @@ from matplotlib.figure import Figure
 import reports
 from derive import games
 from derive.games.rules import Draw, Ending
-from derive.games.strategy import boxes, card
+from derive.games.strategy import boxes, card, wording
 from reports import chapters, request
-from reports.chapters.game import play_text
 from tests import brute_force
 from tests.brute_force import Best, Unbounded, best_of_file
 from tests.cards import Card, in_file, in_python, is_card
@@ -27,7 +26,7 @@ from tests.random_games import GAME_FILES, PYTHON_GAMES
 from tests.random_games import in_python as written_in_python
 
 pytestmark = pytest.mark.usefixtures("report")
-WHOLE = play_text._whole_if_readable
+WHOLE = wording._whole_if_readable
 
 
 def latest_of_deck(highest, max_draws):
@@ -77,7 +76,7 @@ def true_card(game):
 
 def allow_rows(monkeypatch, rows):
     """Make a card even of a small game, and make it this short."""
-    monkeypatch.setattr(play_text, "_whole_if_readable", lambda d: None if d.size else WHOLE(d))
+    monkeypatch.setattr(wording, "_whole_if_readable", lambda d: None if d.size else WHOLE(d))
     monkeypatch.setattr(boxes, "CARD_ROWS", rows)
 
 

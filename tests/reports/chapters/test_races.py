@@ -15,9 +15,9 @@ import reports
 from derive import LimitError, games
 from derive.games.language import from_text
 from derive.games.races import Solver
+from derive.games.strategy import wording
 from numeric import races as floats
 from reports import chapters, request
-from reports.chapters.game import play_text
 from tests import races
 from tests.charts import prose
 from tests.limits import lower_limit
@@ -225,8 +225,8 @@ BAG = 'deck = [1, 1, 1, 2, 2, 3, 5, 0, 0]\nscore = "sum"\nbust = "draw == 0 and 
 
 
 def test_an_opening_that_fits_no_table_says_what_always_holds(monkeypatch):
-    monkeypatch.setattr(play_text, "_MOST_FIELDS", 0)
-    monkeypatch.setattr(play_text, "card_of", lambda decisions: None)
+    monkeypatch.setattr(wording, "_MOST_FIELDS", 0)
+    monkeypatch.setattr(wording, "card_of", lambda decisions: None)
     made = chapter_of(file(BAG, 30))
     low, high = map(
         int, re.search(r"draw below (\d+) and stop above (\d+)\.", made.play.text).groups()

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reports.typesetting import terminal, texvalues, typeset
+from derive import decimals
+from reports.typesetting import texvalues, typeset
 from tests import oracles
 from tests.balls import between, certified
 
@@ -18,7 +19,7 @@ never_ending = st.builds(
 @given(never_ending, st.integers(1, 70))
 def test_a_certified_number_is_shown_like_the_fraction(value, places):
     number = certified(value, places)
-    shows = typeset.decimal, typeset.cell, typeset.needs_block, typeset.block, terminal.decimal
+    shows = typeset.decimal, typeset.cell, typeset.needs_block, typeset.block, decimals.decimal
     for show in shows:
         assert show(number, places) == show(value, places)
     assert typeset.equals(value, places).endswith(typeset.equals(number, places))

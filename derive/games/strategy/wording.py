@@ -10,31 +10,28 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
+from derive import decimals
 from derive.certified import Certified
+from derive.decimals import plain
 from derive.digits import brief
 from derive.games.language import DRAW, STOP
 from derive.games.rules import ActionName
-from derive.games.strategy import (
-    CARD_ROWS,
+from derive.games.strategy.card import CARD_ROWS, Card, Plan, card_of
+from derive.games.strategy.spans import (
     DRAWS,
     LEAD,
     LEADERS,
     MIX,
     SEAT,
     TO_BEAT,
-    Card,
     Cases,
-    Decisions,
     Line,
-    Plan,
     Span,
     Strategy,
-    card_of,
     is_same,
 )
+from derive.games.strategy.table import Decisions
 from derive.inputs import describe, listing
-from reports.typesetting import terminal
-from reports.typesetting.terminal import plain
 
 _MOST_RANGES = 30  # in one clause
 _MOST_FIELDS = 6  # in a whole table
@@ -75,7 +72,7 @@ def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def whole(strategy: Strategy, places: int = 0, *, is_abridged: bool = True) -> Advice:
+def whole_advice(strategy: Strategy, places: int = 0, *, is_abridged: bool = True) -> Advice:
     """Every line. Continuous ends that are not short fractions are rounded to ``places``."""
     opening = _opening(strategy)
     if not strategy.lines:
@@ -88,9 +85,9 @@ def whole(strategy: Strategy, places: int = 0, *, is_abridged: bool = True) -> A
     return Advice((*opening, *words.introduction()), columns, words.rows())
 
 
-def cases(strategy: Strategy, *, is_abridged: bool = True) -> list[tuple[str, str]]:
+def advice_by_case(strategy: Strategy, *, is_abridged: bool = True) -> list[tuple[str, str]]:
     """When, and what to do then. The first is empty if one number alone decides."""
-    advice = whole(strategy, is_abridged=is_abridged)
+    advice = whole_advice(strategy, is_abridged=is_abridged)
     if not advice.rows:
         return [("", advice.clauses[-1])]
     is_file = strategy.is_stop_or_draw
@@ -102,7 +99,7 @@ def cases(strategy: Strategy, *, is_abridged: bool = True) -> list[tuple[str, st
     ]
 
 
-def in_brief(decisions: Decisions, way_to_score: Callable[[range], str | None]) -> Advice:
+def brief_advice(decisions: Decisions, way_to_score: Callable[[range], str | None]) -> Advice:
     """The shortest that is true: the whole play, a card, the first thresholds, or what decides.
 
     ``way_to_score`` says how to try rules of thumb, given thresholds that are worth trying.
@@ -132,7 +129,7 @@ def _are_thresholds(decisions: Decisions) -> bool:
     return all(line.is_threshold for line in decisions.strategy.lines)
 
 
-def cell(values: Cases | None) -> str:
+def cases_in_words(values: Cases | None) -> str:
     if values is None:
         return "any"
     parts = [listing(values.words, "or")] if values.words else []
@@ -147,12 +144,12 @@ def cell(values: Cases | None) -> str:
     return ", or ".join(parts)
 
 
-def actions(span: Span) -> str:
+def actions_in_words(span: Span) -> str:
     doubt = "" if span.is_proved else " (too close to call)"
     return listing(map(describe, span.actions), "or") + doubt
 
 
-def held(context: dict[str, Cases]) -> Iterator[str]:
+def held_in_words(context: dict[str, Cases]) -> Iterator[str]:
     """The fields that a figure keeps fixed."""
     known = {
         SEAT: "for seat {}",
@@ -162,8 +159,10 @@ def held(context: dict[str, Cases]) -> Iterator[str]:
     }
     for name, values in context.items():
         if name in known and values.numbers:
-            yield known[name].format(cell(values))
-    if others := [f"{name} = {cell(context[name])}" for name in context if name not in known]:
+            yield known[name].format(cases_in_words(values))
+    if others := [
+        f"{name} = {cases_in_words(context[name])}" for name in context if name not in known
+    ]:
         yield f"with {listing(others)}"
 
 
@@ -226,17 +225,17 @@ class _Words:
             low, *rest = (line.context[last] for line in run)
             if rest and low.numbers and rest[-1].numbers:
                 low = rest[-1]._replace(numbers=(low.numbers[0], rest[-1].numbers[1]))
-            rows.append((*map(cell, firsts), cell(low), play))
+            rows.append((*map(cases_in_words, firsts), cases_in_words(low), play))
         return rows
 
     def play(self, line: Line) -> str:
         if self.is_file:
             return self._stop_or_draw(line, never="always draw")
-        kinds = list(dict.fromkeys(map(actions, line.spans)))
+        kinds = list(dict.fromkeys(map(actions_in_words, line.spans)))
         if len(kinds) == 1:
             return f"always {kinds[0]}"
         parts = [
-            f"{kind} {self._where(line.spans, [actions(span) == kind for span in line.spans])}"
+            f"{kind} {self._where(line.spans, [actions_in_words(span) == kind for span in line.spans])}"
             for kind in kinds[: self.most_ranges]
         ]
         return "; ".join(parts + (["and so on"] if len(parts) < len(kinds) else []))
@@ -317,7 +316,7 @@ def _whole_if_readable(decisions: Decisions) -> Advice | None:
             kinds = Counter(span.actions for span in line.spans)
             if max(len(kinds), *kinds.values()) > _MOST_RANGES:
                 return None
-    return whole(decisions.strategy)
+    return whole_advice(decisions.strategy)
 
 
 def _of_card(card: Card, decisions: Decisions) -> Advice:
@@ -331,7 +330,9 @@ def _of_card(card: Card, decisions: Decisions) -> Advice:
     if any(plan.axis == LEAD for _, plan in card.rows):
         clauses.append("with no score to beat, you are ahead")
     is_file = decisions.is_stop_or_draw
-    rows = [(*map(cell, cells), _plan(plan, is_file=is_file)) for cells, plan in card.rows]
+    rows = [
+        (*map(cases_in_words, cells), _plan(plan, is_file=is_file)) for cells, plan in card.rows
+    ]
     return Advice(tuple(clauses), (*card.fields, "Best play"), rows, is_whole=False)
 
 
@@ -422,9 +423,9 @@ def _notation(ends: list[Any], places: int) -> Callable[[Any], str]:
 
     def write(end: Any) -> str:
         if isinstance(end, Certified):
-            return terminal.decimal(end, places)
+            return decimals.decimal(end, places)
         if as_fractions:
             return brief(end)
-        return terminal.decimal(end, places) if "/" in plain(end) else plain(end)
+        return decimals.decimal(end, places) if "/" in plain(end) else plain(end)
 
     return write
