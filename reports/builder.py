@@ -1,9 +1,10 @@
 """From a request to the files of a report."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from derive.decimals import Value
 from derive.inputs import Amount
@@ -12,13 +13,16 @@ from reports.chapters.base import Chapter
 from reports.errors import CheckError, OutputError, proofs_as_checks
 from reports.progress import announce
 from reports.request import Request
+from reports.request.document import Outline
 from reports.request.programs import errors_at_their_line
 from reports.request.settings import Values
 from reports.request.sources import GameArgument
 from reports.store import output, results
 from reports.typesetting import pdf
 
-_PAGE = "page.md"  # the Markdown that HTML is made from, whatever --math says. It is never written
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _TEX_FORMATS = {"tex", "pdf", "fragment"}
 _WANTED_BY = {  # a file's name, or a figure's suffix
     "report.md": {"md"},
@@ -28,7 +32,6 @@ _WANTED_BY = {  # a file's name, or a figure's suffix
     "values.tex": _TEX_FORMATS,
     ".svg": {"md"},
     ".pdf": _TEX_FORMATS,
-    _PAGE: set(),
 }
 
 
@@ -37,9 +40,9 @@ class Report:
     """A report that was built. In Jupyter it displays as the document."""
 
     paths: tuple[Path, ...]
+    figures: dict[str, "Figure"]  # by name. The display shows any change to them
     _values: dict[str, Value]
     _markdown: str
-    _figures: dict[str, bytes]
 
     @property
     def values(self) -> dict[str, Value]:
@@ -52,7 +55,7 @@ class Report:
     def _repr_html_(self) -> str:
         from reports.typesetting import html
 
-        return html.fragment(self._markdown, self._figures)
+        return html.fragment(self._markdown, _saved(self.figures, ("svg",)))
 
 
 def build(
@@ -66,13 +69,14 @@ def build(
     digits: int | str | None = None,
     seed: int | str | None = None,
     formats: str | Iterable[str] | None = None,
-    out: str | os.PathLike[str] = "out",
+    out: str | os.PathLike[str] | None = "out",
     no_limits: bool = False,
     parameters: Mapping[str, Values] | None = None,
     formula: str | Mapping[str, Values] | None = None,
     title: str | None = None,
     author: str | None = None,
     date: str | None = None,
+    parts: str | Iterable[str] | None = None,
 ) -> Report:
     """Build a report as ``report build`` does, with the same defaults.
 
@@ -82,16 +86,25 @@ def build(
     file cannot be made.
     """
     options = {name: value for name, value in locals().items() if name in request.DECLARED}
-    options |= {"title": title, "author": author, "date": date}
+    options |= {"title": title, "author": author, "date": date, "parts": parts}
     asked = request.make(
         games, no_limits=no_limits, parameters=parameters, formula=formula, **options
     )
     with proofs_as_checks(), errors_at_their_line():
-        return publish(asked, chapters.of(asked), Path(out))
+        solved = chapters.of(asked)
+        if out is not None:
+            return publish(asked, solved, Path(out))
+        values = _checked_values(asked, solved)
+        page = Page(asked, solved, results.versions())
+        return Report((), page.figures, values, page.markdown)
 
 
-def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
-    output.require_folder(folder)
+def preview(*games: GameArgument, **options: Any) -> Report:
+    """``build``, with its options and its checks, but nothing is written."""
+    return build(*games, out=None, **options)
+
+
+def _checked_values(asked: Request, solved: list[Chapter]) -> dict[str, Value]:
     values = named_values(asked, solved)
     failed = [
         f"{section.name}: {check}"
@@ -101,8 +114,14 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     ]
     if failed:
         raise CheckError("\n  ".join(["a check disagrees, so nothing was written.", *failed]))
-    made = typeset(asked, solved, results.versions())
-    files = {name: content for name, content in made.items() if is_wanted(name, asked)}
+    return values
+
+
+def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
+    output.require_folder(folder)
+    values = _checked_values(asked, solved)
+    page = Page(asked, solved, results.versions())
+    files = page.files()
     no_engine = "pdf" in asked.formats and not pdf.commands()
     if "pdf" in asked.formats and not no_engine:
         announce("Running TeX")
@@ -112,8 +131,7 @@ def publish(asked: Request, solved: list[Chapter], folder: Path) -> Report:
     output.write(folder, files)
     if no_engine:
         raise OutputError(pdf.NO_ENGINE)
-    figures = {name: content for name, content in made.items() if name.endswith(".svg")}
-    return Report(tuple(folder / name for name in files), values, made[_PAGE].decode(), figures)
+    return Report(tuple(folder / name for name in files), page.figures, values, page.markdown)
 
 
 def named_values(asked: Request, solved: list[Chapter]) -> dict[str, Value]:
@@ -126,40 +144,66 @@ def named_values(asked: Request, solved: list[Chapter]) -> dict[str, Value]:
     return values
 
 
-def typeset(asked: Request, solved: list[Chapter], versions: Mapping[str, str]) -> dict[str, bytes]:
-    """The Markdown with its figures, and whatever else the formats need, short of the PDF."""
-    from reports.typesetting import figures, html, render, texvalues
+class Page:
+    """A report in GitHub's Markdown, from which the HTML is made, and the figures that it shows."""
 
-    files: dict[str, bytes] = {}
-    for section in chapters.sections(solved):
-        for name, drawing in section.figures.items():
-            announce(f"Drawing {name}")
-            saved = figures.save(drawing, ("svg", "pdf") if has_tex(asked) else ("svg",))
-            files |= {f"figures/{name}.{suffix}": content for suffix, content in saved.items()}
-    announce("Typesetting")
-    context = {
-        "chapters": solved,
-        "request": asked,
-        "command": asked.command(),
-        "versions": versions,
+    def __init__(self, asked: Request, solved: list[Chapter], versions: Mapping[str, str]) -> None:
+        from reports.typesetting import figures
+
+        announce("Typesetting")
+        self._asked = asked
+        self._solved = solved
+        self._versions = versions
+        self.markdown = self._document("github")
+        self.figures = {}
+        for section in chapters.sections(solved):
+            for name, drawing in section.figures.items():
+                if f"](figures/{name}.svg)" in self.markdown:
+                    announce(f"Drawing {name}")
+                    self.figures[name] = figures.draw(drawing)
+
+    def _document(self, dialect: str) -> str:
+        from reports.typesetting import render
+
+        outline = Outline(self._asked.document, dialect, len(self._solved))
+        return render.document(
+            dialect, outline, request=self._asked, chapters=self._solved, versions=self._versions
+        )
+
+    def files(self) -> dict[str, bytes]:
+        """All that the formats need, short of the PDF."""
+        from reports.typesetting import html, texvalues
+
+        asked = self._asked
+        pictures = _saved(self.figures, ("svg", "pdf") if has_tex(asked) else ("svg",))
+        is_github = asked.document.math == "github"
+        texts: dict[str, Callable[[], str]] = {
+            "report.md": lambda: self.markdown if is_github else self._document("dollars"),
+            "report.tex": lambda: self._document("latex"),
+            "fragment.tex": lambda: self._document("fragment"),
+            "values.tex": lambda: texvalues.document(
+                named_values(asked, self._solved), asked.digits
+            ),
+            "report.html": lambda: html.page(self.markdown, pictures),
+        }
+        files = {name: text().encode() for name, text in texts.items() if _is_wanted(name, asked)}
+        return files | {name: each for name, each in pictures.items() if _is_wanted(name, asked)}
+
+
+def _saved(drawn: Mapping[str, "Figure"], suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    from reports.typesetting import figures
+
+    return {
+        f"figures/{name}.{suffix}": content
+        for name, figure in drawn.items()
+        for suffix, content in figures.save(figure, suffixes).items()
     }
-    texts = dict.fromkeys([_PAGE, "report.md"], render.document("github", context))
-    if asked.document.math == "dollars":
-        texts["report.md"] = render.document("dollars", context)
-    for name, dialect in ("report.tex", "latex"), ("fragment.tex", "fragment"):
-        if is_wanted(name, asked):
-            texts[name] = render.document(dialect, context)
-    if has_tex(asked):
-        texts["values.tex"] = texvalues.document(named_values(asked, solved), asked.digits)
-    if "html" in asked.formats:
-        texts["report.html"] = html.page(texts[_PAGE], files)
-    return {name: text.encode() for name, text in texts.items()} | files
 
 
 def has_tex(asked: Request) -> bool:
     return not _TEX_FORMATS.isdisjoint(asked.formats)
 
 
-def is_wanted(name: str, asked: Request) -> bool:
+def _is_wanted(name: str, asked: Request) -> bool:
     formats = _WANTED_BY[name if name in _WANTED_BY else Path(name).suffix]
     return not formats.isdisjoint(asked.formats)

@@ -5,7 +5,7 @@
 
 from typing import TYPE_CHECKING
 
-from derive.games.language import Position, load
+from derive.games.language import Position, define, load
 from derive.games.language.dice import chances as dice
 from derive.games.race_rules import RacePosition, race
 from derive.games.rules import Game, bust, chance, end, go, uniform, weighted
@@ -36,6 +36,7 @@ __all__ = [
     "bust",
     "certify",
     "chance",
+    "define",
     "dice",
     "end",
     "formula",

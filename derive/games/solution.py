@@ -1,12 +1,15 @@
 """What callers can ask about a solved game, whichever solver answered it."""
 
+import html
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, cast
 
 from derive.certified import Certified, Enclosure, certify
-from derive.digits import brief, tex
+from derive.decimals import decimal
+from derive.digits import brief, is_long, ratio, tex
 from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
 from derive.games.rules import ActionName, State
@@ -14,6 +17,7 @@ from derive.games.solved import Solved, Valued
 from derive.inputs import quote
 
 if TYPE_CHECKING:
+    from sympy import Rel
     from typing_extensions import TypeVar
 
     N = TypeVar("N", bound=Fraction | Certified, default=Fraction, covariant=True)
@@ -70,6 +74,16 @@ class Solution(Generic[N]):
         """Every state that was solved, the start first."""
         return self._solved.states()
 
+    @property
+    def stop_at(self) -> int | N | None:
+        """The first seat's lowest score to stop on, or None unless that is its whole play."""
+        return cast(int | N | None, self._solved.stop_at)
+
+    @property
+    def equation(self) -> "Rel | None":
+        """The game's own equation or inequality in SymPy, or None if none was found."""
+        return self._solved.relation
+
     def action(self, state: State) -> ActionName:
         """The action played in ``state``: the first of the best, provided that play then ends."""
         return self._solved.action(state)
@@ -91,9 +105,12 @@ class Solution(Generic[N]):
         """The states in which bounds cannot tell the best action. An exact solution has none."""
         return self._solved.close_calls()
 
-    def table(self) -> list[dict[str, Any]]:
-        """A row for each state with a choice, ready for ``pandas.DataFrame``."""
-        return self._solved.table()
+    def table(self, *, floats: bool = False) -> list[dict[str, Any]]:
+        """A row for each state with a choice, for ``pandas.DataFrame``. It can plot ``floats``."""
+        rows = self._solved.table()
+        if not floats:
+            return rows
+        return [{key: _rounded(entry) for key, entry in row.items()} for row in rows]
 
     @property
     def expected_draws(self) -> N:
@@ -122,6 +139,23 @@ class Solution(Generic[N]):
     def _repr_latex_(self) -> str:
         return rf"$\text{{Value }} {', '.join(map(_tex, self.seat_values))}$"
 
+    def _repr_html_(self) -> str:
+        """The classes keep a notebook from reading a user's dollars as mathematics."""
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(self._paragraphs())}</div>'
+
+    def _paragraphs(self) -> Iterator[str]:
+        advice = self._solved.advice(None)
+        yield f"<p>{_tagged('strong', self._solved.title)}</p>"
+        yield _tagged("p", advice.text)
+        for table in filter(None, [advice, advice.chances]):
+            if table.rows:
+                rows = (_row("td", row) for row in table.rows)
+                yield f"<table>{_row('th', table.columns)}{''.join(rows)}</table>"
+            if table.rows_left_out:
+                yield _tagged("p", f"table() has the other {table.rows_left_out:,} cases.")
+        values = ", ".join(map(_amount, self.seat_values))
+        yield _tagged("p", f"{'Values by seat' if self.seat_values[1:] else 'Value'}: {values}")
+
     def _quantity(self, name: str) -> N:
         for quantity in self._solved.quantities():
             if quantity.name == name:
@@ -131,3 +165,24 @@ class Solution(Generic[N]):
 
 def _tex(value: Fraction | Certified) -> str:
     return value._repr_latex_().strip("$") if isinstance(value, Certified) else tex(value)
+
+
+def _rounded(entry: Any) -> Any:
+    return float(entry) if isinstance(entry, Fraction | Certified) else entry
+
+
+def _amount(value: Fraction | Certified) -> str:
+    if isinstance(value, Certified):
+        return f"{value} (certified)"
+    if value.denominator == 1:
+        return brief(value)
+    about = f"about {decimal(value, None)}"
+    return about if is_long(value) else f"{ratio(value)} ({about})"
+
+
+def _tagged(tag: str, text: str) -> str:
+    return f"<{tag}>{html.escape(text)}</{tag}>"
+
+
+def _row(tag: str, cells: Sequence[str]) -> str:
+    return f"<tr>{''.join(_tagged(tag, cell) for cell in cells)}</tr>"

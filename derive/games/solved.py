@@ -5,11 +5,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from derive.certified import Certified, Enclosure
+from derive.decimals import Places
 from derive.games.language import RuleTable
 from derive.games.rules import ActionName, Game, Rule, State
 
 if TYPE_CHECKING:
-    from derive.games.strategy import Decisions, Strategy
+    from sympy import Rel
+
+    from derive.games.strategy import Advice, Decisions, Strategy
 
 Value = Fraction | Certified
 
@@ -80,6 +83,21 @@ class Solved(Valued, Protocol):
     @property
     def thresholds(self) -> Mapping[str, int | Value]:
         """Where to stop, by names such as "stop_at" and "stop_at.draw.2"."""
+
+    @property
+    def stop_at(self) -> int | Value | None:
+        """The first seat's threshold, if that is the whole of its play."""
+
+    def advice(self, places: Places) -> "Advice":
+        """The strategy in brief. Continuous thresholds and mixed chances get these places."""
+
+    @property
+    def relation(self) -> "Rel | None":
+        """The equation or the inequality that is particular to the game, in numbers."""
+
+
+def first_threshold(thresholds: Mapping[str, int | Value]) -> int | Value | None:
+    return thresholds.get("stop_at", thresholds.get("stop_at.seat.1"))
 
 
 def turn_quantities(

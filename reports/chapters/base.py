@@ -3,10 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from derive.certified import Certified
-from derive.decimals import Value
+from derive.decimals import Places, Value, at_most
 from derive.errors import InputError
 from reports.chapters import evidence
 from reports.chapters.evidence import Check, Route
@@ -15,8 +14,6 @@ from reports.request import Request
 from reports.request.sources import Source
 from reports.typesetting import terminal
 from reports.typesetting.figures import Drawing
-
-T = TypeVar("T")
 
 
 class Section(ABC):
@@ -32,7 +29,8 @@ class Section(ABC):
         self.source = source
         self.request = request
         self.name = source.name
-        self.digits = request.digits
+        self.digits = request.digits  # that are worked out and stored
+        self.places = request.places  # that people are shown
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -54,14 +52,14 @@ class Section(ABC):
 
     def summary(self, *, headline: bool) -> str:
         """The answer and the strategy in plain words. A headline keeps to a few short lines."""
-        places = min(self.digits, terminal.HEADLINE_PLACES) if headline else self.digits
+        places = at_most(self.places, terminal.HEADLINE_PLACES) if headline else self.places
         return "\n  ".join(self._summary(places, headline))
 
     @abstractmethod
     def _values(self) -> Iterator[tuple[str, Value]]: ...
 
     @abstractmethod
-    def _summary(self, places: int, headline: bool) -> Iterator[str]: ...
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]: ...
 
     def _routes(self) -> Iterator[Route]:
         return iter(())
@@ -110,16 +108,9 @@ class Chapter(Section):
         """One check of the value, without the cost of the others."""
         return next(self._checks())
 
-    def strategy_table(self, *, by_state: bool = True) -> Sequence[Sequence[str]]:
-        """The whole strategy: a heading row, and then the others. Only text may be more brief."""
+    def strategy_table(self, *, as_csv: bool = True) -> Sequence[Sequence[str]]:
+        """The whole strategy: a heading row, and then the others. Text may be briefer than CSV."""
         raise InputError("--strategy", f"{self.name} has no table of its strategy.")
 
 
 ChapterOf = Callable[[Source], Chapter]
-
-
-def spaced(items: Sequence[T], most: int) -> list[T]:
-    """At most ``most`` items, evenly spread, with the first and the last."""
-    if len(items) <= most:
-        return list(items)
-    return [items[step * (len(items) - 1) // (most - 1)] for step in range(most)]

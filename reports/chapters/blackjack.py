@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numeric.blackjack as floats
 from derive import blackjack, decimals, limits
 from derive.certified import Certified, bits_for
-from derive.decimals import Value
+from derive.decimals import CERTIFIED_PLACES, Places, Value
 from derive.digits import brief
+from derive.samples import spaced
 from reports.chapters import evidence
-from reports.chapters.base import Chapter, spaced
+from reports.chapters.base import Chapter
 from reports.chapters.evidence import Check, Found, Route
 from reports.progress import announce
 from reports.request import Request
@@ -31,7 +32,6 @@ _MOST_FOR_FLOATS = 10**9  # players; floats can hardly tell a higher threshold f
 _MOST_CURVED = 20  # players at a table whose chance is drawn against the threshold
 _CHECKED_THRESHOLDS = tuple(Fraction(tenths, 10) for tenths in (0, 3, 6, 9))
 _LADDER = (2, 10, 100, 1_000, 10_000)
-_APPROXIMATION_PLACES = 10
 
 
 class Blackjack(Chapter):
@@ -45,7 +45,8 @@ class Blackjack(Chapter):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         (self.players,) = request.parameters_of(source)
-        self.line_places = min(self.digits, typeset.LINE_PLACES)
+        self.threshold_places = min(self.digits, typeset.TABLE_PLACES)
+        self.table_places = min(self.places or CERTIFIED_PLACES, typeset.TABLE_PLACES)
         self.seat_digits = min(self.digits, typeset.BLOCK_PLACES)
         is_alone = len(self.players) == 1 and self.digits <= self.most_digits_alone
         self.seated = [
@@ -117,18 +118,21 @@ class Blackjack(Chapter):
     @property
     def seat_rows(self) -> list[list[Cell]]:
         return [
-            [str(players), str(seat), str(players - seat), typeset.cell(chance, self.digits)]
+            [str(players), str(seat), str(players - seat), typeset.cell(chance, self.table_places)]
             for players, chances in self.seats.items()
             for seat, chance in enumerate(chances, start=1)
         ]
 
     @property
     def approximation_rows(self) -> list[list[Cell]]:
-        places = min(self.digits, _APPROXIMATION_PLACES)
+        places = min(self.table_places, CERTIFIED_PLACES)
         return [
             [
                 f"{players:,}",
-                typeset.cell(_rough(players), places),
+                typeset.cell(
+                    blackjack.threshold(players=players, digits=self.table_places),
+                    self.table_places,
+                ),
                 f"{_approximation(players):.{places}f}",
                 typeset.inexact(float(_rough(players)) - _approximation(players), 2),
             ]
@@ -141,7 +145,7 @@ class Blackjack(Chapter):
         seats = enumerate(self.seats[players] if players <= self.most_listed else (), start=1)
         return {"threshold": self.thresholds[players], **{f"win.{n}": win for n, win in seats}}
 
-    def strategy_table(self, *, by_state: bool = True) -> list[tuple[str, str]]:
+    def strategy_table(self, *, as_csv: bool = True) -> list[tuple[str, str]]:
         """A seat's threshold depends only on how many follow it, so one list serves all tables."""
         limits.TABLE_SIZES.check("--strategy", self.players[-1])
         sizes = {"players": tuple(range(1, self.players[-1] + 1))}
@@ -155,12 +159,11 @@ class Blackjack(Chapter):
         for players, chances in self.seats.items():
             yield from ((f"win.{players}.{seat}", c) for seat, c in enumerate(chances, start=1))
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         yield f"{self.title}: draw until past both the best total so far and your threshold"
         shown = self.players[: self.most_listed] if headline else self.players
-        rows = [
-            (brief(p), brief(p - 1), decimals.decimal(self.thresholds[p], places)) for p in shown
-        ]
+        most = places or self.digits
+        rows = [(brief(p), brief(p - 1), decimals.decimal(self.thresholds[p], most)) for p in shown]
         yield from terminal.table(
             [("Players", "Opponents", "First seat's threshold (certified)"), *rows]
         )
@@ -169,7 +172,7 @@ class Blackjack(Chapter):
         if not headline:
             yield "A later seat uses the threshold for the opponents who are still to play."
             rows = [
-                (str(players), str(seat), decimals.decimal(chance, min(places, self.seat_digits)))
+                (str(players), str(seat), decimals.decimal(chance, places or CERTIFIED_PLACES))
                 for players, chances in self.seats.items()
                 for seat, chance in enumerate(chances, start=1)
             ]

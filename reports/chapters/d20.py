@@ -11,7 +11,7 @@ from flint import arb
 
 from derive import d20, digits
 from derive.certified import Certified, Enclosure, certify, enclosure, precision
-from derive.decimals import Value
+from derive.decimals import Places, Value
 from derive.digits import brief
 from derive.errors import LimitError
 from derive.exact import to_fmpq
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from numeric import Estimate
 
 ANNOUNCED = "15.67"  # what the article gives for 20 sides and a cost of 1
-_TABLE_PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,6 @@ class D20(Chapter):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        self.table_places = min(self.digits, _TABLE_PLACES)
         self.sides, self.cost = request.parameters_of(source)
         self.title = f"The d{self.sides} puzzle" if self.sides < 10**9 else "The re-roll puzzle"
         self.best = d20.solve(sides=self.sides, cost=self.cost)
@@ -92,7 +90,7 @@ class D20(Chapter):
             rows.append(
                 [
                     *row,
-                    *(typeset.cell(v, self.table_places) for v in (value, self.best.value - value)),
+                    *(typeset.cell(v, self.places) for v in (value, self.best.value - value)),
                 ]
             )
         return rows if all(row[1] for row in rows) else [[row[0], *row[2:]] for row in rows]
@@ -135,7 +133,7 @@ class D20(Chapter):
             t: self._simulate(t, self.point_trials, self.request.seed + 1 + t) for t in thresholds
         }
 
-    def strategy_table(self, *, by_state: bool = True) -> list[tuple[str, str]]:
+    def strategy_table(self, *, as_csv: bool = True) -> list[tuple[str, str]]:
         low = self.best.thresholds[0]
         high = self.best.thresholds[-1]
         spans = (1, low, "roll again"), (low + 1, high, "either"), (high + 1, self.sides, "stop")
@@ -153,7 +151,7 @@ class D20(Chapter):
         if self.best.thresholds[1:]:
             yield "tied_threshold", self.best.thresholds[1]
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         write = brief if headline else digits.ratio
         sides = "1 side" if self.sides == 1 else f"{brief(self.sides)} sides"
         yield f"{self.title}: {sides}, and a re-roll costs {brief(self.cost)}"

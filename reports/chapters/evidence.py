@@ -50,6 +50,7 @@ class Check:
     allowed: float = 0.0
     skipped: str | None = None  # the reason
     share: float = 0.0  # the allowance, as a share of the true number
+    may_be_lower: bool = False
 
     @property
     def verdict(self) -> str:
@@ -62,12 +63,17 @@ class Check:
         return "too rough to tell" if self.share >= 1 else f"within {_percent(self.share)}"
 
     @property
-    def row(self) -> list[Cell]:
+    def line(self) -> Cell:
+        """For a report, which is written only if no check disagrees."""
         if self.skipped:
-            return [self.route, "", "", "", "", self.verdict]
+            return f"{self.route}: skipped, as {self.skipped}."
         found = inexact(self.found, 5 if self.kind == "simulated" else 8)
-        bounds = [inexact(self.difference, 2), inexact(self.allowed, 2)]
-        return [self.route, self.kind, found, *bounds, self.verdict]
+        finding = "is no higher" if self.may_be_lower else "agrees"
+        if self.share >= 1:
+            finding = "is too rough to tell"
+        elif self.verdict != "agrees":
+            finding += f", to {self.verdict}"
+        return f"{self.route}: ", found, f" ({self.kind}), which {finding}."
 
     def __str__(self) -> str:
         gap = f"off by {self.difference:.2g} with {self.allowed:.2g} allowed"
@@ -91,8 +97,9 @@ def run(routes: Iterable[Route]) -> Iterator[Check]:
             size = abs(float(truth.lower if isinstance(truth, Certified) else truth))
             is_lower = found.may_be_lower and found.number < float(truth)
             distance = 0.0 if is_lower else _distance(found.number, truth)
-            check = Check(route, kind, found.number, distance, found.allowed)
-            check = replace(check, share=found.allowed / size if size else 0.0)
+            share = found.allowed / size if size else 0.0
+            check = Check(route, kind, found.number, distance, found.allowed, share=share)
+            check = replace(check, may_be_lower=found.may_be_lower)
             if check.verdict not in ("agrees", "disagrees") and not found.trials:
                 check = Check(route, skipped="it is too coarse to catch a wrong third digit")
             yield check

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numeric.new21 as floats
 from derive import decimals, limits, new21
 from derive.certified import Certified
-from derive.decimals import Value
+from derive.decimals import EXACT_PLACES, Places, Value
 from derive.digits import LONGEST_WHOLE, brief, decimal, ratio
 from derive.errors import InputError, ProofError
 from derive.exact import to_fraction
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _MOST_VISITS = 3_000_000
 _MOST_SEARCHED = 1_000_000  # a visit costs the memoised search three times as much
 _MOST_ROWS = 30
-_TABLE_PLACES = 12
 
 
 class New21(Chapter):
@@ -40,7 +39,6 @@ class New21(Chapter):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        self.table_places = min(self.digits, _TABLE_PLACES)
         self.n, self.k, self.points = request.parameters_of(source)
         self.highest = self.k + self.points - 1 if self.k else 0
         self.work_points = min(max(self.points, 2), 25)
@@ -84,6 +82,10 @@ class New21(Chapter):
             for s, count in counts.items()
         ]
 
+    @property
+    def table_places(self) -> int:
+        return min(self.places or EXACT_PLACES, typeset.TABLE_PLACES)
+
     def exactly(self, value: Fraction) -> str:
         """As decimals of one length where the chances of this game end, and else as a fraction."""
         places = range(typeset.LINE_PLACES + 1)
@@ -97,19 +99,19 @@ class New21(Chapter):
             return []
         chances = new21.distribution(k=self.k, max_points=self.points)
         return [
-            [typeset.cell(value, self.table_places) for value in (score, chance, total)]
+            [typeset.cell(value, self.places) for value in (score, chance, total)]
             for (score, chance), total in zip(
                 chances.items(), accumulate(chances.values()), strict=True
             )
         ]
 
-    def strategy_table(self, *, by_state: bool = True) -> NoReturn:
+    def strategy_table(self, *, as_csv: bool = True) -> NoReturn:
         raise InputError("--strategy", "New 21 has no strategy, because its player has no choice.")
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         yield "probability", self.probability
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         yield f"New 21: draw from 1 to {brief(self.points)} until the score reaches {brief(self.k)}"
         chance = terminal.amount(self.probability, places)
         yield f"Chance of ending at {brief(self.n)} or less: {chance}"

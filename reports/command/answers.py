@@ -60,7 +60,7 @@ def _strategy(asked: Request, as_csv: bool) -> str:
     (source,) = asked.games
     if grid := asked.swept(source):
         raise InputError("--strategy", f"takes one setting. Give one value for {listing(grid)}.")
-    table = chapters.plain(source, asked).strategy_table(by_state=as_csv)
+    table = chapters.plain(source, asked).strategy_table(as_csv=as_csv)
     rows = [list(map(one_line, row)) for row in table]
     return spreadsheet.document(rows).rstrip("\n") if as_csv else "\n".join(terminal.table(rows))
 

@@ -11,6 +11,7 @@ import typer
 from derive.errors import InputError
 from derive.inputs import one_line, quote
 from reports.request import DECLARED, GAME_OF, flag
+from reports.request.document import PARTS
 
 _GAME_HELP = "new21, d20, blackjack, a shipped example or a .toml or .py file."
 _OUT = "out"
@@ -39,6 +40,10 @@ Formula = Annotated[
 Title = Annotated[Texts, typer.Option(metavar="TEXT", help="The report's title.")]
 Author = Annotated[Texts, typer.Option(metavar="TEXT", help="Its author.")]
 Date = Annotated[Texts, typer.Option(metavar="TEXT", help="Its date, as typed.")]
+Parts = Annotated[
+    Texts,
+    typer.Option(metavar="LIST", help=f"What to print: any of {', '.join(PARTS)}.  [default: all]"),
+]
 Math = Annotated[
     Texts,
     typer.Option(
@@ -90,7 +95,7 @@ def _flag_for(name: str) -> inspect.Parameter:
 
 def options(given: Mapping[str, Texts]) -> dict[str, Any]:
     """The flags that were given. Of a repeated one, lists add up, and otherwise the last counts."""
-    lists = [name for name, declared in DECLARED.items() if declared.is_list]
+    lists = [name for name, declared in DECLARED.items() if declared.is_list] + ["parts"]
     return {
         name: ", ".join(texts) if name in lists else texts[-1]
         for name, texts in given.items()
@@ -117,6 +122,8 @@ def _goes_on(option: str, start: str, word: str) -> bool:
     """Whether a word is the rest of an option's value, as in --set cost = 1, 2."""
     if option == "--players":
         return bool(re.fullmatch(r"[\d.,]+(-[\d,]*)?|-\d*", word))
+    if option in ("--parts", "--format"):
+        return start.endswith(",") and word[:1].isalpha()
     if option not in ("--set", "--formula"):
         return False
     if start.endswith(("=", ",", "..", ":", " to")):

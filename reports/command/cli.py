@@ -62,13 +62,14 @@ def build(
     author: arg.Author = None,
     date: arg.Date = None,
     math: arg.Math = None,
+    parts: arg.Parts = None,
     **given: arg.Texts,
 ) -> None:
     """Write a report that derives and checks the answers.
 
     Example: report build d20 --sides 12 --cost 0.50 --format pdf
     """
-    given |= {"title": title, "author": author, "date": date, "math": math}
+    given |= {"title": title, "author": author, "date": date, "math": math, "parts": parts}
     with _working():
         asked = _request(games or [], given, no_limits, parameters, formula)
         folder = arg.folder(out)

@@ -4,8 +4,9 @@ The command's flags, the stored request and the report's "how to repeat" all rea
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from derive import inputs, limits
@@ -43,14 +44,15 @@ def _seed(value: Any) -> int:
     return seed
 
 
-def _formats(value: str | Iterable[str]) -> tuple[str, ...]:
+def some_of(known: Sequence[str], noun: str, value: str | Iterable[str]) -> tuple[str, ...]:
+    """The words that were given, in the order of ``known``."""
     is_one = isinstance(value, str) or not isinstance(value, Iterable)
     typed = str(value) if is_one else ",".join(map(str, value))
     names = {_ALIASES.get(name, name) for name in re.findall(r"[^\s,.]+", typed.lower())}
     for name in sorted(names or {""}):
-        if name not in FORMATS:
-            raise InputError("formats", f"unknown format {quote(name)}. {suggest(name, FORMATS)}")
-    return tuple(name for name in FORMATS if name in names)
+        if name not in known:
+            raise InputError(f"{noun}s", f"unknown {noun} {quote(name)}. {suggest(name, known)}")
+    return tuple(name for name in known if name in names)
 
 
 BUILT_IN: dict[str, tuple[Parameter, ...]] = {
@@ -82,12 +84,14 @@ BUILT_IN: dict[str, tuple[Parameter, ...]] = {
     ),
 }
 OPTIONS = (
-    Parameter("digits", "30", _digits, symbol="D", meaning="Decimal places."),
+    Parameter(
+        "digits", "30", _digits, symbol="D", meaning="Decimal places. Without it, text has 6 or 12."
+    ),
     Parameter("seed", "0", _seed, symbol="N", meaning="The seed of the simulations."),
     Parameter(
         "formats",
         "md,tex,html",
-        _formats,
+        partial(some_of, FORMATS, "format"),
         ",".join,
         symbol="LIST",
         meaning="Any of md, tex, html, pdf and fragment.",

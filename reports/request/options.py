@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from derive import inputs, limits
+from derive.decimals import Places
 from derive.errors import InputError
-from derive.games.language import FileGame, from_text
+from derive.games.language import DEFINED, FileGame, from_text
 from derive.inputs import quote
 from reports.request import document, settings, sources
 from reports.request.declared import BUILT_IN, DECLARED, GAME_OF, flag
@@ -26,6 +27,7 @@ class Request:
     seed: int
     formats: tuple[str, ...]
     no_limits: bool
+    places: Places = None  # in text for people: ``digits``, if those were asked for
     grid: Grid = field(default_factory=dict)  # all that --set gives
     formula: FormulaRange | None = None
     document: Document = field(default_factory=Document)
@@ -77,9 +79,10 @@ class Request:
         if len(arguments) < len(self.games):
             return None
         words = [] if arguments == list(BUILT_IN) else [_quoted(word) for word in arguments]
+        always_shown = ["players", "seed", *(["digits"] if self.places else [])]
         for name, text in self.options().items():
             applies = name not in GAME_OF or GAME_OF[name] in arguments
-            is_shown = text != DECLARED[name].default or name in ("players", "seed")
+            is_shown = text != DECLARED[name].default or name in always_shown
             if applies and is_shown and name not in self.overruled():
                 words.append(f"{flag(name)} {shlex.quote(text)}")
         for name, row in self.grid.items():
@@ -101,6 +104,7 @@ class Request:
     def to_json(self) -> dict[str, Any]:
         extras = {
             "no_limits": self.no_limits,
+            "default_digits": self.places is None,
             "set": [f"{name}={inputs.lists.write(row)}" for name, row in self.grid.items()],
             "formula": self.formula and str(self.formula),
             **self.document.given(),
@@ -128,7 +132,7 @@ def make(
         name: given.pop(name) for name in GAME_OF if name in given and GAME_OF[name] not in present
     }
     defaults = {name: parameter.default for name, parameter in DECLARED.items()}
-    plain = _read(found, defaults | given, no_limits)
+    plain = _read(found, defaults | given | {"default_digits": "digits" not in given}, no_limits)
     grid = {} if parameters is None else settings.read_grid(parameters, plain.games)
     for option, typed in stray.items():
         name, row = settings.read_option(option, typed, plain.games)
@@ -163,6 +167,7 @@ def _read(games: Sequence[Source], given: Mapping[str, Any], no_limits: bool) ->
     read = {name: parameter.read(given[name]) for name, parameter in DECLARED.items()}
     parameters = {name: read.pop(name) for name in GAME_OF}
     own = document.read(**{name: given.get(name) for name in document.NAMES})
+    read["places"] = None if given.get("default_digits") else read["digits"]
     return Request(_distinct(games), parameters, no_limits=bool(no_limits), document=own, **read)
 
 
@@ -197,7 +202,7 @@ def _distinct(games: Sequence[Source]) -> tuple[Source, ...]:
 
 
 def _game_to_json(source: Source) -> dict[str, str]:
-    named = {"name": source.name, "argument": str(source.argument)}
+    named = {"name": source.name} | ({"argument": source.argument} if source.argument else {})
     if source.program and source.game:
         file = source.program.file
         fingerprint = source.program.fingerprint
@@ -209,7 +214,10 @@ def _game_to_json(source: Source) -> dict[str, str]:
 
 def _game_from_json(stored: dict[str, str]) -> Source:
     if "text" in stored:
-        return sources.from_file(from_text(stored["text"], stored["file"]), str(stored["argument"]))
+        game = from_text(stored["text"], stored["file"])
+        if stored["file"] == DEFINED:
+            return sources.resolve(game)
+        return sources.from_file(game, str(stored["argument"]))
     if stored["name"] not in BUILT_IN:
         raise InputError("games", f"unknown game {quote(stored['name'])}.")
     return sources.shipped(stored["name"])

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 
 from derive import games
 from derive.errors import InputError
-from derive.games.language import FileGame, from_text, with_parameters
+from derive.games.language import DEFINED, FileGame, from_text, with_parameters
 from derive.games.rules import Number
 from derive.inputs import listing, one_line, quote, suggest
 from reports.request import programs
@@ -94,7 +94,7 @@ def example_name(typed: str) -> str:
 
 
 def resolve(argument: GameArgument) -> Source:
-    if isinstance(argument, FileGame):
+    if isinstance(argument, FileGame) and argument.spec.place != DEFINED:
         return from_file(argument, argument.spec.place)
     if isinstance(argument, games.Game):
         return Source(name_of(argument.title), argument, None, full_name_of(argument.title))

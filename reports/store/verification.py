@@ -65,6 +65,8 @@ def _verify(
         elif name not in values and _is_early(stored) and ".stop_at.draw." in name:
             found.notes.append(f"{describe(name)} is no longer given, as no score can reach it.")
             found.values -= 1
+        elif _is_early(stored) and _was_a_loss(name, entry, asked, fresh):
+            found.notes.append(f"{name} is now 0, as a wrong hire no longer counts as a bust.")
         elif name not in values:
             found.failures.append(f"{describe(name)} is not a value of this request.")
         elif entry != values[name] and not (changed and _is_now_exact(entry, fresh[name])):
@@ -80,8 +82,8 @@ def _verify(
     if stored["files"]:
         # The report lists the versions in our order, which a JSON tool need not have kept.
         in_order = {name: stored["versions"].get(name, "unknown") for name in versions}
-        made = builder.typeset(asked, solved, in_order)
-        expected = [name for name in made if builder.is_wanted(name, asked) and not changed]
+        made = builder.Page(asked, solved, in_order).files()
+        expected = [] if changed else list(made)
         for name in dict.fromkeys([*stored["files"], *expected]):
             try:
                 content = (path.parent / name).read_bytes()
@@ -100,6 +102,15 @@ def _verify(
 def _is_early(stored: dict[str, Any]) -> bool:
     """These releases took input that is now refused, and named thresholds that are out of reach."""
     return stored["versions"].get("stopping-games") in ("0.1.0", "0.2.0", "0.3.0")
+
+
+def _was_a_loss(name: str, entry: dict[str, Any], asked: Request, fresh: dict[str, Value]) -> bool:
+    """Whether this is the chance of not winning the shipped secretary game, under its old name."""
+    is_shipped = any(source.argument == "secretary" for source in asked.games)
+    if not (is_shipped and name.startswith("secretary.bust_chance")):
+        return False
+    winning = fresh.get(name.replace("bust_chance", "value"))
+    return winning is not None and entry == results.entry(1 - winning, asked.digits)
 
 
 def _stored_request(path: Path, stored: dict[str, Any], python_files: Sequence[Path]) -> Request:

@@ -10,8 +10,13 @@ from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from derive import digits
+from reports.typesetting import typeset
 
 _LONGEST_BITS = 1000  # of a number that is set in full
+_WORD = r"\\mathit\{[^{}]*\}(?:\^\{[^{}]*\})?"
+_FACTOR = r"(?!\\cdot|\\right)[\w\\]"
+_BESIDE_A_WORD = re.compile(rf"({_WORD}) (?={_FACTOR})|([a-zA-Z}})])(?<!\\cdot) (?={_WORD})")
+_OUR_LETTERS = "CFUVWXdgnsu"  # that a derivation in parameters uses for itself
 
 
 def tex(expression: Any) -> str:
@@ -51,10 +56,14 @@ class _Tex(_PositiveFirst, LatexPrinter):  # type: ignore[misc]
             return digits.tex(fmpq(number.p, number.q))
         return str(super()._print_Rational(number))
 
+    def _print_Parameter(self, symbol: Any) -> str:
+        return typeset.name(symbol.name, _OUR_LETTERS)
+
     def _print_Mul(self, expression: Any) -> str:
         if expression.has(sympy.Sum):
             return " ".join(map(self._print, expression.as_independent(sympy.Sum)))
         text = str(super()._print_Mul(expression)).replace("n g(", r"n \, g(")
+        text = _BESIDE_A_WORD.sub(r"\1\2 \\cdot ", text)
         text = re.sub(r"(\\frac\{[^{}]*\}\{[^{}]*\}) (?=\\frac)", r"\1 \\cdot ", text)
         return re.sub(r"\\sqrt\{(.)\} \\sqrt\{(.)\} \\sqrt\{(.)\}", r"\\sqrt{\1 \3 \2}", text)
 

@@ -1,4 +1,4 @@
-"""Saving figures in one style, with the same bytes on every build."""
+"""Drawing and saving figures in one style, with the same bytes on every build."""
 
 import io
 import logging
@@ -7,8 +7,8 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -36,27 +36,41 @@ logging.getLogger("fontTools.ttLib.tables._h_e_a_d").addFilter(
 )
 
 
-def save(drawing: Drawing, suffixes: tuple[str, ...]) -> dict[str, bytes]:
-    _import_matplotlib()
-    from matplotlib import style
-    from matplotlib.figure import Figure
+def draw(drawing: Drawing) -> "Figure":
+    with _in_style():
+        from reports.typesetting.notebook_figure import NotebookFigure
 
-    sheet = resources.files("reports.templates") / "figures.mplstyle"
-    saved = {}
-    with _LOCK, style.context(["default", str(sheet)]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the caption has the same words
-        figure = Figure(layout="constrained")
+        figure = NotebookFigure(layout="constrained")
         axes = figure.add_subplot()
         drawing(axes)
         if labels := axes.get_legend_handles_labels()[1]:
             figure.legend(loc="outside upper center", ncols=5 if sum(map(len, labels)) < 55 else 3)
         _keep_every_character(figure)
+    return figure
+
+
+def save(figure: "Figure", suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    saved = {}
+    with _in_style():
+        layout = figure.get_layout_engine()
         figure.draw_without_rendering()
         figure.set_layout_engine(None)  # or each save would lay it out again, a little differently
         for suffix in suffixes:
             figure.savefig(stream := io.BytesIO(), format=suffix, metadata=_METADATA[suffix])
             saved[suffix] = stream.getvalue()
+        figure.set_layout_engine(layout)
     return saved
+
+
+@contextmanager
+def _in_style() -> Iterator[None]:
+    _import_matplotlib()
+    from matplotlib import style
+
+    sheet = resources.files("reports.templates") / "figures.mplstyle"
+    with _LOCK, style.context(["default", str(sheet)]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the caption has the same words
+        yield
 
 
 def _import_matplotlib() -> None:

@@ -6,7 +6,6 @@ Calling the labels gives a reference, such as "Table 2". ``place`` marks what is
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from importlib import resources
 from typing import Any
 
@@ -53,7 +52,7 @@ def environment(**options: Any) -> jinja2.Environment:
     return jinja
 
 
-def document(dialect: str, context: Mapping[str, Any]) -> str:
+def document(dialect: str, outline: Any, **context: Any) -> str:
     """The report in Markdown ("github" or "dollars") or in LaTeX ("latex" or "fragment")."""
     macros, escape = _DIALECTS[dialect]
     prefix = r"\thisreport:" if dialect == "fragment" else ""
@@ -89,6 +88,8 @@ def document(dialect: str, context: Mapping[str, Any]) -> str:
     jinja.tests["zero"] = lambda value: not any(bounds(value))
     jinja.globals |= {
         "dialect": dialect,
+        "outline": outline,
+        "shows": outline.shows,
         "label": label,
         "first_use": _FirstUses(),
         "typeset": typeset,

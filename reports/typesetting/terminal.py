@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from derive import digits
 from derive.certified import Certified
-from derive.decimals import Value, as_known, decimal, ends
+from derive.decimals import Places, Value, as_known, decimal, ends
 
 HEADLINE_PLACES = 30
 _LONGEST_LEADING = 20  # characters of a fraction that is read before its decimal
 
 
-def amount(value: Value, places: int, whole_in: str = "--json") -> str:
+def amount(value: Value, places: Places, whole_in: str = "--json") -> str:
     """A value with its kind, and a fraction with its decimal. A long fraction comes last.
 
     One that is too long to read is left to ``whole_in``, if there is such a place.

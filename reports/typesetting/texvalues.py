@@ -1,6 +1,7 @@
 """``values.tex``: every named value, for a paper of the user's own."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 
 from derive import decimals, digits
@@ -48,7 +49,7 @@ def _exact(value: Value) -> str | None:
     if len(text) > 2 * typeset.BLOCK_PLACES:
         return None
     if value.denominator == 1 or digits.is_long(value):
-        return _breakable(text)
+        return rf"\result@show{{{_in_groups(text)}}}"
     return rf"\ensuremath{{{digits.tex(value)}}}"
 
 
@@ -57,17 +58,13 @@ def _decimal(value: Value, places: int) -> str | None:
         text = str(shorter(value, places))
     else:
         text = digits.decimal(value, 0 if isinstance(value, int) else places)
-    return _breakable(text) if len(text) <= 2 * typeset.BLOCK_PLACES else None
+    return _in_groups(text) if len(text) <= 2 * typeset.BLOCK_PLACES else None
 
 
-def _breakable(text: str) -> str:
-    """A short number stays plain digits, so that other macros can compute with it."""
-    if len(text) > _UNBROKEN:
-        first = text.find(".") % 5 + 1
-        groups = [text[:first], *(text[at : at + 5] for at in range(first, len(text), 5))]
-        text = "%\n".join(
-            r"\result@gap ".join(groups[at : at + 4]) + r"\result@gap "
-            for at in range(0, len(groups), 4)
-        )
-        text = text.removesuffix(r"\result@gap ")
-    return text.replace("-", r"\ensuremath{-}")
+def _in_groups(text: str) -> str:
+    """A line of text can break at a space, and the macros that compute with digits skip it."""
+    if len(text) <= _UNBROKEN:
+        return text
+    first = text.find(".") + 6 if "." in text[:_UNBROKEN] else 5
+    groups = [text[:first], *(text[at : at + 5] for at in range(first, len(text), 5))]
+    return textwrap.fill(" ".join(groups), break_on_hyphens=False)

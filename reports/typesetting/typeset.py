@@ -1,16 +1,22 @@
 """Numbers and SymPy expressions as a report shows them."""
 
 import re
+import textwrap
 from fractions import Fraction
 from typing import Any
 
 from derive import decimals, digits
 from derive.certified import Certified, scientific, shorter
-from derive.decimals import Value
+from derive.decimals import Places, Value, places_for
 from reports.typesetting.markup import Math
 
 LINE_PLACES = 30  # a longer number is set in groups
+TABLE_PLACES = 100  # in several lines
 BLOCK_PLACES = 10_000  # a longer number is whole only in results.json
+_GREEK = re.compile(
+    "alpha|beta|[Gg]amma|[Dd]elta|epsilon|zeta|eta|[Tt]heta|iota|kappa|Lambda|mu|nu|[Xx]i|[Pp]i|rho"
+    "|[Ss]igma|tau|[Uu]psilon|phi|chi|[Pp]si|[Oo]mega"
+)
 _GROUP = 10
 _GROUPS_IN_LINE = 5
 _LARGE = 10**15
@@ -27,8 +33,9 @@ def tex(value: Any) -> str:
     return expressions.tex(value)
 
 
-def decimal(value: Value, places: int) -> str:
+def decimal(value: Value, places: Places) -> str:
     """Rounded digits that fit in a line, as TeX."""
+    places = places_for(value, places)
     text = None
     if _is_large(value):
         figures = min(places + 1, _LARGE_FIGURES)
@@ -40,8 +47,9 @@ def decimal(value: Value, places: int) -> str:
     return digits.tex_decimal(text or decimals.decimal(value, min(places, LINE_PLACES)))
 
 
-def equals(value: Value, places: int) -> str:
+def equals(value: Value, places: Places) -> str:
     """The right-hand side of a formula: the exact form if it is short, and then the digits."""
+    places = places_for(value, places)
     value = decimals.as_known(value)
     if isinstance(value, Certified):
         shown = decimal(value, places)
@@ -54,15 +62,51 @@ def equals(value: Value, places: int) -> str:
     return rounded if digits.is_long(value) else f"= {tex(value)} {rounded}"
 
 
-def cell(value: Value, places: int = 0) -> str:
+def cell(value: Value, places: Places = 0) -> str:
     """A table's entry. Plain digits stay plain text."""
+    places = min(places_for(value, places), TABLE_PLACES)
     if isinstance(value, int):
         text = tex(value)
-    elif isinstance(value, Certified) or _is_large(value):
+    elif _is_large(value):
         text = decimal(value, places)
     else:
-        text = digits.tex_decimal(digits.readable(value, min(places, LINE_PLACES)))
+        text = _in_lines(digits.tex_decimal(_to_every_place(value, places)))
     return text if re.fullmatch(r"[\d.]+", text) else Math(text)
+
+
+def _to_every_place(value: Value, places: int) -> str:
+    if isinstance(value, Certified):
+        return decimals.decimal(value, places)
+    return digits.readable(value, places)
+
+
+def _in_lines(number: str) -> str:
+    whole, _, tail = number.partition(".")
+    if not tail.isdecimal() or len(tail) <= LINE_PLACES + 1:  # a half gets one more
+        return number
+    lines = (r"\,".join(textwrap.wrap(line, 5)) for line in textwrap.wrap(tail, LINE_PLACES))
+    body = rf" \\ \phantom{{{whole}.}}".join(lines)
+    return rf"\begin{{array}}{{l}} {whole}.{body} \end{{array}}"
+
+
+def name(typed: str, taken: str = "") -> str:
+    r"""A user's name for a number, in TeX. A letter that is ``taken`` keeps the type of code.
+
+    >>> print(*(name(typed, "s") for typed in ("beta", "mu_1", "p2", "s", "max_bet")))
+    \beta \mu_{1} p_{2} \mathtt{s} \mathit{max\_bet}
+    """
+    stem, index = re.findall(r"^(.+?)(?:_?(\d+))?$", typed)[0]
+    if _GREEK.fullmatch(stem):
+        symbol = "\\" + stem
+    elif len(stem) == 1:
+        symbol = rf"\mathtt{{{stem}}}" if stem in taken else stem
+    else:
+        return r"\mathit{" + typed.replace("_", r"\_") + "}"
+    return f"{symbol}_{{{index}}}" if index else symbol
+
+
+def is_greek(typed: str) -> bool:
+    return bool(_GREEK.fullmatch(typed.rstrip("0123456789").removesuffix("_")))
 
 
 def inexact(value: float, figures: int) -> str:
@@ -78,22 +122,25 @@ def quality(value: Value) -> str:
     return "correctly rounded" if value.denominator > 1 and digits.is_long(value) else "exact"
 
 
-def needs_block(value: Value, places: int) -> bool:
+def needs_block(value: Value, places: Places) -> bool:
     """Whether ``equals`` leaves out digits that were asked for."""
+    places = places_for(value, places)
     value = decimals.as_known(value)
     if not isinstance(value, Certified) and value.denominator == 1:
         return digits.is_long(value)
     return _is_large(value) or (places > LINE_PLACES and not decimals.ends(value, LINE_PLACES))
 
 
-def block_places(value: Value, places: int) -> int:
+def block_places(value: Value, places: Places) -> int:
     """How many places ``block`` gives."""
+    places = places_for(value, places)
     places = min(places, BLOCK_PLACES)
     return shorter(value, places).digits if isinstance(value, Certified) else places
 
 
-def block(value: Value, places: int) -> list[str]:
+def block(value: Value, places: Places) -> list[str]:
     """Lines of digits in groups of ten."""
+    places = places_for(value, places)
     text = decimals.decimal(value, min(places, BLOCK_PLACES))
     sign = "-" if text.startswith("-") else ""
     whole, point, tail = text.removeprefix(sign).partition(".")

@@ -3,7 +3,7 @@
 from derive.games.closed_forms.indifference import Indifference
 from derive.games.closed_forms.recurrence import Recurrence
 from derive.games.closed_forms.steps import Balance, LookAhead, balance, look_ahead
-from derive.games.closed_forms.terms import Chain
+from derive.games.closed_forms.terms import Chain, Parameter
 from derive.games.closed_forms.threshold import Equation
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Equation",
     "Indifference",
     "LookAhead",
+    "Parameter",
     "Recurrence",
     "balance",
     "look_ahead",

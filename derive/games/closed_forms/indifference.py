@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple
 
 import sympy
 from flint import fmpq, fmpq_poly
-from sympy import Expr
+from sympy import Expr, Rel
 
 from derive.errors import ProofError
-from derive.exact import to_fmpq, to_fraction
+from derive.exact import to_fmpq
 from derive.games.closed_forms import solutions
-from derive.games.closed_forms.terms import rational, t
+from derive.games.closed_forms.passing import passing
+from derive.games.closed_forms.terms import for_callers, polynomial_of, rational, t
 from derive.games.language import FileSpec, Spec
 
-_MOST_DRAWS = 6
 _BELOW = sympy.Function("F")(t)
 
 
@@ -29,6 +29,13 @@ class Indifference(NamedTuple):
     polynomial: Expr | None  # with whole coefficients, of which the unknown is a root
     root: Expr | None
     threshold: Expr | None = None  # in terms of b
+
+    @property
+    def relation(self) -> Rel | None:
+        if self.sides:
+            known = {} if self.below is None else {_BELOW: self.below}
+            return for_callers(sympy.Eq(*self.sides), known)
+        return None if self.polynomial is None else sympy.Eq(self.polynomial, 0)
 
 
 def of_a_mix(
@@ -46,10 +53,9 @@ def of_a_mix(
     if not gain:
         return None
     low, high = map(to_fmpq, ends)
-    terms = (rational(to_fraction(c)) * t**power for power, c in enumerate(gain.coeffs()))
     if gain(low) * gain(high) > 0:
         raise ProofError("a chance does not solve the equation that the rules give for it")
-    return _solved("p", sympy.Add(*terms), ends)
+    return _solved("p", polynomial_of(gain), ends)
 
 
 def without_memory(spec: Spec, top: Fraction, busts: solutions.Ends) -> Indifference:
@@ -78,29 +84,12 @@ def of_a_threshold(spec: Spec, top: Fraction, ends: solutions.Ends) -> Indiffere
         better = (1 - rank ** (2 * players)) / (players * (1 + rank))
         sides = rank ** (2 * players - 2), kept + better
         return _checked("t", sides, ends) if spec.max_draws == 2 else None
-    if (spec.max_draws or 0) > _MOST_DRAWS:
+    if (turn := passing(spec, top)) is None:
         return None
-    if spec.law.name == "exponential":
-        mean_draws = arguments[0] * t
-        fading = sympy.exp(-mean_draws)
-        survives = 1 - sympy.exp(mean_draws - arguments[0] * rational(top))
-    elif arguments[0] == 0 and arguments[1] >= rational(top):
-        mean_draws = t / arguments[1]
-        fading = sympy.S.One
-        survives = (rational(top) - t) / arguments[1]
-    else:
-        return None
-    # Above t, the density of standing is that of one draw from t, times this.
-    draws = spec.max_draws
-    terms = (mean_draws**k / sympy.factorial(k) for k in range(draws or 0))
-    passing = fading * (sympy.Add(*terms) if draws else sympy.exp(mean_draws))
-    drawing = (1 - _BELOW**players) / (players * passing)
+    drawing = (1 - _BELOW**players) / (players * turn.draws)
     if spec.all_bust == "shared":
-        short: Expr = sympy.S.Zero
-        if draws:
-            short = 1 - passing if fading != 1 else mean_draws**draws / sympy.factorial(draws)
-        drawing += (_BELOW - short) ** (players - 1) / players * (1 - survives)
-    return _checked("t", (_BELOW ** (players - 1), drawing), ends, 1 - passing * survives)
+        drawing += (_BELOW - turn.short) ** (players - 1) / players * (1 - turn.survives)
+    return _checked("t", (_BELOW ** (players - 1), drawing), ends, turn.failing)
 
 
 def _checked(

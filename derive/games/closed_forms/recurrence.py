@@ -15,11 +15,20 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Rel
 
 from derive.games.closed_forms import solutions
 from derive.games.closed_forms.symbolic_rules import SymbolicRules
-from derive.games.closed_forms.terms import Chain, Irrational, NeedsNumbers, Terms, rational, t, x
+from derive.games.closed_forms.terms import (
+    Chain,
+    Irrational,
+    NeedsNumbers,
+    Terms,
+    for_callers,
+    rational,
+    t,
+    x,
+)
 from derive.games.language import Spec
 
 
@@ -33,6 +42,13 @@ class Recurrence:
     provisos: list[Chain]  # on the parameters
     again: Expr  # w, where t is V_k
     parameters: solutions.Numbers
+
+    @property
+    def relation(self) -> Rel:
+        value = sympy.Function("V")
+        left = sympy.Symbol("k")
+        step = self.step.xreplace({t: self.again.xreplace({t: value(left)})})
+        return for_callers(sympy.Eq(value(left + 1), step), self.parameters)
 
     def named(self, value: str, worth: str) -> tuple[Expr, list[Expr], Expr | None]:
         """With names for V_k and w: the step, its variable between its finite bounds, and w.

@@ -1,8 +1,9 @@
 """Closed forms for the root of an equation in t, and Arb's verdict on them.
 
 Only shapes with a formula are tried, so no search can run away: linear and quadratic factors, and
-one exponential beside a linear term. A candidate counts if its ball lies inside the certified
-interval, and the equation is monotone there, so that it is the threshold and not a neighbour.
+one exponential beside a linear term, once a common exponential is divided out. A candidate counts
+if its ball lies inside the certified interval, and the equation is monotone there, so that it is
+the threshold and not a neighbour.
 """
 
 import math
@@ -83,7 +84,18 @@ def factored(term: Expr, numbers: Numbers) -> Expr:
     return sympy.Mul(number, *factors)
 
 
+def shortest(term: Expr, numbers: Numbers) -> Expr:
+    """As a product, unless it is shorter as a sum."""
+    spread = sympy.expand(term)
+    product = factored(term, numbers)
+    return min(spread, product, key=sympy.count_ops) if spread.is_Add else product
+
+
 def _candidates(gap: Expr, numbers: Numbers) -> list[Expr]:
+    terms = sympy.Add.make_args(gap)
+    rates = [sympy.Add(*(f.exp.diff(t) for f in term.atoms(sympy.exp))) for term in terms]
+    if all(rate.is_positive for rate in rates):
+        gap = sympy.expand(gap * sympy.exp(-min(rates) * t))
     if gap.is_polynomial(t):
         factors = sympy.factor_list(sympy.numer(sympy.together(gap)), t)[1]
         return [root for factor, _ in factors for root in _of_polynomial(factor, numbers)]
@@ -106,7 +118,7 @@ def _candidates(gap: Expr, numbers: Numbers) -> list[Expr]:
 def _of_polynomial(factor: Expr, numbers: Numbers) -> list[Expr]:
     match sympy.Poly(factor, t).all_coeffs():
         case [a, b]:
-            return [min(sympy.expand(-b / a), factored(-b / a, numbers), key=sympy.count_ops)]
+            return [shortest(-b / a, numbers)]
         case [a, b, c]:
             centre = sympy.factor(-b / (2 * a))
             reach = _square_root(centre**2 - c / a, numbers)

@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Rel
 
 from derive.errors import ProofError
 from derive.games.closed_forms.solutions import factored
-from derive.games.closed_forms.terms import NeedsNumbers, Terms, rational, t
+from derive.games.closed_forms.terms import NeedsNumbers, Terms, for_callers, rational, t
 from derive.games.horizon import counts, steps
 from derive.games.language import Program, Spec
 from derive.games.language.evaluate import Unsettled
@@ -32,6 +32,10 @@ class LookAhead(NamedTuple):
     is_sharp: bool  # whether that fails for every score below the horizon
     formula: Expr | None  # for the score at which the two are equal, in the parameters
 
+    @property
+    def relation(self) -> Rel:
+        return for_callers(sympy.Le(self.drawing, self.stopping, evaluate=False))
+
 
 class Balance(NamedTuple):
     """A fresh draw is worth ``kept``, plus the chance ``again`` of having ``later`` instead."""
@@ -41,6 +45,10 @@ class Balance(NamedTuple):
     again: Expr
     later: Expr
     value: Expr
+
+    @property
+    def relation(self) -> Rel:
+        return for_callers(sympy.Eq(self.symbol, self.kept + self.again * self.later))
 
 
 def look_ahead(

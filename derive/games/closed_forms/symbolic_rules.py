@@ -1,9 +1,10 @@
 """The rules of a game with continuous draws as SymPy terms, with its parameters as symbols.
 
-The law of the draw also gives the integral of a polynomial against it.
+The law of the draw also gives the integral of a term against it.
 """
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable
 
 import sympy
@@ -73,6 +74,24 @@ class SymbolicLaw(ABC):
         return term
 
 
+def _by_parts(term: Expr, rate: Expr) -> Expr:
+    """An antiderivative of term * exp(rate x), for a term made of powers and exponentials."""
+    polynomials: defaultdict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
+    for part in sympy.Add.make_args(sympy.expand(term)):
+        growth = sympy.Add(*(f.exp.diff(x) for f in part.atoms(sympy.exp)))
+        polynomials[growth + rate] += sympy.expand(part * sympy.exp(-growth * x))
+    area = sympy.S.Zero
+    for growth, polynomial in polynomials.items():
+        poly = sympy.Poly(polynomial, x)
+        if growth == 0:
+            area += poly.integrate().as_expr()
+        else:
+            orders = range(max(poly.degree(), 0) + 1)
+            parts = (polynomial.diff(x, k) * (-1) ** k / growth ** (k + 1) for k in orders)
+            area += sympy.Add(*parts) * sympy.exp(growth * x)
+    return area
+
+
 class _Uniform(SymbolicLaw):
     def __init__(self, low: Expr, high: Expr) -> None:
         self.low = low
@@ -81,7 +100,7 @@ class _Uniform(SymbolicLaw):
         self.density = 1 / self.spread
 
     def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
-        area = sympy.Poly(term, x).integrate().as_expr() * self.density
+        area = _by_parts(term, sympy.S.Zero) * self.density
         return area, area.subs(x, self.low), area.subs(x, self.high)
 
 
@@ -91,8 +110,7 @@ class _Exponential(SymbolicLaw):
         self.density = rate * sympy.exp(-rate * x)
 
     def _antiderivative(self, term: Expr) -> tuple[Expr, Expr, Expr]:
-        orders = range(max(sympy.Poly(term, x).degree(), 0) + 1)
-        area = -sum(term.diff(x, k) / self.spread**k for k in orders) * sympy.exp(-self.spread * x)
+        area = _by_parts(term, -self.spread) * self.spread
         return area, area.subs(x, 0), sympy.S.Zero
 
 

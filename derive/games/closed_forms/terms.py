@@ -13,7 +13,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
-from sympy import Expr, Rational, Symbol, oo
+from flint import fmpq_poly
+from sympy import Expr, Rational, Rel, Symbol, oo
 
 from derive.games.language import Constant, Tree
 from derive.games.language.evaluate import Ordered, Unsettled, compiled
@@ -42,11 +43,8 @@ density = _function(r"\varphi", lambda call: -call.args[0] * call)
 cumulative = _function(r"\Phi", lambda call: density(*call.args))
 
 
-class _Word(Symbol):  # type: ignore[misc]
-    """A parameter whose name has several letters."""
-
-    def _latex(self, printer: object) -> str:
-        return r"\mathit{" + str(self.name).replace("_", r"\_") + "}"
+class Parameter(Symbol):  # type: ignore[misc]
+    """One of the file's. It is no symbol of ours, even if it has the same name."""
 
 
 class Irrational(Exception):
@@ -61,6 +59,23 @@ class Cell(NamedTuple):
 
 def rational(number: Number) -> Rational:
     return Rational(number.numerator, number.denominator)
+
+
+def polynomial_of(poly: fmpq_poly) -> Expr:
+    """In t."""
+    return sympy.Add(*(Rational(int(c.p), int(c.q)) * t**k for k, c in enumerate(poly.coeffs())))
+
+
+def for_callers(relation: Rel, numbers: Mapping[Symbol, Expr] | None = None) -> Rel:
+    """With the parameters put in, and with only such symbols and functions as SymPy knows."""
+
+    def plain(side: Expr) -> Expr:
+        side = side.xreplace(numbers or {})
+        side = side.replace(density, lambda z: sympy.exp(-(z**2) / 2) / sympy.sqrt(2 * sympy.pi))
+        side = side.replace(cumulative, lambda z: sympy.erfc(-z / sympy.sqrt(2)) / 2)
+        return side.xreplace({each: Symbol(each.name) for each in side.free_symbols})
+
+    return relation.func(plain(relation.lhs), plain(relation.rhs), evaluate=False)
 
 
 class Terms(Ordered):
@@ -86,8 +101,8 @@ class Terms(Ordered):
         name = constant.name
         if name is None or name not in self.symbols:
             return constant.value
-        symbol = Symbol(name) if len(name) == 1 else _Word(name)
-        if symbol in (t, x) or name == "e":
+        symbol = Parameter(name)
+        if name in ("t", "x", "e"):  # plain text could not tell it from ours
             raise NeedsNumbers
         self.numbers[symbol] = rational(constant.value)
         return symbol

@@ -11,9 +11,10 @@ change sign within the certified interval.
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Rel
 
 from derive.errors import ProofError
 from derive.games.closed_forms import solutions
@@ -23,16 +24,27 @@ from derive.games.closed_forms.terms import (
     Irrational,
     NeedsNumbers,
     Terms,
+    for_callers,
     rational,
     t,
     x,
 )
 from derive.games.language import Spec
 
-# Where each piece starts, and its coefficients. It stands in for the payoff, and is 0 at first.
-Prize = list[tuple[Fraction, list[Fraction]]]
-
+_MOST_TERMS = 8  # of a prize with exponentials, which is integrated term by term
 _NUDGE = Fraction(1, 10**40)  # of the threshold's size
+
+
+class Prize(NamedTuple):
+    """It stands in for the payoff: the chance that each of the later seats fails to pass t."""
+
+    failing: list[tuple[Fraction, Expr]]  # where each piece starts, and its term. It is 0 at first
+    seats: int
+
+    @property
+    def is_short(self) -> bool:
+        terms = (sympy.expand(term**self.seats) for _, term in self.failing if term.has(sympy.exp))
+        return all(len(sympy.Add.make_args(term)) <= _MOST_TERMS for term in terms)
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,7 @@ class Equation:
     number: Expr | None  # for t
     value_formula: Expr | None  # the same two for the game's value, in a search
     value_number: Expr | None
+    relation: Rel  # the integrated equation, in numbers
 
 
 def derive(
@@ -125,6 +138,7 @@ class _Balance(SymbolicRules):
             number,
             self._value(formula, {}),
             self._value(number, numbers),
+            for_callers(sympy.Eq(left, right, evaluate=False), numbers),
         )
 
     def _value(self, root: Expr | None, numbers: solutions.Numbers) -> Expr | None:
@@ -151,11 +165,9 @@ class _Balance(SymbolicRules):
     def _payoff(self, score: Expr, draws: int) -> Expr:
         if self.prize is None:
             return self.payoff(score, draws)
-        begun = [
-            piece for start, piece in self.prize if self.terms.sign(score - rational(start)) > 0
-        ]
-        terms = (rational(c) * score**k for k, c in enumerate(begun[-1] if begun else ()))
-        return sum(terms, sympy.S.Zero)
+        failing, seats = self.prize
+        begun = [term for start, term in failing if self.terms.sign(score - rational(start)) > 0]
+        return begun[-1].xreplace({t: score}) ** seats if begun else sympy.S.Zero
 
 
 def _whole_polynomial(gap: Expr) -> Expr | None:

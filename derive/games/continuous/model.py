@@ -139,6 +139,17 @@ class Model:
             highs.append(self.origin + draws * most)
         return self.origin + draws * least, min(highs, default=None)
 
+    def is_plain(self, low: fmpq, high: fmpq) -> bool:
+        """Whether no draw to a score in this range goes bust, and only the last forces a stop."""
+        window = interval(low, high)
+        is_alive = all(s.alive * window == window and s.allowed == ONE for s in self.rules)
+        is_whole = len(self.rules) == (self.spec.max_draws or 1)
+        return is_alive and is_whole and self.is_unforced(low, high)
+
+    def is_unforced(self, low: fmpq, high: fmpq) -> bool:
+        stages = self.rules[: self.spec.max_draws and -1]
+        return not any((stage.alive - stage.free) * interval(low, high) for stage in stages)
+
     def can_last(self, draws_on: Piecewise) -> bool:
         """Whether drawing on these scores of the last stage means drawing for ever."""
         return not self.spec.is_sum and draws_on == interval(self.law.low, self.law.high)

@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_poly, fmpz
 
 from derive.algebra.piecewise import Piecewise, aligned, interval
 from derive.certified import Certified, Enclosure, bounds
+from derive.decimals import Places
 from derive.errors import InputError
 from derive.exact import to_fmpq, to_fraction
 from derive.games.continuous import proofs, ranges
@@ -18,10 +19,12 @@ from derive.games.continuous.positions import Lookup
 from derive.games.continuous.results import Results
 from derive.games.language import DRAW, STOP, RuleTable, spec_of
 from derive.games.rules import ActionName, Game, Rule, State
-from derive.games.solved import Quantity, Value, turn_quantities
-from derive.games.strategy import DRAWS, SCORE, SEAT, Line, Strategy, is_same
+from derive.games.solved import Quantity, Value, first_threshold, turn_quantities
+from derive.games.strategy import DRAWS, SCORE, SEAT, Advice, Line, Strategy, is_same, whole_advice
 
 if TYPE_CHECKING:
+    from sympy import Expr, Rel
+
     from derive.games.closed_forms.recurrence import Recurrence
     from derive.games.closed_forms.threshold import Equation
 
@@ -63,6 +66,7 @@ class ContinuousSolver:
             raise InputError(self._spec.place, f"continuous draws have no exact solver. {way_out}")
         self._results = Results(self._spec, digits, no_limits=no_limits)
         self._lookup = Lookup(self._results)
+        self._equations: dict[int, Equation | None] = {}
         model = self._results.model
         results = self._results.found
         self.title = self._spec.title
@@ -153,6 +157,18 @@ class ContinuousSolver:
     def thresholds(self) -> Mapping[str, Value]:
         return ranges.thresholds(self.strategy.lines, self._spec.players)
 
+    @property
+    def stop_at(self) -> int | Value | None:
+        return first_threshold(self.thresholds)
+
+    def advice(self, places: Places) -> Advice:
+        return whole_advice(self.strategy, places).first_rows()
+
+    @property
+    def relation(self) -> "Rel | None":
+        found = self.recurrence or self.equation(1)
+        return found.relation if found else None
+
     def line(self, seat: int, draws: int) -> Line | None:
         """None says that the seat has no choice after so many draws."""
         for line in self.strategy.lines:
@@ -215,14 +231,11 @@ class ContinuousSolver:
         last = line.spans[-1].high
         return low if first is None else marks[0], high if last is None else marks[-1]
 
-    @cached_property
-    def balanced(self) -> Line | None:
-        """The line that the others are worked back from, if its highest threshold stands alone.
+    def balanced(self, seat: int) -> Line | None:
+        """The line that a seat's others are worked back from, if its top threshold stands alone.
 
-        That is the last line of the last seat that has anything to weigh. A sum never comes back
-        to its lower thresholds, but a search does.
+        That is its last line. A sum never comes back to its lower thresholds, but a search does.
         """
-        seat = max(self._spec.players - 1, 1)
         line = next((line for line in self.strategy.lines[::-1] if line.seat == seat), None)
         if line is None or [span.actions for span in line.spans[-2:]] != [(DRAW,), (STOP,)]:
             return None
@@ -230,20 +243,51 @@ class ContinuousSolver:
         comes_back = lower and line.is_open and not self._spec.is_sum
         return line if is_same(below.high, above.low) and not comes_back else None
 
+    def equation(self, seat: int) -> "Equation | None":
+        """That of this threshold. With several seats, it needs a formula for ``failing``."""
+        if seat not in self._equations:
+            self._equations[seat] = self._equation(seat)
+        return self._equations[seat]
+
     @cached_property
-    def equation(self) -> "Equation | None":
-        """The equation of that threshold. A seat has one only if its prize is known exactly."""
-        line = self.balanced
-        prize = None
-        if line is None or (end := line.spans[-1].low) is None:
+    def failing(self) -> "list[tuple[Fraction, Expr]]":
+        """The chance that a seat which stops once ahead does not pass t, if that has a formula.
+
+        Each piece has the score at which it starts.
+        """
+        from derive.games.closed_forms.passing import passing
+        from derive.games.closed_forms.terms import polynomial_of
+
+        model = self._results.model
+        assert self.top is not None
+        chance = self._results.found.worths[-2].turn.stages[0].payoff
+        if not chance.error:
+            pieces = ((low, poly) for low, _, poly in chance if low is not None)
+            return [(to_fraction(low), polynomial_of(poly)) for low, poly in pieces]
+        turn = model.is_plain(model.origin, to_fmpq(self.top)) and passing(self._spec, self.top)
+        return [(Fraction(0), turn.failing), (self.top, polynomial_of(fmpq_poly()))] if turn else []
+
+    def faces_chasers(self, seat: int) -> bool:
+        """Whether from this seat's top threshold up, each later seat stops once it is ahead."""
+        if (own := self.balanced(seat)) is None:
+            return False
+        low, _ = bounds(own.spans[-1].low)
+        tops = (line.spans[-1] for line in self.strategy.lines if line.seat > seat)
+        return all(
+            top.actions == (STOP,) and (top.low is None or bounds(top.low)[1] <= low)
+            for top in tops
+        )
+
+    def _equation(self, seat: int) -> "Equation | None":
+        if (line := self.balanced(seat)) is None or (end := line.spans[-1].low) is None:
             return None
-        if self._spec.players > 1:
-            chance = self._results.found.worths[line.seat - 1].turn.stages[0].payoff
-            if chance.error:
-                return None
-            prize = _exact_pieces(chance)
         from derive.games.closed_forms import threshold
 
+        prize = None
+        if self._spec.players > 1:
+            prize = threshold.Prize(self.failing, self._spec.players - seat)
+            if not (prize.failing and self.faces_chasers(seat) and prize.is_short):
+                return None
         return threshold.derive(
             self._spec, line.draws[-1], bounds(end), repeats=line.is_open, prize=prize
         )
@@ -275,12 +319,3 @@ def _closed(function: Piecewise, scores: list[Fraction]) -> list[float]:
     """The function at scores in order, and at the last its limit from below."""
     *inner, last = map(to_fmpq, scores)
     return [*(float(function(score)) for score in inner), float(function.mirrored()(-last))]
-
-
-def _exact_pieces(function: Piecewise) -> list[tuple[Fraction, list[Fraction]]]:
-    """Where each piece starts, and its coefficients. The function is 0 before the first."""
-    return [
-        (to_fraction(low), list(map(to_fraction, poly.coeffs())))
-        for low, _, poly in function
-        if low is not None
-    ]

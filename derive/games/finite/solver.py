@@ -5,12 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import fmpq
 
 from derive.certified import Enclosure
+from derive.decimals import Places
 from derive.errors import InputError
 from derive.exact import from_coprime, to_fraction
 from derive.games import check
@@ -20,14 +21,20 @@ from derive.games.finite.model import Model, model_of
 from derive.games.finite.policy import may_never_end
 from derive.games.finite.results import Results
 from derive.games.graph import NO_STATE, Graph
-from derive.games.language import FileGame, Play, RuleTable
+from derive.games.language import FileGame, Play, RuleTable, Spec
 from derive.games.rules import ActionName, Game, Number, Rule, State
-from derive.games.solved import Quantity, Value, turn_quantities
-from derive.games.strategy import Decisions, Slice, Strategy
-from derive.inputs import quote
+from derive.games.solved import Quantity, Value, first_threshold, turn_quantities
+from derive.games.strategy import Advice, Decisions, Slice, Strategy, brief_advice
+from derive.inputs import describe, quote
+
+if TYPE_CHECKING:
+    from sympy import Rel
+
+    from derive.games.finite.own_steps import OwnSteps
 
 _LEAST_WORK = 5_000
 _WORK_IN_PYTHON = 5  # for each outcome, as against 1 in a file
+_DEAD_ENDS = "never take an action that risks a dead end, from which play could not finish"
 
 
 class FiniteSolver:
@@ -54,8 +61,9 @@ class FiniteSolver:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled solution needs neither the game's own code nor a table that is half read."""
-        unneeded = "_game", "decisions", "_every_decision"
-        return {name: value for name, value in vars(self).items() if name not in unneeded}
+        unneeded = "decisions", "_every_decision", "own_steps"
+        kept = {name: value for name, value in vars(self).items() if name not in unneeded}
+        return kept if self._is_file else kept | {"_game": None}
 
     @property
     def value(self) -> Value:
@@ -174,6 +182,36 @@ class FiniteSolver:
                 self.decisions, self._every_decision, self._choices.players
             )
         return decisions.python_threshold(self._results, self._with_a_choice, self.decisions)
+
+    @property
+    def stop_at(self) -> int | Value | None:
+        return first_threshold(self.thresholds)
+
+    def advice(self, places: Places) -> Advice:
+        advice = brief_advice(self.decisions)
+        if not self.has_dead_ends:
+            return advice
+        clauses = advice.clauses
+        if not self.decisions.size:
+            first = describe(self._choices.name(self._results.policy.action(self._choices.start)))
+            clauses = (f"that leaves one action in each state: at the start, {first}",)
+        return replace(advice, clauses=(_DEAD_ENDS, *clauses))
+
+    @cached_property
+    def own_steps(self) -> "OwnSteps | None":
+        """Those of a file with one score, for one player who wants it high."""
+        game = self._game
+        if not isinstance(game, FileGame) or game.players > 1 or game.minimize:
+            return None
+        from derive.games.finite.own_steps import OwnSteps
+
+        spec = game.spec
+        return OwnSteps(spec, self) if isinstance(spec, Spec) and spec.is_narrow else None
+
+    @property
+    def relation(self) -> "Rel | None":
+        found = self.own_steps and (self.own_steps.look_ahead or self.own_steps.balance)
+        return found.relation if found else None
 
     def slice(self) -> tuple[Slice, list[State]]:
         """States along which a figure can compare the actions."""

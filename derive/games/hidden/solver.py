@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypeVar
 
@@ -10,15 +11,27 @@ from flint import fmpq
 from derive import intervals, limits
 from derive.algebra.polynomials import unit
 from derive.certified import Enclosure, Unbounded, bits_for, certify
+from derive.decimals import Places, decimal
 from derive.errors import InputError, LimitError
 from derive.exact import to_fraction
 from derive.games.budget import Budget
-from derive.games.language import FileGame
+from derive.games.language import DRAW, STOP, FileGame
 from derive.games.rules import ActionName, Number, State
-from derive.games.solved import Quantity, Value, known
-from derive.games.strategy import Cases, Decisions, Strategy
+from derive.games.solved import Quantity, Value, first_threshold, known
+from derive.games.strategy import (
+    Advice,
+    Cases,
+    Decisions,
+    Strategy,
+    brief_advice,
+    cases_in_words,
+    whole_advice,
+)
+from derive.inputs import describe
 
 if TYPE_CHECKING:
+    from sympy import Rel
+
     from derive.games.closed_forms import Indifference
 
 T = TypeVar("T")
@@ -98,6 +111,35 @@ class HiddenSolver(ABC):
         if others:
             raise InputError("state", "the equilibrium mixes there, so use play(state).")
         return first
+
+    @property
+    def stop_at(self) -> int | Value | None:
+        return None if self.mixes else first_threshold(self.thresholds)
+
+    @property
+    def relation(self) -> "Rel | None":
+        return self.equation.relation if self.equation else None
+
+    def advice(self, places: Places) -> Advice:
+        if self.decisions is None:
+            return whole_advice(self.strategy, places).first_rows()
+        return replace(brief_advice(self.decisions), chances=self._chances_in_words(places))
+
+    def _chances_in_words(self, places: Places) -> Advice | None:
+        """With stop and draw, the chance of stopping says it all."""
+        if not self.mixes:
+            return None
+        taken = dict.fromkeys(name for mix in self.mixes for name in mix.chances)
+        names = [STOP] if taken.keys() == {STOP, DRAW} else list(taken)
+        rows = [
+            (
+                *map(cases_in_words, context.values()),
+                *(decimal(chances.get(name, 0), places) for name in names),
+            )
+            for context, chances in self.mixes
+        ]
+        headings = (f"Chance of “{describe(name)}”" for name in names)
+        return Advice((), (*self.mixes[0].context, *headings), rows).first_rows()
 
     @property
     def decisions(self) -> Decisions | None:

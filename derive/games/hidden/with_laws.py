@@ -14,7 +14,7 @@ import numpy as np
 from flint import fmpq
 
 from derive import inputs, limits
-from derive.algebra.piecewise import ONE, Piecewise, constant, interval, intervals
+from derive.algebra.piecewise import Piecewise, constant, interval, intervals
 from derive.algebra.signs import Signed
 from derive.certified import Certified, Enclosure, Unbounded, bounds
 from derive.errors import InputError, LimitError
@@ -217,16 +217,12 @@ class LawSolver(HiddenSolver):
         model = self._playing.model
         spec = self._ranked
         low, top = ends_of(model)
-        window = interval(low, top)
-        stages = model.rules
-        is_unforced = all(not (s.alive - s.free) * window for s in stages[: spec.max_draws and -1])
-        is_plain = all(s.alive * window == window and s.allowed == ONE for s in stages)
         if self.has_no_memory:
+            if not model.is_unforced(low, top):
+                return None
             busts = bounds(self._number(self._busts))
-            return (
-                indifference.without_memory(spec, to_fraction(top), busts) if is_unforced else None
-            )
-        if not (is_plain and is_unforced and len(stages) == (spec.max_draws or 1)):
+            return indifference.without_memory(spec, to_fraction(top), busts)
+        if not model.is_plain(low, top):
             return None
         sliver = self._slivers[lines[0].draws[-1] - 1]
         ends = to_fraction(sliver[0]), to_fraction(sliver[1])

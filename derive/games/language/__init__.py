@@ -3,8 +3,10 @@
 from derive.games.language.classic import DRAW, STOP
 from derive.games.language.evaluate import evaluator
 from derive.games.language.file import (
+    DEFINED,
     FileGame,
     busts_at_once,
+    define,
     from_text,
     load,
     program_of,
@@ -35,6 +37,7 @@ from derive.games.language.tree import Call, Comparison, Constant, Formula, Name
 
 __all__ = [
     "ALWAYS",
+    "DEFINED",
     "DRAW",
     "NOTHING",
     "ONE",
@@ -65,6 +68,7 @@ __all__ = [
     "Variable",
     "View",
     "busts_at_once",
+    "define",
     "evaluator",
     "first_scope",
     "from_text",

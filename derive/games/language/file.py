@@ -1,16 +1,20 @@
 """Opening a game file as a ``Game``."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property, partial
+from numbers import Real
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
 
-from derive import limits
+from derive import inputs, limits
+from derive.digits import decimal, ratio
 from derive.errors import InputError, LimitError
+from derive.exact import to_fraction
 from derive.games.language import actions, classic, keys, syntax
 from derive.games.language.numbers import key_of
 from derive.games.language.play import Play
@@ -19,10 +23,12 @@ from derive.games.language.program import Program, RuleTable
 from derive.games.language.spec import ActionsSpec, FileSpec, Spec
 from derive.games.race_rules import RacePosition, RaceRules
 from derive.games.rules import Ending, Game, Rule
-from derive.inputs import Amount, one_line, quote
+from derive.inputs import Amount, describe, one_line, quote
 
 T = TypeVar("T")
 
+DEFINED = "games.define"  # the place of a game that has no file
+_MOST_PLACES = 20
 _NO_START = "in a race, each turn opens with a draw. Remove it. For a head start, use banks."
 
 
@@ -69,6 +75,49 @@ def load(path: str | os.PathLike[str], parameters: Mapping[str, Amount] | None =
         problem = f"the file is past the limit of {limits.FILE_BYTES:,} bytes."
         raise LimitError(place, problem, limits.FILE_BYTES)
     return from_text(syntax.decode(data, place), place, parameters)
+
+
+def define(**keys: Any) -> Game:
+    """The game of a file with these keys. A table is a dict, and a key that is None is left out.
+
+    >>> define(draw="d6", score="sum", bust="draw == 1").start.score is None
+    True
+    """
+    import tomli_w
+
+    table = _as_in_a_file(DEFINED, keys)
+    if "title" not in map(key_of, table):
+        table = {"title": Game.title} | table if table else {}
+    return from_text(tomli_w.dumps(table), DEFINED)
+
+
+def _as_in_a_file(place: str, value: Any) -> Any:
+    """A number that is not whole becomes text, which is read exactly."""
+    if isinstance(value, Mapping):
+        given = {key: part for key, part in value.items() if part is not None}
+        table = {
+            str(_as_in_a_file(place, key)): _as_in_a_file(f"{place}: {describe(key)}", part)
+            for key, part in given.items()
+        }
+        if len(table) < len(given):
+            raise InputError(place, "a key is given twice.")
+        return table
+    if isinstance(value, str | bool):
+        return value
+    if isinstance(value, Sequence) or getattr(value, "ndim", None):
+        limits.FILE_BYTES.check(place, len(value))
+        return [_as_in_a_file(place, part) for part in value]
+    if not isinstance(value, Real | Decimal):
+        kinds = "text, a number, a list or a dict"
+        raise InputError(place, f"must be {kinds}, not the {type(value).__name__} {quote(value)}.")
+    number = to_fraction(inputs.amount(place, value))
+    if number.denominator == 1:
+        return int(number)
+    return (
+        ratio(number)
+        if 10**_MOST_PLACES % number.denominator
+        else decimal(number, _MOST_PLACES).rstrip("0")
+    )
 
 
 def from_text(text: str, file_name: str, parameters: Mapping[str, Any] | None = None) -> FileGame:

@@ -1,5 +1,6 @@
 """What a game file says, once its keys have been read. docs/game-files.md gives their meaning."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -56,7 +57,7 @@ class Typed(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileSpec:
+class FileSpec(ABC):
     """What both forms of a file have."""
 
     place: str
@@ -93,6 +94,10 @@ class FileSpec:
         return self.players > 1 and not (self.target or self.hidden)
 
     @property
+    @abstractmethod
+    def can_bust(self) -> bool: ...
+
+    @property
     def way_to_end(self) -> str:
         """Advice for a turn that may go on for ever."""
         return "Bound it by a when, an end or a bust."
@@ -125,6 +130,10 @@ class ActionsSpec(FileSpec):
     listed: tuple[ListedAction, ...]
     actions: tuple[Action, ...]
 
+    @property
+    def can_bust(self) -> bool:
+        return any(action.bust for action in self.actions)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Spec(FileSpec):
@@ -140,6 +149,10 @@ class Spec(FileSpec):
     bust: Formula | None
     must_stop: Formula | None
     typed_faces: list[Typed]
+
+    @property
+    def can_bust(self) -> bool:
+        return self.bust is not None
 
     @property
     def is_deck(self) -> bool:

@@ -5,6 +5,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, groupby
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from derive import limits
 from derive.certified import Certified, Enclosure, certify
+from derive.decimals import Places
 from derive.errors import FractionsTooLong, InputError, LimitError
 from derive.exact import to_fraction
 from derive.games.budget import Budget
@@ -31,7 +33,7 @@ from derive.games.races.results import FEWEST_BITS, Results
 from derive.games.races.turn import Unfolding
 from derive.games.rules import ActionName, Game, Number, Rule, State
 from derive.games.solved import HANGS_ON_A_CLOSE_CALL, Quantity, Value, known
-from derive.games.strategy import Decisions, Strategy, of_best, stop_name
+from derive.games.strategy import Advice, Decisions, Strategy, brief_advice, of_best, stop_name
 
 _LEAST_WORK = 10_000
 _OUTCOMES_IN_A_STEP = 5
@@ -55,6 +57,9 @@ def _without_collecting() -> Iterator[None]:
 
 
 class RaceSolver:
+    stop_at = None  # the play depends on the banks too
+    relation = None
+
     @_without_collecting()
     def __init__(
         self, game: Game, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
@@ -195,6 +200,17 @@ class RaceSolver:
         (line,) = decisions.along(numbers).lines
         score = line.threshold(lambda name: name not in playing_on)
         return {} if score is None else {stop_name(): score}
+
+    @property
+    def opening(self) -> str:
+        """When ``decisions`` hold, in words."""
+        is_plain = self._rules.ending == "first" and not any(self._rules.banks)
+        return "while nothing is banked" if is_plain else "in the first turn"
+
+    def advice(self, places: Places) -> Advice:
+        advice = brief_advice(self.decisions)
+        first, *others = advice.clauses
+        return replace(advice, clauses=(f"{self.opening}, {first}", *others))
 
     def strategies(self) -> Iterator[tuple[int, int, int, Strategy]]:
         """The best play at both banks and for each seat. Equal plays are the same object."""

@@ -12,7 +12,7 @@ from typing import Any
 
 from derive import decimals
 from derive.certified import Certified
-from derive.decimals import plain
+from derive.decimals import Places, plain
 from derive.digits import brief
 from derive.games.language import DRAW, STOP
 from derive.games.rules import ActionName
@@ -56,23 +56,25 @@ class Advice:
     rows: list[Row] = field(default_factory=list)
     rows_left_out: int = 0
     is_whole: bool = True  # whether it says all that the strategy does
+    worth_trying: range | None = None  # as thresholds for a rule of thumb, if no table was found
+    chances: "Advice | None" = None  # a second table, where the play is left to chance
 
     @property
     def text(self) -> str:
         return " ".join(map(sentence, self.clauses))
 
-    def first_rows(self) -> "Advice":
-        left_out = len(self.rows[CARD_ROWS:])
+    def first_rows(self, most: int = CARD_ROWS) -> "Advice":
+        left_out = len(self.rows[most:])
         if not left_out:
             return self
-        return replace(self, rows=self.rows[:CARD_ROWS], rows_left_out=left_out, is_whole=False)
+        return replace(self, rows=self.rows[:most], rows_left_out=left_out, is_whole=False)
 
 
 def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def whole_advice(strategy: Strategy, places: int = 0, *, is_abridged: bool = True) -> Advice:
+def whole_advice(strategy: Strategy, places: Places = None, *, is_abridged: bool = True) -> Advice:
     """Every line. Continuous ends that are not short fractions are rounded to ``places``."""
     opening = _opening(strategy)
     if not strategy.lines:
@@ -99,11 +101,8 @@ def advice_by_case(strategy: Strategy, *, is_abridged: bool = True) -> list[tupl
     ]
 
 
-def brief_advice(decisions: Decisions, way_to_score: Callable[[range], str | None]) -> Advice:
-    """The shortest that is true: the whole play, a card, the first thresholds, or what decides.
-
-    ``way_to_score`` says how to try rules of thumb, given thresholds that are worth trying.
-    """
+def brief_advice(decisions: Decisions) -> Advice:
+    """The shortest that is true: the whole play, a card, the first thresholds, or what decides."""
     table = _whole_if_readable(decisions)
     # Where some best actions could go on for ever, a card is better, as it names one that does not.
     is_any_best_safe = decisions.is_any_tie_break_safe or not decisions.has_ties
@@ -119,7 +118,7 @@ def brief_advice(decisions: Decisions, way_to_score: Callable[[range], str | Non
         return _of_card(card, decisions)
     if table and _are_thresholds(decisions):
         return table.first_rows()
-    return _what_decides(decisions, way_to_score)
+    return _what_decides(decisions)
 
 
 def _are_thresholds(decisions: Decisions) -> bool:
@@ -169,7 +168,7 @@ def held_in_words(context: dict[str, Cases]) -> Iterator[str]:
 class _Words:
     """The clauses of one strategy, whose numbers keep to one notation."""
 
-    def __init__(self, strategy: Strategy, places: int, most_ranges: int | None) -> None:
+    def __init__(self, strategy: Strategy, places: Places, most_ranges: int | None) -> None:
         self.strategy = strategy
         self.most_ranges = most_ranges
         self.is_file = strategy.is_stop_or_draw
@@ -231,11 +230,12 @@ class _Words:
     def play(self, line: Line) -> str:
         if self.is_file:
             return self._stop_or_draw(line, never="always draw")
-        kinds = list(dict.fromkeys(map(actions_in_words, line.spans)))
+        spoken = list(map(actions_in_words, line.spans))
+        kinds = list(dict.fromkeys(spoken))
         if len(kinds) == 1:
             return f"always {kinds[0]}"
         parts = [
-            f"{kind} {self._where(line.spans, [actions_in_words(span) == kind for span in line.spans])}"
+            f"{kind} {self._where(line.spans, [each == kind for each in spoken])}"
             for kind in kinds[: self.most_ranges]
         ]
         return "; ".join(parts + (["and so on"] if len(parts) < len(kinds) else []))
@@ -350,7 +350,7 @@ def _plan(plan: Plan, *, is_file: bool) -> str:
     return f"stop at {plain(plan.last_below)} or less"
 
 
-def _what_decides(decisions: Decisions, way_to_score: Callable[[range], str | None]) -> Advice:
+def _what_decides(decisions: Decisions) -> Advice:
     subjects = list(dict.fromkeys(column.subject or column.name for column in decisions.deciding))
     if len(subjects) > _MOST_SUBJECTS:
         subjects[_MOST_SUBJECTS:] = ["more"]
@@ -364,8 +364,7 @@ def _what_decides(decisions: Decisions, way_to_score: Callable[[range], str | No
         scores = decisions.score.numbers
         first = math.floor(scores[0] if low is None else low)
         worth_trying = range(first, math.floor(scores[-1] if high is None else high) + 2)
-    clauses += filter(None, [way_to_score(worth_trying)])
-    return Advice(tuple(clauses), is_whole=False)
+    return Advice(tuple(clauses), is_whole=False, worth_trying=worth_trying)
 
 
 def _opening(strategy: Strategy) -> tuple[str, ...]:
@@ -413,7 +412,7 @@ def _without_tangencies(spans: list[Span], stops: list[bool]) -> list[bool]:
     return ranges
 
 
-def _notation(ends: list[Any], places: int) -> Callable[[Any], str]:
+def _notation(ends: list[Any], places: Places) -> Callable[[Any], str]:
     """All as decimals, unless each is a short fraction and one of them has no short decimal."""
     exact = [end for end in ends if not isinstance(end, Certified)]
     are_short = len(exact) == len(ends) and all(

@@ -4,20 +4,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive import decimals
-from derive.digits import tex_decimal
+from derive.decimals import Places
 from derive.games import parametric
 from derive.games.language import FileSpec
 from derive.games.parametric import Piece, Pieces, Root
 from reports.chapters.formulas import text
 from reports.chapters.game import tables
+from reports.typesetting import typeset
 from reports.typesetting.markup import Cell, Math, signed
 
-_GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "theta", "mu", "rho", "sigma", "tau")
-_SYMBOLS = {"cost": "c", "discount": "b"} | {name: "\\" + name for name in _GREEK}
+_SYMBOLS = {"cost": "c", "discount": "b"}
 _MOST_PIECES = 40
 _MOST_CASES = 20  # in one display, which cannot break across pages
 _MOST_PLAY_ROWS = 100
-_PLACES = 12
 # These are counted in characters of the plain text.
 _LONGEST_POINT = 20
 _LONGEST_CASE = 70
@@ -35,12 +34,13 @@ class PieceAsTex(NamedTuple):
 
 
 class Page:
-    def __init__(self, formula: Pieces, spec: FileSpec | None, digits: int) -> None:
+    def __init__(self, formula: Pieces, spec: FileSpec | None, places: Places) -> None:
         self.formula = formula
         self.spec = spec
-        self.places = min(digits, _PLACES)
+        self.places = decimals.at_most(places, typeset.TABLE_PLACES)
         name = formula.name
-        self.symbol = symbol = name if len(name) == 1 else _SYMBOLS.get(name, "x")
+        is_letter = len(name) == 1 or (typeset.is_greek(name) and name.isalpha())
+        self.symbol = symbol = typeset.name(name) if is_letter else _SYMBOLS.get(name, "x")
         self.notation = parametric.tex(symbol, is_stacked=True)
         self._inline = parametric.tex(symbol, is_stacked=False)
         self._measure = parametric.plain("x")
@@ -73,7 +73,7 @@ class Page:
     def point_rows(self) -> list[list[Cell]]:
         """The points that are not short fractions."""
         return [
-            [Math(name), self._exactly(root), Math(tex_decimal(self._decimal(root)))]
+            [Math(name), self._exactly(root), Math(self._decimal(root))]
             for root, name in self._names.items()
             if root.fraction is None or not self._fits(root, _LONGEST_POINT)
         ]
@@ -128,9 +128,8 @@ class Page:
 
     def _decimal(self, root: Root) -> str:
         exact = root.fraction
-        return decimals.decimal(
-            root.certified(self.places) if exact is None else exact, self.places
-        )
+        value = root.certified(self.places or decimals.CERTIFIED_PLACES) if exact is None else exact
+        return typeset.cell(value, self.places)
 
     def _is_short(self, piece: Piece) -> bool:
         return len(self._measure.function(piece.value)) <= _LONGEST_CASE

@@ -9,15 +9,16 @@ from functools import cached_property, partial
 from itertools import count
 
 from derive import limits
-from derive.decimals import Value
+from derive.decimals import Places, Value
 from derive.digits import brief
 from derive.errors import InputError
 from derive.exact import to_fraction
 from derive.games import parametric
 from derive.games.language import FileGame, FileSpec, Program
 from derive.games.parametric import Piece, Pieces
+from derive.samples import spaced
 from reports.chapters import evidence
-from reports.chapters.base import ChapterOf, Section, spaced
+from reports.chapters.base import ChapterOf, Section
 from reports.chapters.evidence import Found, Route
 from reports.chapters.formulas import plot, text
 from reports.chapters.formulas.page import Page
@@ -69,7 +70,7 @@ class FormulaSection(Section):
 
     @cached_property
     def page(self) -> Page:
-        return Page(self.formula, self._spec, self.digits)
+        return Page(self.formula, self._spec, self.places)
 
     @cached_property
     def curve(self) -> plot.Curve | None:
@@ -103,7 +104,7 @@ class FormulaSection(Section):
         for power, coefficient in enumerate(root.polynomial.coeffs()):
             yield f"{key}.polynomial.{power}", int(coefficient)
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         yield text.heading(self.formula)
         if self.request.swept(self.source).keys() - {self.parameter}:
             yield "It is for the game of the first answer, not for each setting of the sweep."

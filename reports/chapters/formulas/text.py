@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derive.decimals import CERTIFIED_PLACES, Places
 from derive.digits import brief
 from derive.games import parametric
 from derive.games.language import FileSpec
@@ -60,7 +61,7 @@ def heading(formula: Pieces) -> str:
     return f"The value as an exact formula in {formula.name}, {span}: {pieces}"
 
 
-def lines(formula: Pieces, spec: FileSpec | None, places: int) -> Iterator[str]:
+def lines(formula: Pieces, spec: FileSpec | None, places: Places) -> Iterator[str]:
     notation = parametric.plain(formula.name)
     name = formula.name
     names = {
@@ -83,4 +84,5 @@ def lines(formula: Pieces, spec: FileSpec | None, places: int) -> Iterator[str]:
     for root, shown in names.items():
         if root.fraction is None:
             kind = "" if root.surd else f" a root of {notation.vanishing(root)},"
-            yield f"{shown} is{kind} about {terminal.amount(root.certified(places), places)}"
+            point = root.certified(places or CERTIFIED_PLACES)
+            yield f"{shown} is{kind} about {terminal.amount(point, places)}"

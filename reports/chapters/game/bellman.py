@@ -21,8 +21,10 @@ from derive.games.language import (
     program_of,
     walk,
 )
+from reports.typesetting import typeset
 from reports.typesetting.markup import Math
 
+_OUR_LETTERS = "BEGQRVZau"
 _LONGEST = 32  # characters of a formula as typed that can stand within a display
 # How tightly each binds.
 _CHOICE, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
@@ -147,7 +149,7 @@ class Bellman:
     ) -> Iterator[tuple[str, str]]:
         """What a bust and an end are worth, each with its condition."""
         if action.bust:
-            paid = self._brief(self.spec.bust_payoff or NOTHING, changed, "L", where)
+            paid = self._brief(self.spec.bust_payoff or NOTHING, changed, "Z", where)
             is_out = self.is_contest and not self.spec.target
             worth = "0" if is_out else self._ending(so_far, paid)
             yield worth, self._brief(action.bust, changed, "B", where)
@@ -185,8 +187,7 @@ class Bellman:
             return rf"{self.x} = {self._name(name.removeprefix('draw == '))}"
         if name.startswith("count("):
             return rf"\mathrm{{count}}{name.removeprefix('count')}"
-        label = (self.labels.get(name) or name).replace("_", r"\_")
-        return label if len(label) == 1 else rf"\mathit{{{label}}}"
+        return typeset.name(self.labels.get(name) or name, _OUR_LETTERS)
 
     def _tex(
         self,

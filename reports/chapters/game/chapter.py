@@ -3,18 +3,19 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from derive import games, limits
+from derive import decimals, games, limits
 from derive.certified import Certified, bounds
-from derive.decimals import Value
+from derive.decimals import Places, Value
 from derive.errors import InputError, LimitError
 from derive.games.language import ActionsSpec, FileGame, FileSpec, busts_at_once
 from derive.games.solution import Score, compare
 from derive.games.solved import Quantity, Solved
-from derive.games.strategy import Advice, brief_advice, whole_advice
+from derive.games.strategy import Advice, whole_advice
 from derive.inputs import one_line
 from reports.chapters.base import Chapter
 from reports.chapters.game import figures, rules_text, tables
@@ -31,7 +32,7 @@ Scored = Score[Fraction | Certified]
 # These are of the play, and not of its result.
 _COUNTS = ("expected_draws", "turn_bust_chance", "bust_chance", "expected_turns")
 _NOT_IN_A_HEADLINE = (*_COUNTS, "advantage", "head_start_value")
-_MOST_PLACES = 12  # in a table
+_NOT_ON_A_SHEET = ("advantage", "head_start_value", "rule_value", "rule_loss")
 _RULES_TRIED = 30
 _LONGEST_FORMULA = 260  # characters of TeX; a longer one would not fit on a line
 
@@ -46,7 +47,6 @@ class GameChapter(Chapter, Generic[S]):
     template = "chapters/game.j2"
     details: str  # the template of what differs for this kind of game
     words = rules_text
-    play_caption = "The best play."
     rule_label = "Value of the rule"
     loss_unit = ""  # these two follow the loss of the rule in a sentence
     loss_against = ""
@@ -58,7 +58,6 @@ class GameChapter(Chapter, Generic[S]):
         self.game = source.game
         self.spec = self.game.spec if isinstance(self.game, FileGame) else None
         self.title = one_line(self.game.title)[: limits.TITLE_CHARACTERS] or source.name
-        self.table_places = min(self.digits, _MOST_PLACES)
         # A game that was handed to ``reports.build`` cannot be named in a command.
         self.whole_strategy = "report solve --strategy" if source.argument else "Solution.table"
 
@@ -73,9 +72,14 @@ class GameChapter(Chapter, Generic[S]):
     @cached_property
     def play(self) -> Advice:
         """The strategy that the report shows."""
-        if self.solved.decisions is None:
-            return whole_advice(self.solved.strategy, self.table_places).first_rows()
-        return brief_advice(self.solved.decisions, self._way_to_score)
+        return self.solved.advice(decimals.at_most(self.places, typeset.LINE_PLACES))
+
+    @property
+    def play_caption(self) -> str:
+        if self.spec and self.spec.hidden:
+            return "Each player's play in the symmetric equilibrium."
+        rounding = " Its thresholds are exact or correctly rounded."
+        return "The best play." + (rounding if self.solved.decisions is None else "")
 
     @property
     def is_play_whole(self) -> bool:
@@ -129,13 +133,18 @@ class GameChapter(Chapter, Generic[S]):
         return [list(map(signed, row)) for row in self.play.rows]
 
     @property
+    def chance_rows(self) -> list[list[Cell]]:
+        assert self.play.chances
+        return [list(map(signed, row)) for row in self.play.chances.rows]
+
+    @property
     def play_alignment(self) -> str:
         return tables.alignment([self.play.columns, *self.play.rows], is_numeric=bool(self.spec))
 
     @property
     def value_rows(self) -> list[list[Cell]]:
         return [
-            [label, tables.exact_cell(value), tables.decimal_cell(value, self.table_places)]
+            [label, tables.exact_cell(value), tables.decimal_cell(value, self.places)]
             for _, label, value in self._shown
         ]
 
@@ -143,8 +152,21 @@ class GameChapter(Chapter, Generic[S]):
     def decimal_rows(self) -> list[list[Cell]]:
         return [[label, decimal] for label, _, decimal in self.value_rows]
 
-    def aligned(self, symbol: str, values: Sequence[Value]) -> str:
-        return tables.aligned_seats(symbol, values, self.digits)
+    @property
+    def chances_of_play(self) -> list[Cell]:
+        """The results that a player cares about, for a sheet that has no table of them."""
+        places = decimals.at_most(self.places, typeset.LINE_PLACES)
+        return [
+            (f"{label}: ", Math(typeset.decimal(value, places)), ".")
+            for name, label, value in self._shown
+            if name not in _NOT_ON_A_SHEET
+        ]
+
+    @property
+    def seats_in_tex(self) -> str:
+        """P is a chance of winning, as V with an index already means the value of a state."""
+        symbol = "P" if self.spec else "V"
+        return tables.aligned_seats(symbol, self.solved.seat_values, self.places)
 
     @staticmethod
     def formula(*sides: Any) -> Math | None:
@@ -160,18 +182,19 @@ class GameChapter(Chapter, Generic[S]):
         assert isinstance(variant.game, FileGame)
         return self._main_values(self._score_of(variant.game.spec))
 
-    def strategy_table(self, *, by_state: bool = True) -> Sequence[Sequence[str]]:
+    def strategy_table(self, *, as_csv: bool = True) -> Sequence[Sequence[str]]:
         """Thresholds, if they are too many for the summary. Otherwise every decision."""
-        if not by_state and self.solved.decisions and self.play.rows_left_out:
+        if not as_csv and self.solved.decisions and self.play.rows_left_out:
             advice = whole_advice(self.solved.strategy, is_abridged=False)
             return [advice.columns, *advice.rows]
-        return self._every_decision()
+        return self._every_decision(self.digits if as_csv else self.places)
 
     @abstractmethod
-    def _every_decision(self) -> Sequence[Sequence[str]]: ...
+    def _every_decision(self, places: Places) -> Sequence[Sequence[str]]: ...
 
-    def _seats_figure(self) -> tuple[str, Drawing]:
-        return "seats", partial(figures.seats, self.solved.seat_values, self.seat_measure)
+    def _seats_figure(self) -> Iterator[tuple[str, Drawing]]:
+        if self.game.players > 2:  # two numbers need no chart
+            yield "seats", partial(figures.seats, self.solved.seat_values, self.seat_measure)
 
     def _values(self) -> Iterator[tuple[str, Value]]:
         if self.game.players > 1:
@@ -184,7 +207,7 @@ class GameChapter(Chapter, Generic[S]):
         counts = {name: found.pop(name) for name in _COUNTS if name in found}
         return {"value": self.solved.value, **found, **self.solved.thresholds, **counts}
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         yield self.title
         yield from self._play_lines(places, headline)
         rule = rules_text.rule_as_typed(self.spec)
@@ -203,14 +226,15 @@ class GameChapter(Chapter, Generic[S]):
         if not (self.solved.is_exact or (self.spec and (self.spec.law or self.spec.hidden))):
             yield "The exact fractions would cost far more."
 
-    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
+    def _play_lines(self, places: Places, headline: bool) -> Iterator[str]:
         if self.solved.decisions:
             return self._advice_lines(self.play)
-        advice = whole_advice(self.solved.strategy, places).first_rows()
+        advice = self.solved.advice(places)
         return iter([advice.text]) if headline else self._advice_lines(advice)
 
     def _advice_lines(self, advice: Advice) -> Iterator[str]:
-        yield advice.text
+        hint = None if advice.worth_trying is None else self._way_to_score(advice.worth_trying)
+        yield replace(advice, clauses=(*advice.clauses, hint)).text if hint else advice.text
         if advice.rows:
             yield from terminal.table([advice.columns, *advice.rows])
         if advice.rows_left_out:

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
+from derive.certified import bounds
+from derive.decimals import Places
 from derive.errors import LimitError
 from derive.games import continuous
 from derive.games.language import STOP, Spec
 from derive.games.strategy import Line
+from derive.samples import spaced
 from numeric.continuous import Flags, Floats, Played, play
 from numeric.continuous_grid import Grid
 from reports.chapters import evidence
@@ -19,6 +23,7 @@ from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
 from reports.typesetting.figures import Drawing
+from reports.typesetting.markup import Math
 
 _RESOLUTION = 10**8  # scores may be this many times the width of the law
 _ROUNDING = 1e-10  # of the largest payoff on the grid, for each draw
@@ -26,11 +31,11 @@ _LONGEST_ROUNDED = 1e9  # draws
 # Their cells end in different places, so that all are very unlikely to err just as the finest does.
 _COARSER = (0.9031, 0.7703, 0.6101, 0.4697)
 _SAFETY = 12
+_MOST_DERIVED = 3  # seats
 
 
 class ContinuousChapter(GameChapter[continuous.Solver]):
     details = "chapters/continuous.j2"
-    play_caption = "The best play. Its thresholds are exact or correctly rounded."
     spec: Spec
 
     @property
@@ -56,17 +61,39 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
         draws = f"{line.draws[0]} or later" if line.is_open else line.draws[-1]
         return f"{name} after draw {draws}"
 
-    def _every_decision(self) -> list[list[str]]:
-        return tables.ranges(
-            self.solved.table(), ["seat", "draws", "low", "high", "action", "best_actions"]
-        )
+    @cached_property
+    def balanced_seats(self) -> dict[int, Line]:
+        """A few of the seats that have something to weigh, each with the line that is derived."""
+        seats = spaced(range(1, max(self.spec.players, 2)), _MOST_DERIVED)
+        return {seat: line for seat in seats if (line := self.solved.balanced(seat))}
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    @property
+    def chased_seats(self) -> list[int]:
+        """Those of them that face only seats which stop as soon as they are ahead."""
+        return list(filter(self.solved.faces_chasers, self.balanced_seats))
+
+    @property
+    def failing(self) -> list[tuple[Math | None, Fraction, Fraction]]:
+        """The pieces of such a seat's chance of failing that the equations read, if all fit."""
+        lowest = min(bounds(self.balanced_seats[n].spans[-1].low)[0] for n in self.chased_seats)
+        pieces = [
+            (self.formula(term), low, high)
+            for (low, term), (high, _) in pairwise(self.solved.failing)
+            if high > lowest
+        ]
+        return pieces if all(term for term, _, _ in pieces) else []
+
+    def _every_decision(self, places: Places) -> list[list[str]]:
+        columns = ["seat", "draws", "low", "high", "action", "best_actions"]
+        return tables.ranges(self.solved.table(), columns, places)
+
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         yield from super()._summary(places, headline)
         if not headline:
             from reports.chapters.game import equation_text  # it imports SymPy
 
-            yield from equation_text.lines(self.solved, self.spec, self.threshold_name)
+            names = {seat: self.threshold_name(line) for seat, line in self.balanced_seats.items()}
+            yield from equation_text.lines(self.solved, self.spec, names)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         with suppress(LimitError):
@@ -75,7 +102,7 @@ class ContinuousChapter(GameChapter[continuous.Solver]):
                 ends = list(map(float, line.changes))
                 yield "actions", partial(figures.worth_curves, curves, ends, self.worth_measure)
             if self.spec.players > 1:
-                yield self._seats_figure()
+                yield from self._seats_figure()
             else:
                 shown = self._played.results[:, 0], float(self.solved.value)
                 yield "distribution", partial(figures.density, *shown)

@@ -1,12 +1,11 @@
 """The closed forms and the recurrence of a continuous game, in plain text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from derive.games.closed_forms import Chain, Equation, Recurrence
 from derive.games.continuous import Solver
 from derive.games.language import Spec
-from derive.games.strategy import Line
 from derive.inputs import listing
 from reports.chapters.game.rules_text import free_letter
 from reports.typesetting.expressions import plain
@@ -17,11 +16,14 @@ if TYPE_CHECKING:
 _LONGEST = 120  # characters of a formula
 
 
-def lines(solved: Solver, spec: Spec, name_of: Callable[[Line], str]) -> Iterator[str]:
+def lines(solved: Solver, spec: Spec, thresholds: Mapping[int, str]) -> Iterator[str]:
+    """``thresholds`` has the name of each seat's."""
     if found := solved.recurrence:
         yield from _of_recurrence(found, spec)
-    elif (equation := solved.equation) and (line := solved.balanced):
-        yield from _of_equation(equation, name_of(line))
+        return
+    for seat, name in thresholds.items():
+        if equation := solved.equation(seat):
+            yield from _of_equation(equation, name)
 
 
 def of_an_equilibrium(solved: "LawSolver") -> Iterator[str]:

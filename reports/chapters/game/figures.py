@@ -13,8 +13,8 @@ from derive.decimals import Value
 from derive.games.rules import ActionName, Number, State
 from derive.games.strategy import Slice, Strategy, actions_in_words, as_text, held_in_words
 from derive.inputs import describe
+from derive.samples import spaced
 from numeric.tables import Floats
-from reports.chapters.base import spaced
 from reports.chapters.evidence import FLOAT_RANGE, WHOLE_FLOATS
 from reports.typesetting.figures import RING, plain
 
@@ -224,31 +224,39 @@ def seats(values: Sequence[Value], measure: str, axes: "Axes") -> None:
     axes.set(xlabel="seat", ylabel=measure, xticks=numbers)
 
 
-def holds(points: Floats, axes: "Axes") -> None:
-    """``points`` is by own bank and the opponent's, with NaN where the player never holds."""
+def holds(seats: Sequence[Floats], axes: "Axes") -> None:
+    """A map for each seat, by own bank and the opponent's, with NaN where it never holds."""
     from matplotlib import colormaps
     from matplotlib.ticker import MaxNLocator
 
-    low = np.nanmin(points)
-    high = np.nanmax(points)
+    low = np.nanmin(seats)
+    high = np.nanmax(seats)
     colours = colormaps["viridis"].resampled(min(int(high - low) + 1, 256))
-    image = axes.imshow(
-        points.T,
-        colours.with_extremes(bad="0.88"),
-        aspect="auto",
-        interpolation="none",
-        origin="lower",
-        vmin=low - 0.5,
-        vmax=high + 0.5,
-    )
+    panels = [axes]
+    if seats[1:]:
+        grid = axes.figure.add_gridspec(1, 2)
+        axes.set_subplotspec(grid[0])
+        panels.append(axes.figure.add_subplot(grid[1], sharey=axes))
+    for seat, (points, panel) in enumerate(zip(seats, panels, strict=True), start=1):
+        image = panel.imshow(
+            points.T,
+            colours.with_extremes(bad="0.88"),
+            aspect="auto",
+            interpolation="none",
+            origin="lower",
+            vmin=low - 0.5,
+            vmax=high + 0.5,
+        )
+        panel.grid(False)
+        panel.locator_params(integer=True, steps=[1, 2, 5, 10])
+        panel.set(xlabel=f"points banked by seat {seat}" if seats[1:] else "points banked")
     ticks = MaxNLocator(6, integer=True, min_n_ticks=1)
-    axes.figure.colorbar(image, label=_HOLD, ticks=ticks)
-    axes.grid(False)
-    axes.locator_params(integer=True, steps=[1, 2, 5, 10])
-    axes.set(xlabel="points banked", ylabel="opponent's points")
+    axes.figure.colorbar(image, ax=panels, label=_HOLD, ticks=ticks)
+    axes.set(ylabel="opponent's points")
 
 
-def holds_alone(points: Floats, axes: "Axes") -> None:
+def holds_alone(seats: Sequence[Floats], axes: "Axes") -> None:
+    (points,) = seats
     axes.plot(points[:, 0], marker="o", linestyle="none")
     axes.locator_params(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
     axes.set(xlabel="points banked", ylabel=_HOLD, xlim=(-1, len(points)))

@@ -4,66 +4,30 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from derive.decimals import Places
 from derive.errors import LimitError
 from derive.games import finite
-from derive.games.language import FileGame, Spec, program_of
-from derive.games.strategy import Advice
-from derive.inputs import describe
+from derive.games.language import FileGame, Spec
 from numeric import games as floats
 from numeric.tables import MOST_OUTCOMES, Floats
 from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
-from reports.chapters.game.derivation import OwnSteps
 from reports.typesetting.figures import Drawing
 from reports.typesetting.markup import Cell
-
-if TYPE_CHECKING:
-    from derive.games.closed_forms import LookAhead
 
 _MOST_RESULTS = 30  # in a table
 _ENDLESS = 10**9  # moves
 _PAST_THE_HORIZON = 30_000  # outcomes, at the least, by which floats look further than the solver
-_DEAD_ENDS = "never take an action that risks a dead end, from which play could not finish"
 
 
 class FiniteChapter(GameChapter[finite.Solver]):
     details = "chapters/finite.j2"
-
-    @cached_property
-    def play(self) -> Advice:
-        advice = super().play
-        if not self.solved.has_dead_ends:
-            return advice
-        clauses = advice.clauses
-        if not self.solved.decisions.size:
-            first = describe(self.solved.action(self.game.start))
-            clauses = (f"that leaves one action in each state: at the start, {first}",)
-        return replace(advice, clauses=(_DEAD_ENDS, *clauses))
-
-    @cached_property
-    def derivation(self) -> OwnSteps | None:
-        is_alone = self.game.players == 1 and not self.game.minimize
-        if isinstance(self.spec, Spec) and self.spec.is_narrow and is_alone:
-            return OwnSteps(self.spec, self.solved)
-        return None
-
-    @cached_property
-    def look_ahead(self) -> "LookAhead | None":
-        """The inequality behind the horizon of a score, if there is just one."""
-        if self.solved.horizon is None or not (self.derivation and self.spec):
-            return None
-        from derive.games import closed_forms
-
-        # Those that decide which states exist keep their values.
-        symbols = self.spec.parameters.keys() - self.spec.structural
-        return closed_forms.look_ahead(program_of(self.spec), self.solved.horizon, symbols)
 
     @cached_property
     def distribution(self) -> Mapping[Fraction, Fraction] | None:
@@ -77,7 +41,7 @@ class FiniteChapter(GameChapter[finite.Solver]):
     def distribution_rows(self) -> list[list[Cell]]:
         if not self.distribution or len(self.distribution) > _MOST_RESULTS:
             return []
-        return tables.distribution(self.distribution, self.table_places)
+        return tables.distribution(self.distribution, self.places)
 
     @cached_property
     def worths(self) -> figures.WorthChart:
@@ -85,8 +49,8 @@ class FiniteChapter(GameChapter[finite.Solver]):
             self.solved.worths_in, *self.solved.slice(), is_file=isinstance(self.spec, Spec)
         )
 
-    def _every_decision(self) -> list[list[str]]:
-        return tables.decisions(self.solved.table(), self.digits, is_file=self.spec is not None)
+    def _every_decision(self, places: Places) -> list[list[str]]:
+        return tables.decisions(self.solved.table(), places, is_file=self.spec is not None)
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if not evidence.fits_floats(self._scale):
@@ -97,7 +61,7 @@ class FiniteChapter(GameChapter[finite.Solver]):
         if self.worths.places:
             yield "actions", partial(self.worths.draw, self.worth_measure)
         if self.game.players > 1:
-            yield self._seats_figure()
+            yield from self._seats_figure()
         elif self.distribution:
             exact = self.distribution, self.solved.value, "chance"
             yield "distribution", partial(figures.distribution, *exact)

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from derive import decimals, games
+from derive.decimals import Places
 from derive.errors import InputError, LimitError
 from derive.games.hidden import HiddenSolver
-from derive.games.language import DRAW, STOP, FileGame, FileSpec, Spec, spec_of, with_scores_seen
+from derive.games.language import FileGame, FileSpec, Spec, spec_of, with_scores_seen
 from derive.games.solved import Solved
-from derive.games.strategy import CARD_ROWS, Line, cases_in_words
-from derive.inputs import describe
+from derive.games.strategy import Line
+from derive.samples import spaced
 from numeric import hidden as floats
 from numeric.tables import Floats
 from reports.chapters import evidence
-from reports.chapters.base import spaced
 from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures, tables
 from reports.chapters.game.chapter import GameChapter
@@ -40,18 +40,12 @@ _SHARED = {
     "law": "The chance of each result is the same in every symmetric equilibrium.",
     "chances": "Every symmetric equilibrium has the same chances of a win and of a bust.",
     "win": "Other symmetric equilibria, if there are any, may have another chance of bust.",
+    "no bust": "Other symmetric equilibria, if there are any, have the same chance of winning.",
 }
-
-
-class Table(NamedTuple):
-    headings: list[str]
-    rows: list[list[str]]
-    left_out: int
 
 
 class HiddenChapter(GameChapter[HiddenSolver]):
     details = "chapters/hidden.j2"
-    play_caption = "Each player's play in the symmetric equilibrium."
     game: FileGame
     spec: FileSpec
 
@@ -64,7 +58,7 @@ class HiddenChapter(GameChapter[HiddenSolver]):
         unique = self.solved.unique
         if unique == "play" and (self.spec.law or self.solved.mixes):
             return _SHARED["thresholds" if self.spec.law else "mix"]
-        return _SHARED[unique]
+        return _SHARED[unique if self.spec.can_bust or unique in ("play", "law") else "no bust"]
 
     @property
     def regret_exponent(self) -> int:
@@ -73,12 +67,8 @@ class HiddenChapter(GameChapter[HiddenSolver]):
         return -int(((regret.q // regret.p).bit_length() - 1) * 0.30102)
 
     @property
-    def mix_table(self) -> Table:
-        return self._mixes(self.table_places, _MOST_ROWS)
-
-    @property
     def prize_rows(self) -> list[list[Cell]]:
-        places = self.table_places
+        places = self.places
         return [
             [signed(decimals.plain(result)), *(tables.decimal_cell(x, places) for x in chances)]
             for result, *chances in spaced(self.solved.standings, _MOST_ROWS)
@@ -96,7 +86,7 @@ class HiddenChapter(GameChapter[HiddenSolver]):
     @property
     def seen_rows(self) -> list[list[Cell]]:
         assert self.seen
-        places = self.table_places
+        places = self.places
         players = [
             ("Hidden, each player", self.solved.value, self.solved.thresholds.get("stop_at"))
         ]
@@ -123,40 +113,26 @@ class HiddenChapter(GameChapter[HiddenSolver]):
             solved.worths_in, *solved.slice(), is_file=isinstance(self.spec, Spec)
         )
 
-    def strategy_table(self, *, by_state: bool = True) -> Sequence[Sequence[str]]:
+    def strategy_table(self, *, as_csv: bool = True) -> Sequence[Sequence[str]]:
         """Thresholds alone would leave out the chances."""
-        return super().strategy_table(by_state=by_state or bool(self.solved.mixes))
+        if self.solved.mixes and not as_csv:
+            return self._every_decision(self.places)
+        return super().strategy_table(as_csv=as_csv)
 
-    def _every_decision(self) -> list[list[str]]:
+    def _every_decision(self, places: Places) -> list[list[str]]:
         if self.spec.law:
-            return tables.ranges(self.solved.table(), ["draws", "low", "high", "action"])
-        return tables.decisions(self.solved.table(), self.digits, is_file=True)
+            return tables.ranges(self.solved.table(), ["draws", "low", "high", "action"], places)
+        return tables.decisions(self.solved.table(), places, is_file=True)
 
-    def _mixes(self, places: int, most: int) -> Table:
-        """With stop and draw, the chance of stopping says it all."""
-        mixes = self.solved.mixes
-        taken = dict.fromkeys(name for mix in mixes for name in mix.chances)
-        names = [STOP] if taken.keys() == {STOP, DRAW} else list(taken)
-        rows = [
-            [
-                *map(cases_in_words, context.values()),
-                *(decimals.decimal(chances.get(name, 0), places) for name in names),
-            ]
-            for context, chances in mixes[:most]
-        ]
-        chances = (f"Chance of “{describe(name)}”" for name in names)
-        return Table([*(mixes[0].context if mixes else ()), *chances], rows, len(mixes[most:]))
-
-    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
+    def _play_lines(self, places: Places, headline: bool) -> Iterator[str]:
         yield f"Each player plays as follows, in a symmetric equilibrium. {self.uniqueness}"
         yield from super()._play_lines(places, headline)
-        headings, rows, left_out = self._mixes(places, CARD_ROWS)
-        if rows:
-            yield from terminal.table([headings, *rows])
-        if left_out:
-            yield f"and {left_out:,} more rows. {self.whole_strategy} gives them all."
+        if chances := self.solved.advice(places).chances:
+            yield from terminal.table([chances.columns, *chances.rows])
+            if left_out := chances.rows_left_out:
+                yield f"and {left_out:,} more rows. {self.whole_strategy} gives them all."
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         yield from super()._summary(places, headline)
         if self.spec.law and not headline:
             from reports.chapters.game import equation_text  # it imports SymPy

@@ -8,13 +8,13 @@ from itertools import compress
 
 import numpy as np
 
-from derive.decimals import Value
+from derive.decimals import Places, Value
 from derive.errors import LimitError
 from derive.games import races
 from derive.games.language import FileGame, Spec
 from derive.games.race_rules import RaceRules, rules_of
 from derive.games.rules import Rule
-from derive.games.strategy import Advice, advice_by_case
+from derive.games.strategy import advice_by_case
 from numeric import races as floats
 from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
@@ -38,10 +38,6 @@ class RaceChapter(GameChapter[races.Solver]):
         self.rules = rules_of(self.game)
         self.is_alone = self.rules.players == 1
         self.is_round = self.rules.ending == "round"
-        self.opening = "while nothing is banked"
-        if self.is_round or any(self.rules.banks):
-            self.opening = "in the first turn"
-        self.play_caption = f"The best play {self.opening}."
         if self.is_alone:
             self.rule_label = "Expected turns with the rule"
             self.loss_unit = " turns"
@@ -54,11 +50,9 @@ class RaceChapter(GameChapter[races.Solver]):
         if isinstance(turn, FileGame) and not (isinstance(turn.spec, Spec) and turn.spec.cost):
             self.spec = replace(turn.spec, target=self.rules.target)
 
-    @cached_property
-    def play(self) -> Advice:
-        advice = super().play
-        first, *others = advice.clauses
-        return replace(advice, clauses=(f"{self.opening}, {first}", *others))
+    @property
+    def play_caption(self) -> str:
+        return f"The best play {self.solved.opening}."
 
     @property
     def expected_turns(self) -> Value | None:
@@ -71,16 +65,16 @@ class RaceChapter(GameChapter[races.Solver]):
 
     @cached_property
     def hold_range(self) -> tuple[int, int] | None:
-        """The least and the most on the first map, unless it is empty or past the limits."""
+        """The least and the most on the maps, unless they are empty or past the limits."""
         with suppress(LimitError):
-            if not np.isnan(holds := self.solved.holds[0]).all():
+            if not np.isnan(holds := np.array(self.solved.holds)).all():
                 return int(np.nanmin(holds)), int(np.nanmax(holds))
         return None
 
-    def strategy_table(self, *, by_state: bool = True) -> list[list[str]]:
-        return self._every_decision()
+    def strategy_table(self, *, as_csv: bool = True) -> list[list[str]]:
+        return self._every_decision(None)
 
-    def _every_decision(self) -> list[list[str]]:
+    def _every_decision(self, places: Places) -> list[list[str]]:
         """The play of a turn, for all banked scores. A turn that offers no choice has no row."""
         rows = [("Seat", "Banked", "Opponent", "In the turn", "Best play")]
         for banked, opponent, seat, strategy in self.solved.strategies():
@@ -100,7 +94,7 @@ class RaceChapter(GameChapter[races.Solver]):
         last = {key: found.pop(key) for key in _LAST_IN_A_SWEEP if key in found}
         return first | found | last
 
-    def _play_lines(self, places: int, headline: bool) -> Iterator[str]:
+    def _play_lines(self, places: Places, headline: bool) -> Iterator[str]:
         if headline:
             yield self.play.text
         else:
@@ -109,10 +103,10 @@ class RaceChapter(GameChapter[races.Solver]):
 
     def _figures(self) -> Iterator[tuple[str, Drawing]]:
         if self.hold_range:
-            drawing = figures.holds_alone if self.is_alone else figures.holds
-            for key, points in zip(("holds", "holds-2"), self.solved.holds, strict=False):
-                if not np.isnan(points).all():
-                    yield key, partial(drawing, points)
+            yield (
+                "holds",
+                partial(figures.holds_alone if self.is_alone else figures.holds, self.solved.holds),
+            )
         if self.has_head_start and self.rules.target > 1:
             fairest = self.solved.head_start.points
             yield "head-start", partial(figures.head_start, self.solved.chances(), fairest)

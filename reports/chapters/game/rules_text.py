@@ -21,9 +21,9 @@ from derive.games.language import (
     Typed,
     program_of,
 )
-from derive.games.rules import Number
 from derive.inputs import listing
-from reports.typesetting.markup import Cell, Code, signed
+from reports.typesetting import typeset
+from reports.typesetting.markup import Cell, Code, Math, signed
 
 _MOST_FACES = 30
 _SUBJECTS = {
@@ -126,16 +126,18 @@ def named_faces(spec: FileSpec) -> Faces | None:
 def face_table(faces: Faces) -> list[list[Cell]]:
     """The headings, and a row for each face."""
     fields = [name for name in faces.fields if name.isidentifier()]
+    has_values = any(face.value for face in faces.typed)
     rows: list[list[Cell]] = [
         [
             face.label or signed(plain(face.value)),
             _weight(face.weight),
-            *(signed(plain(x)) for x in (face.value, *(face.fields.get(n, 0) for n in fields))),
+            *([signed(plain(face.value))] if has_values else []),
+            *(signed(plain(face.fields.get(name, 0))) for name in fields),
         ]
         for face in faces.typed
     ]
     kind, how_many = ("Card", "Count") if faces.is_deck else ("Face", "Weight")
-    return [[kind, how_many, "Value", *map(Code, fields)], *rows]
+    return [[kind, how_many, *(["Value"] if has_values else []), *map(Code, fields)], *rows]
 
 
 def action_rows(spec: ActionsSpec) -> list[list[Cell]]:
@@ -224,7 +226,16 @@ def amount(spec: FileSpec, key: str) -> Cell:
 
 
 def parameters(spec: FileSpec) -> Cell:
-    return signed(_settings(spec.parameters))
+    """A Greek name is given as its letter, which is how the mathematics will show it."""
+    cells: list[Cell] = [
+        (
+            Math(typeset.name(name)) if typeset.is_greek(name) else Code(name),
+            signed(f" = {plain(x)}"),
+        )
+        for name, x in spec.parameters.items()
+    ]
+    *rest, last = cells
+    return (*_joined(rest, ", "), " and ", *_parts(last)) if rest else last
 
 
 def rule_as_typed(spec: FileSpec | None) -> str:
@@ -232,11 +243,8 @@ def rule_as_typed(spec: FileSpec | None) -> str:
     if not (spec and spec.rule):
         return ""
     used = {name: value for name, value in spec.parameters.items() if name in spec.rule.parameters}
-    return f' "{spec.rule.text}"' + (f" at {_settings(used)}" if used else "")
-
-
-def _settings(values: dict[str, Number]) -> str:
-    return listing(f"{name} = {plain(value)}" for name, value in values.items())
+    settings = [f"{name} = {plain(value)}" for name, value in used.items()]
+    return f' "{spec.rule.text}"' + (f" at {listing(settings)}" if used else "")
 
 
 def free_letter(spec: FileSpec, letters: str) -> str:

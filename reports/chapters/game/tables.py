@@ -5,14 +5,13 @@ from fractions import Fraction
 from typing import Any
 
 from derive import decimals, digits
-from derive.certified import Certified, bounds
-from derive.decimals import Value, plain
+from derive.certified import Certified, bounds, shorter
+from derive.decimals import Places, Value, plain
 from derive.games.strategy import as_text
 from derive.inputs import listing, one_line
 from reports.typesetting import typeset
 from reports.typesetting.markup import Cell, Math
 
-_FIGURES = 4
 _PLAIN_DENOMINATOR = 10_000
 _PAGE = 85  # characters in a row
 _WORDS = 30  # characters in a cell that may wrap
@@ -33,25 +32,27 @@ def exact_cell(value: Value) -> Cell:
     return "too long" if digits.is_long(value) else Math(digits.ratio(value))
 
 
-def decimal_cell(value: Value, places: int) -> Cell:
+def decimal_cell(value: Value, places: Places) -> Cell:
     """A positive number that would show no digit is given a bound, and no exponent."""
+    places = min(decimals.places_for(value, places), typeset.TABLE_PLACES)
     unit = Fraction(1, 10**places)
     low, high = bounds(value)
-    if low > 0 and 2 * high <= unit:
+    if low > 0 and 2 * high <= unit and places <= typeset.LINE_PLACES:
         return Math("{<}" + digits.decimal(unit, places))
     return typeset.cell(value, places)
 
 
-def distribution(chances: Mapping[Fraction, Fraction], places: int) -> list[list[Cell]]:
+def distribution(chances: Mapping[Fraction, Fraction], places: Places) -> list[list[Cell]]:
     """If one chance needs an exponent, then all get one."""
+    places = min(places or decimals.EXACT_PLACES, typeset.TABLE_PLACES)
     shown = [typeset.cell(chance, places) for chance in chances.values()]
     if not all(digits.rounded_units(chance, places) for chance in chances.values()):
-        figures = min(_FIGURES, places + 1)
+        figures = min(places, typeset.LINE_PLACES) + 1
         shown = [Math(digits.tex_decimal(digits.scientific(c, figures))) for c in chances.values()]
     return [list(row) for row in zip(_results(list(chances), places), shown, strict=True)]
 
 
-def _results(results: list[Fraction], places: int) -> list[Cell]:
+def _results(results: list[Fraction], places: Places) -> list[Cell]:
     """All as exact decimals, or else all as fractions, or rounded if those are hard to read."""
     if not any(digits.is_long(result) or "/" in plain(result) for result in results):
         return [Math(plain(result)) for result in results]
@@ -60,7 +61,7 @@ def _results(results: list[Fraction], places: int) -> list[Cell]:
     return [typeset.cell(result, places) for result in results]
 
 
-def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
+def aligned_seats(symbol: str, values: Sequence[Value], places: Places) -> str:
     """TeX, with the fractions under one another, and the decimals too."""
     lines = []
     for seat, value in enumerate(values, start=1):
@@ -73,7 +74,7 @@ def aligned_seats(symbol: str, values: Sequence[Value], places: int) -> str:
     return r"\begin{array}{ll} " + r", \\ ".join(lines) + r". \end{array}"
 
 
-def decisions(table: list[dict[str, Any]], places: int, *, is_file: bool) -> list[list[str]]:
+def decisions(table: list[dict[str, Any]], places: Places, *, is_file: bool) -> list[list[str]]:
     """Headings, and then ``Solution.table``. A state with named fields shows only those."""
     keys = list(table[0]) if table else ["state", "action", "best_actions", "value"]
     fields = keys[1 : keys.index("action")]
@@ -91,11 +92,13 @@ def decisions(table: list[dict[str, Any]], places: int, *, is_file: bool) -> lis
     return [[*shown, "action", "best_actions", *numbers], *rows]
 
 
-def ranges(table: list[dict[str, Any]], columns: list[str]) -> list[list[str]]:
+def ranges(table: list[dict[str, Any]], columns: list[str], places: Places) -> list[list[str]]:
     """The same for continuous draws. An end that is left empty is infinite."""
 
     def written(entry: Any) -> str:
-        if isinstance(entry, Certified | Fraction):
+        if isinstance(entry, Certified):
+            return str(shorter(entry, places or decimals.CERTIFIED_PLACES))
+        if isinstance(entry, Fraction):
             return str(entry)
         return listing(entry, "or") if isinstance(entry, tuple) else str(entry or "")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.certified import bounds
+from derive.decimals import Places
 from derive.games.rules import Number
 from derive.inputs import listing
 from reports.chapters.sweeps.rows import Row
@@ -24,7 +25,7 @@ class BestRule(NamedTuple):
         losses = [row.values["rule_loss"] for row in self.rows]
         return len(losses) == 1 or all(low == high for low, high in map(bounds, losses))
 
-    def sentence(self, places: int) -> str:
+    def sentence(self, places: Places, whole_in: str = "") -> str:
         names = [
             in_words({name: value for name, value in row.setting.items() if name not in self.game})
             for row in self.rows[:_MOST_NAMED]
@@ -36,7 +37,7 @@ class BestRule(NamedTuple):
         opening = f"At {in_words(self.game)}, the" if self.game else "The"
         opening += f" best rule of the {self.tried:,} scored"
         loss = self.rows[0].values["rule_loss"]
-        loses = terminal.amount(loss, places) if any(bounds(loss)) else "nothing"
+        loses = terminal.amount(loss, places, whole_in) if any(bounds(loss)) else "nothing"
         if not self.is_decided:
             verdict = f"is too close to call among {listing(names)}"
             return f"{opening} {verdict}. The first loses {loses}."

@@ -11,12 +11,13 @@ from statistics import median, mode
 from typing import TYPE_CHECKING
 
 from derive.certified import bounds
-from derive.decimals import Value
+from derive.decimals import Places, Value
 from derive.errors import InputError
 from derive.inputs import listing
+from derive.samples import spaced
 from reports import progress
 from reports.chapters import evidence
-from reports.chapters.base import ChapterOf, Section, spaced
+from reports.chapters.base import ChapterOf, Section
 from reports.chapters.evidence import FLOAT_RANGE, Check
 from reports.chapters.sweeps import best_rule, rows, tables
 from reports.chapters.sweeps.best_rule import BestRule
@@ -29,8 +30,9 @@ from reports.typesetting.figures import RING, Drawing, plain
 from reports.typesetting.markup import Cell, Code
 
 _MOST_COLUMNS = 6  # of values
-_MOST_IF_WIDE = 4
-_PAGE = 85  # characters of headings
+_PAGE = 92  # characters in a row
+_GAP = 2
+_FOR_PROBLEMS = 46
 _MOST_ROWS = 200  # in a report
 _MOST_SENTENCES = 12
 if TYPE_CHECKING:
@@ -48,7 +50,6 @@ class Sweep(Section):
         super().__init__(source, request)
         self.grid = grid
         self.chapter_of = chapter_of
-        self.table_places = min(self.digits, tables.REPORT_PLACES)
         self.parameters = listing(grid) if grid else ""
         self.rule_only = source.rule_only & grid.keys()
         # The chapter's setting, if the game cannot be solved as it is given, and why it cannot.
@@ -104,21 +105,34 @@ class Sweep(Section):
         kept = {id(row) for row in (*spaced(self.rows, _MOST_ROWS), *named, *self.failed[:1])}
         return [row for row in self.rows if id(row) in kept]
 
-    @cached_property
-    def columns(self) -> tuple[list[str], int]:
-        """The keys of the report's table, and how many it has no room for."""
-        shown, left_out = tables.columns(self.rows, _MOST_COLUMNS)
-        width = sum(len(title) + 2 for title in (*self.grid, *map(tables.heading, shown)))
-        return (shown, left_out) if width <= _PAGE else tables.columns(self.rows, _MOST_IF_WIDE)
-
     @property
-    def table(self) -> tuple[list[Cell], str, list[list[Cell]]]:
-        """Its headings, alignment and cells."""
-        shown = self.columns[0]
-        headings: list[Cell] = [*map(Code, self.grid), *map(tables.heading, shown)]
+    def columns_left_out(self) -> int:
+        return tables.columns(self.rows, _MOST_COLUMNS)[1]
+
+    @cached_property
+    def report_tables(self) -> list[tuple[list[Cell], str, list[list[Cell]]]]:
+        """The headings, alignment and cells of each. Columns that do not fit go in the next."""
+        remarks = list(map(self._remark, self.listed))
+        room = _PAGE - sum(len(name) + _GAP for name in self.grid)
+        width = _FOR_PROBLEMS if self.failed else max(map(len, remarks))
+        groups: list[list[str]] = [[]]
+        for key in tables.columns(self.rows, _MOST_COLUMNS)[0]:
+            needed = tables.width(self.listed, key, self.places) + _GAP
+            if groups[-1] and width + needed > room:
+                groups.append([])
+                width = 0
+            groups[-1].append(key)
+            width += needed
+        first, *others = groups
+        return [self._table(first, remarks), *(self._table(keys, []) for keys in others)]
+
+    def _table(
+        self, keys: list[str], remarks: list[str]
+    ) -> tuple[list[Cell], str, list[list[Cell]]]:
+        headings: list[Cell] = [*map(Code, self.grid), *map(tables.heading, keys)]
         alignment = "r" * len(headings)
-        cells = tables.for_report(self.listed, shown, self.table_places)
-        if any(remarks := list(map(self._remark, self.listed))):
+        cells = tables.for_report(self.listed, keys, self.places)
+        if any(remarks):
             headings.append("Remark")
             alignment += "p" if self.failed else "l"
             cells = [[*line, remark] for line, remark in zip(cells, remarks, strict=True)]
@@ -127,10 +141,12 @@ class Sweep(Section):
     def spreadsheet_rows(self) -> list[list[str]]:
         return tables.for_spreadsheet(self.whole_rows, self.digits)
 
-    def sentences(self, places: int, most: int | None = _MOST_SENTENCES) -> Iterator[str]:
+    def sentences(
+        self, places: Places, most: int | None = _MOST_SENTENCES, whole_in: str = ""
+    ) -> Iterator[str]:
         """What the rows show about the best rule."""
         named = self.best_rules[:most]
-        yield from (best.sentence(places) for best in named)
+        yield from (best.sentence(places, whole_in) for best in named)
         if left := len(self.best_rules) - len(named):
             yield f"The command report solve names the best rule at {left:,} more settings."
 
@@ -139,7 +155,7 @@ class Sweep(Section):
             at = label(row.setting)
             yield from ((key + at, value) for key, value in row.values.items())
 
-    def _summary(self, places: int, headline: bool) -> Iterator[str]:
+    def _summary(self, places: Places, headline: bool) -> Iterator[str]:
         failed = f", of which {len(self.failed):,} cannot be solved" if self.failed else ""
         yield f"{self.name} at {len(self.rows):,} settings of {self.parameters}{failed}"
         if self.stand_in:
@@ -151,7 +167,7 @@ class Sweep(Section):
             yield from terminal.table([[*a, b] for a, b in zip(lines, remarks, strict=True)])
             if left_out:
                 yield f"--csv gives every column: {left_out:,} more."
-        yield from self.sentences(places, _MOST_SENTENCES if headline else None)
+        yield from self.sentences(places, _MOST_SENTENCES if headline else None, "--json")
 
     def _checks(self) -> Iterator[Check]:
         """The chapter's own checks at both ends, where a method is most likely to break."""

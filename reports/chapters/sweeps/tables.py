@@ -7,15 +7,15 @@ from functools import partial
 
 from derive import decimals, digits
 from derive.certified import Certified, bounds
-from derive.decimals import Value, plain
+from derive.decimals import Places, Value, plain
 from derive.games.rules import Number
 from reports.chapters.sweeps.rows import Row
 from reports.request.settings import Setting
 from reports.typesetting import spreadsheet, typeset
 from reports.typesetting.markup import Cell, Math
 
-REPORT_PLACES = 6
 _MINOR = ("expected_draws", "head_start_value", "tied_threshold")
+_BUSTS = ("bust_chance", "turn_bust_chance")
 _LONGEST_EXACT = 20  # characters
 
 as_typed = partial(plain, places=8)  # for the value of a parameter
@@ -37,10 +37,10 @@ def columns(rows: Sequence[Row], most: int) -> tuple[list[str], int]:
 
 def for_people(rows: Sequence[Row]) -> list[Row]:
     """Without the minor values, and without a chance of bust that is always 0."""
-    can_bust = any(any(bounds(row.values.get("bust_chance", 0))) for row in rows)
+    never = [key for key in _BUSTS if not any(any(bounds(row.values.get(key, 0))) for row in rows)]
     shown = []
     for row in rows:
-        hidden = {*_MINOR, *([] if can_bust else ["bust_chance"])}
+        hidden = {*_MINOR, *never}
         # With several seats, the value is the first seat's. It is no match for a lone player's.
         if not row.values.keys().isdisjoint({"win", "win.1", "value.1"}):
             hidden.add("value")
@@ -74,7 +74,7 @@ def exact_text(value: Value | None) -> str:
     return digits.ratio(value) if is_short else "too long"
 
 
-def for_terminal(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[list[str]]:
+def for_terminal(rows: Sequence[Row], shown: Sequence[str], places: Places) -> list[list[str]]:
     """Headings and cells. The first value is also given exactly, if any row has room for that."""
     table = [[*rows[0].setting, *shown]]
     for row in rows:
@@ -87,7 +87,7 @@ def for_terminal(rows: Sequence[Row], shown: Sequence[str], places: int) -> list
     return table
 
 
-def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[list[Cell]]:
+def for_report(rows: Sequence[Row], shown: Sequence[str], places: Places) -> list[list[Cell]]:
     """The cells of the parameters and the values. A column of whole numbers has no decimals."""
     fractional = {key for row in rows for key, value in row.values.items() if not _is_whole(value)}
 
@@ -95,7 +95,7 @@ def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[l
         if (value := row.values.get(key)) is None:
             return ""
         if isinstance(value, Certified):
-            return typeset.cell(value, min(places, value.digits))
+            return typeset.cell(value, places)
         if key in fractional:
             return typeset.cell(Fraction(value), places)
         return typeset.cell(value.numerator)
@@ -104,6 +104,15 @@ def for_report(rows: Sequence[Row], shown: Sequence[str], places: int) -> list[l
         [*map(_parameter_cell, row.setting.values()), *(cell(row, key) for key in shown)]
         for row in rows
     ]
+
+
+def width(rows: Sequence[Row], key: str, places: Places) -> int:
+    """About how many characters a report's column takes."""
+    values = [row.values[key] for row in rows if key in row.values]
+    decimal_places = (decimals.places_for(x, places) for x in values if not _is_whole(x))
+    most = min(max(decimal_places, default=0), typeset.LINE_PLACES)
+    whole = (len(decimals.decimal(value, 1)) for value in values)
+    return max(len(heading(key)), min(max(whole, default=0), _LONGEST_EXACT) + most + most // 12)
 
 
 def for_spreadsheet(rows: Sequence[Row], places: int) -> list[list[str]]:

@@ -4,31 +4,36 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from derive import digits
-from derive.games import Position
-from derive.games.finite import Solver
-from derive.games.language import DRAW, STOP, Name, Spec, play_of, program_of
+from derive.games.language import DRAW, STOP, Position, Spec, play_of, program_of
 from derive.games.solved import Value
-from reports.chapters.base import spaced
+from derive.samples import spaced
 
 if TYPE_CHECKING:
-    from derive.games.closed_forms import Balance
-
+    from derive.games.closed_forms import Balance, LookAhead
+    from derive.games.finite.solver import FiniteSolver
 
 _FIRST_VALUES = 4
 _MOST_STATES = 200_000  # to search for the last decisions
-_NEW_SCORES = {"sum": "s + x", "latest": "x", "max": r"\max(s, x)"}
 
 
 class OwnSteps:
-    """For a game file with one player."""
-
-    def __init__(self, spec: Spec, solved: Solver) -> None:
+    def __init__(self, spec: Spec, solved: "FiniteSolver") -> None:
         self.spec = spec
         self.solved = solved
         self.memory = play_of(program_of(spec)).memory
         self.counts_draws = self.memory.draws_cap > 1
         self.is_fresh = spec.is_latest and not (spec.is_deck or self.memory.seen_cap)
+
+    @cached_property
+    def look_ahead(self) -> "LookAhead | None":
+        """The inequality behind the horizon, if there is just one."""
+        if self.solved.horizon is None:
+            return None
+        from derive.games import closed_forms
+
+        # Those that decide which states exist keep their values.
+        symbols = self.spec.parameters.keys() - self.spec.structural
+        return closed_forms.look_ahead(program_of(self.spec), self.solved.horizon, symbols)
 
     @cached_property
     def balance(self) -> "Balance | None":
@@ -67,29 +72,6 @@ class OwnSteps:
             if found := [(p, w[STOP], w[DRAW]) for p, w in worths if DRAW in w]:
                 return found
         return []
-
-    @property
-    def payoff(self) -> str:
-        return "s" if self.spec.payoff.tree == Name("score") else "u(s)"
-
-    @property
-    def recurrence(self) -> str:
-        """The value of a score, in TeX."""
-        now, later = ("V_d", "V_{d+1}") if self.counts_draws else ("V", "V")
-        new_score = _NEW_SCORES.get(str(self.spec.scoring), "f(s, x)")
-        drawing = self.less_cost(rf"\sum_x \Pr(x) \, {later}({new_score})")
-        return rf"{now}(s) = \max\Bigl({self.payoff},\ {drawing}\Bigr)"
-
-    def less_cost(self, term: str) -> str:
-        """What it is worth to draw, if what follows is worth ``term``."""
-        cost = self.spec.cost
-        discount = self.spec.discount
-        factor = "" if discount == 1 else rf"{digits.tex(discount)} \, "
-        return (
-            factor
-            + term
-            + (f" {'-' if cost > 0 else '+'} {digits.tex(max(cost, -cost))}" if cost else "")
-        )
 
     @cached_property
     def _positions(self) -> tuple[Position, ...]:
