@@ -7,6 +7,7 @@ from derive import limits
 from tests import oracles
 
 PAGE = oracles.ROOT / "docs" / "limits.md"
+HEAD = "| At most | Remark |\n|---|---|"
 
 
 def lower_limit(monkeypatch, name, count):
@@ -15,14 +16,16 @@ def lower_limit(monkeypatch, name, count):
 
 
 def page():
-    """The page's own opening, and then a table under each heading of the module."""
-    lines = [PAGE.read_text(encoding="utf-8").partition("\n\n## ")[0]]
+    """The page's own opening, and then the module as a table."""
+    opening = PAGE.read_text(encoding="utf-8").partition(HEAD)[0]
+    lines = [opening + HEAD]
     for heading, name in re.findall(r"(?m)^(?:# (.+)|(\w+) = Limit)", inspect.getsource(limits)):
         if heading:
-            lines += ["", f"## {heading}", "", "| At most | Of | |", "|--:|---|---|"]
+            lines.append(f"| **{heading}** |")
         else:
             limit = getattr(limits, name)
-            lines.append(f"| {limit:,} | {limit.unit} | {limit.remark} |")
+            remark = f" {limit.remark} |" if limit.remark else ""
+            lines.append(f"| {limit:,} {limit.unit} |{remark}")
     return "\n".join(lines) + "\n"
 
 

@@ -57,6 +57,8 @@ def test_examples(page, report, request):
             log = request.getfixturevalue("pdflatex")(Path("paper.tex"))
             assert "Output written" in log
             assert "Overfull" not in log
+        elif language == "markdown":  # for Quarto
+            assert Path(re.search(r"{{< include (\S+) >}}", body)[1]).exists()
         else:
             assert language in ("sh", "text")  # make's targets, which CI runs, and synopses
 
@@ -79,11 +81,7 @@ def test_the_sample_is_current(report):
 
     def lasting(folder):
         lines = (folder / "report.md").read_text(encoding="utf-8").splitlines()
-        text = [
-            line
-            for line in lines
-            if not re.search(r"\| (agrees|within \S+) \||stopping-games \d", line)
-        ]
+        text = [line for line in lines if not re.search(r"which agrees|stopping-games \d", line)]
         return text, json.loads((folder / "results.json").read_text())["values"]
 
     assert lasting(SAMPLE) == lasting(Path("out"))
@@ -92,7 +90,7 @@ def test_the_sample_is_current(report):
 @pytest.mark.slow
 def test_the_gallery_has_every_example_and_its_answer(report):
     gallery = (oracles.ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
-    answers = dict(re.findall(r"^\| `(\S+)` \|.*\| (-?[\d.]+) \|", gallery, re.M))
+    answers = dict(re.findall(r"^\| `(\S+)` \| (-?[\d.]+) \|", gallery, re.M))
     assert sorted(answers) == [line.split()[0] for line in report("examples").out.splitlines()]
     zombie = runpy.run_path(str(sources.examples()["zombie-dice"]))["game"]()
     assert str(games.certify(zombie, 6).value) == answers.pop("zombie-dice")  # the quick way

@@ -83,4 +83,4 @@ def test_the_manual_names_all_of_it():
     commands = [line for line in current() if line.startswith("report ")]
     python = [line for line in current() if line not in commands]
     assert undocumented(commands, manual("command-line.md")) == []
-    assert undocumented(python, manual("python.md", "papers.md", "races.md", "formulas.md")) == []
+    assert undocumented(python, manual("python.md")) == []

@@ -33,6 +33,14 @@ def tex(value: Any) -> str:
     return expressions.tex(value)
 
 
+def functions(*terms: Any) -> set[str]:
+    """The names of those in SymPy's terms, some of which may be None."""
+    from sympy import Function
+
+    calls = (call for term in terms if term is not None for call in term.atoms(Function))
+    return {type(call).__name__ for call in calls}
+
+
 def decimal(value: Value, places: Places) -> str:
     """Rounded digits that fit in a line, as TeX."""
     places = places_for(value, places)

@@ -126,7 +126,7 @@ def test_an_event_too_rare_to_be_seen_does_not_fail_a_check(report):
 def test_a_costly_check_is_named_as_skipped(report):
     assert report("build", "new21", "--n", "1e18", "--k", "1e18", "--format", "md").status == 0
     text = Path("out/report.md").read_text()
-    assert text.count("| skipped |") == 4
+    assert text.count(": skipped, as") == 4
     assert "agrees" not in text
     assert "certified decimal" in text
 

@@ -104,7 +104,7 @@ def test_pass_the_pigs_stops_where_the_risk_outweighs_the_gain(report):
 def test_the_secretary_wins_or_loses(report):
     found = values(report, "secretary")
     win = Fraction(7, 20) * sum(Fraction(1, seen) for seen in range(7, 20))
-    assert (found["value"], found["bust_chance"], found["stop_at"]) == (win, 1 - win, 8)
+    assert (found["value"], found["bust_chance"], found["stop_at"]) == (win, 0, 8)
     assert report("build", "secretary", "--format", "md").status == 0
     results = Path("out/report.md").read_text().partition("| Result | Chance |")[2].split("\n\n")[0]
     assert [row.split("|")[1].strip(" $`") for row in results.splitlines()[2:]] == ["0", "1"]

@@ -1,9 +1,13 @@
 """Each kind of game meets each command and option. Every pair works, or is refused by name."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
+import tomli_w
+
+from tests import oracles
 
 PARAMETER = "\n[parameters]\nc = 1"
 PYTHON = """from derive import games
@@ -116,3 +120,69 @@ def test_all_kinds_in_one_swept_report_that_compiles_and_verifies(report, pdflat
     log = pdflatex(Path("out/report.tex"))
     assert "Output written" in log
     assert "Overfull" not in log
+
+
+DICE = {"draw": "d4", "score": "sum", "bust": "score > 5"}
+LAW = DICE | {"draw": "uniform(0, 6)"}
+COLUMNS = {
+    "Alone": DICE,
+    "Seats": DICE | {"players": 2},
+    "Hidden": DICE | {"players": 2, "hidden": True},
+    "Race": DICE | {"players": 2, "target": 6, "ending": "round"},
+    "Continuous, alone": LAW,
+    "Continuous, seats": LAW | {"players": 2},
+    "Continuous, hidden": LAW | {"players": 2, "hidden": True},
+}
+KEYS = {
+    "max_draws": {"max_draws": 2},
+    "must_stop": {"must_stop": "score > 4.5"},
+    "payoff": {"payoff": "2 * score"},
+    "start": {"start": 1},
+    "cost": {"cost": 1},
+    "discount": {"discount": 0.9},
+    "bust_payoff": {"bust_payoff": 1},
+    "minimize": {"minimize": True},
+    "rule": {"rule": "score >= 3"},
+    "ties": {"ties": "later"},
+    "[state]": {"state": {"n": 0}, "next": {"n": "1 - n"}},
+    "[define]": {"define": {"high": "score > 5"}, "bust": "high"},
+}
+COMMANDS = {
+    "--set": "solve game.toml --set c=1,2",
+    "--formula": "solve game.toml --formula discount=1/2..1",
+    "export": "export game.toml",
+}
+
+
+def with_feature(keys, feature):
+    if feature == "[actions]":
+        roll = {"draw": keys["draw"], "next": {"score": "score + draw"}, "bust": keys["bust"]}
+        actions = {"bank": {"end": True}, "roll": roll}
+        rest = {key: value for key, value in keys.items() if key not in DICE}
+        return rest | {"state": {"score": 0}, "actions": actions}
+    if feature == "--set":
+        return keys | {"bust": "score > 4 + c", "parameters": {"c": 1}}
+    return keys | KEYS.get(feature, {})
+
+
+def table_of_features():
+    manual = (oracles.ROOT / "docs" / "game-files.md").read_text(encoding="utf-8")
+    table = re.search(r"(?m)^\| Feature .*\n.*\n(\|.*\n)+", manual)[0]
+    headings, _, *rows = (
+        [cell.strip() for cell in row.split("|")[1:-1]] for row in table.splitlines()
+    )
+    assert headings[1:] == list(COLUMNS)
+    return {name: row[1:] for row in rows for name in re.findall("`(.*?)`", row[0])}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("feature", [*KEYS, "[actions]", *COMMANDS])
+def test_the_manuals_table_says_what_goes_with_what(report, feature):
+    found = []
+    for keys in COLUMNS.values():
+        Path("game.toml").write_text(tomli_w.dumps(with_feature(keys, feature)))
+        command = COMMANDS.get(feature, "solve game.toml").split()
+        status, _, err = report(*command, *["--digits", "3"] * (feature != "export"))
+        assert (status, err.count("\n")) in ((0, 0), (2, 1))
+        found.append("" if status else "yes")
+    assert found == table_of_features()[feature]

@@ -99,7 +99,7 @@ class _Balance(SymbolicRules):
 
     def solved(self, ends: solutions.Ends) -> Equation:
         law = self.law
-        stopping = self.stopping
+        stopping = sympy.powsimp(self.stopping)
         numbers = self.terms.parameters
         integrals = (
             sympy.Integral(self.discount * tidy(term, {}) * law.density, (x, low, high))

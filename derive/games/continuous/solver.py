@@ -69,7 +69,7 @@ class ContinuousSolver:
         self._equations: dict[int, Equation | None] = {}
         model = self._results.model
         results = self._results.found
-        self.title = self._spec.title
+        self.title = game.title
         self.digits: int | None = digits
         self.work = _LEAST_WORK + _WORK_IN_A_STEP * model.work
         self.repeats = model.repeats

@@ -48,7 +48,7 @@ class FiniteSolver:
         self._game = game
         self._is_file = isinstance(game, FileGame)
         self._choices = model.choices
-        self.title = model.choices.title
+        self.title = game.title
         self.digits = digits
         self.is_exact = self._results.is_exact
         self.horizon = model.rules.horizon

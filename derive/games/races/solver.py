@@ -74,7 +74,7 @@ class RaceSolver:
         self._positions = RacePositions(rules, self._race)
         self._followed: tuple[RuleTable | Rule, Following] | None = None
         self._is_exact_wanted = try_exact
-        self.title = rules.place
+        self.title = game.title
         self.digits = digits
         self.is_exact = self._results.is_exact
         self.value = self._results.value

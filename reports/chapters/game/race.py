@@ -19,7 +19,7 @@ from numeric import races as floats
 from reports.chapters import evidence
 from reports.chapters.evidence import Found, Route
 from reports.chapters.game import figures
-from reports.chapters.game.chapter import GameChapter, Scored
+from reports.chapters.game.chapter import GameChapter, Labelled, Scored
 from reports.request import Request
 from reports.request.sources import Source
 from reports.typesetting.figures import Drawing
@@ -93,6 +93,15 @@ class RaceChapter(GameChapter[races.Solver]):
         first = {key: found.pop(key) for key in ["advantage"] if key in found}
         last = {key: found.pop(key) for key in _LAST_IN_A_SWEEP if key in found}
         return first | found | last
+
+    def _labelled(self, rule: Scored | None) -> list[Labelled]:
+        """A negative head start has to say whose it is."""
+        return [
+            row._replace(label=f"{row.label} (if negative, for seat 1)")
+            if row.name == "head_start" and row.value < 0
+            else row
+            for row in super()._labelled(rule)
+        ]
 
     def _play_lines(self, places: Places, headline: bool) -> Iterator[str]:
         if headline:

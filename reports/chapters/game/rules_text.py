@@ -221,18 +221,18 @@ def amount(spec: FileSpec, key: str) -> Cell:
     typed = spec.typed[key]
     value = getattr(spec, key)
     if typed.lower() in map(str.lower, spec.settable) or isinstance(spec.trees[key], Call):
-        return Code(typed), signed(f", that is, {plain(value)}")
+        return _as_in_mathematics(typed), signed(f", that is, {plain(value)}")
     return signed(typed)
 
 
+def _as_in_mathematics(typed: str) -> str:
+    """A Greek name is given as its letter, and anything else as it was typed."""
+    return Math(typeset.name(typed)) if typeset.is_greek(typed) else Code(typed)
+
+
 def parameters(spec: FileSpec) -> Cell:
-    """A Greek name is given as its letter, which is how the mathematics will show it."""
     cells: list[Cell] = [
-        (
-            Math(typeset.name(name)) if typeset.is_greek(name) else Code(name),
-            signed(f" = {plain(x)}"),
-        )
-        for name, x in spec.parameters.items()
+        (_as_in_mathematics(name), signed(f" = {plain(x)}")) for name, x in spec.parameters.items()
     ]
     *rest, last = cells
     return (*_joined(rest, ", "), " and ", *_parts(last)) if rest else last

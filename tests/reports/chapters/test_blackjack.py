@@ -57,7 +57,7 @@ def test_the_table_of_approximations():
         n = int(players.replace(",", "")) - 1
         truth = numeric.blackjack.threshold_by_root(players=n + 1)
         near = 1 - math.log1p(math.e * n) / (math.e * n)
-        assert [threshold, approximation] == [f"{truth:.10f}", f"{near:.10f}"]
+        assert [threshold, approximation] == [f"{truth:.12f}", f"{near:.12f}"]
         printed = float(re.sub(r" \\times 10\^\{(.*)\}", r"e\1", difference))
         assert printed == float(f"{truth - near:.2g}")
 

@@ -221,10 +221,45 @@ def test_the_law_of_the_result_has_its_atom_and_its_density():
 @pytest.mark.slow
 def test_the_report_shows_why(report):
     words = prose(report, "house-selling --digits 10")
-    assert r"\mathrm{E}(X - t)^+" in words
+    assert r"\mathrm{E} \max(X - t, 0)" in words
     assert r"t = b - \sqrt{2 c (b - a)}" in words
     assert r"t = 100 - 10 \sqrt{2} \approx 85.85786\,43763" in words
     assert report("verify").status == 0
+
+
+@pytest.mark.slow
+def test_greek_names_are_greek(report):
+    Path("burglar.toml").write_text(
+        'draw = "exponential(1/mu)"\nscore = "sum"\nstart = 0\ndiscount = "beta"\n'
+        "[parameters]\nmu = 20\nbeta = 0.9"
+    )
+    words = prose(report, "burglar.toml --digits 4")
+    assert r"t = \frac{\beta \mu}{1 - \beta}" in words
+    assert "`beta`" not in words
+
+
+@pytest.mark.slow
+def test_a_seats_equation_has_its_function_and_its_root(report):
+    Path("three.toml").write_text(text(draw="exponential(1)", bust="score > 2", players=3))
+    words = prose(report, "three.toml --digits 4")
+    assert words.index("F(t) = e^{t - 2}") < words.index("g = F^{2}")
+    assert "e^{2 t - 4} = " in words
+    assert re.search(r"t = 2 - \\ln\W*(left)?\W*2.* \\approx 1.3069", words)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("keys", "symbol", "definition"),
+    [
+        ({"draw": "normal(0, 1)", "max_draws": 3}, r"\varphi", r"Write \varphi for"),
+        ({"draw": "exponential(1)", "discount": 0.9}, "W", "Write W for"),
+    ],
+)
+def test_a_function_is_named_before_it_is_used(report, keys, symbol, definition):
+    Path("game.toml").write_text(text(score="latest", **keys))
+    words = prose(report, "game.toml --digits 4")
+    assert words.count(definition) == 1
+    assert not re.search(rf"(?<!\w){re.escape(symbol)}(?![a-z])", words.partition(definition)[0])
 
 
 def test_the_command_solves_and_checks(report):

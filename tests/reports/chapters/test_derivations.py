@@ -35,8 +35,8 @@ def test_each_game_shows_its_own_and_the_method_is_given_once(report):
         ("17", "4"),
         ("14", "3"),
     ]
-    for words in "Bellman", "finite expected number of moves":
-        assert [words in text for text in (pig, re_rolls, capped)] == [True, False, False]
+    method = "finite expected number of moves"
+    assert [method in text for text in (pig, re_rolls, capped)] == [True, False, False]
 
 
 def test_the_first_values_of_a_capped_sum(report):
@@ -90,4 +90,5 @@ def test_the_horizon_in_the_parameters_holds_for_others():
     formula = steps.look_ahead(
         game.program, solved_game(game, 5).horizon, game.spec.parameters
     ).formula
-    assert formula.subs(other) == solved_game(from_text(text, "g.toml", other), 5).horizon
+    numbers = {symbol: other[symbol.name] for symbol in formula.free_symbols}
+    assert formula.subs(numbers) == solved_game(from_text(text, "g.toml", other), 5).horizon

@@ -62,8 +62,8 @@ def test_the_first_page_has_the_rules_and_then_the_seats_in_line(report):
         "3 players in turn draw from 20 values (5 to 100), adding up, at most twice; "
         "it is a bust when the score is above 100; the highest score wins."
     )
-    assert page.index(rules) < page.index("V_{1}")
-    assert re.findall(r"V_\{(\d)\}[^&]+& \\approx", page) == ["1", "2", "3"]
+    assert page.index(rules) < page.index("P_{1}")
+    assert re.findall(r"P_\{(\d)\}[^&]+& \\approx", page) == ["1", "2", "3"]
     report("build", "wheel", "--format", "html")
     assert Path("out/report.html").read_text().count("<mtr>") >= 3
 

@@ -71,7 +71,7 @@ def test_a_rule_that_cannot_be_scored_costs_only_its_own_line(report, monkeypatc
 def test_no_size_of_number_fails_a_float_check(report, payoff):
     text = f'draw = "d6"\nscore = "latest"\nbust = "draw == 1"\npayoff = "{payoff}"'
     assert report("build", write(text), "--format", "md").status == 0
-    assert ("| agrees |" in Path("out/report.md").read_text()) == ("320" not in payoff)
+    assert ("which agrees." in Path("out/report.md").read_text()) == ("320" not in payoff)
 
 
 def test_thresholds_are_values(report):
@@ -92,7 +92,7 @@ class TestWhereFractionsAreTooLong:
         assert "(certified)" in report("solve", file).out
         assert report("build", file).status == 0
         assert report("verify").status == 0
-        assert "rounding down" in Path("out/report.md").read_text()
+        assert "enclosed between" in Path("out/report.md").read_text()
         assert "Overfull" not in pdflatex(Path("out/report.tex"))
         proved = json.loads(Path("out/results.json").read_text())["values"]
         exact = json.loads(report("solve", file, "--json", "--no-limits").out)["values"]
@@ -128,7 +128,7 @@ def test_a_dead_end_passes_the_checks(report):
     game = games.Game(0, lambda state: tree.get(state, {"dig": games.go(1, 1)}))
     assert numeric.games.value_iteration(game) == (2,)
     assert reports.build(game, formats="md").values["game.value"] == 2
-    assert Path("out/report.md").read_text().count("| agrees |") == 2
+    assert Path("out/report.md").read_text().count("which agrees.") == 2
 
 
 def drawn(text, figure):

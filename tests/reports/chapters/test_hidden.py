@@ -25,7 +25,7 @@ def built(report, *game):
 
 @pytest.mark.parametrize("game", [(PIG, 2), (PIG, 3), (TWO_SPINS, 2), (TO_TEN, 4)])
 def test_the_printed_play_is_an_equilibrium(report, game):
-    printed = report("solve", saved(*game)).out
+    printed = report("solve", saved(*game), "--digits", "30").out
     surely = int(re.search(r"Stop at (\d+) or more", printed)[1])
     chances = {int(s): Fraction(p) for s, p in re.findall(r"(?m)^  (\d+) +(0\.\d+)$", printed)}
 

@@ -61,7 +61,7 @@ def told(words, score):
 
 @pytest.mark.slow
 def test_the_example(report):
-    status, out, _ = report("solve", "pig-race")
+    status, out, _ = report("solve", "pig-race", "--digits", "30")
     assert status == 0
     assert "While nothing is banked, stop at 21 or more." in out
     assert "Fairest head start for seat 2: 4 (exact)" in out
@@ -151,7 +151,7 @@ def test_a_report(report):
     assert "the first to bank 14 points wins" in text
     assert "against the best reply to it" in text
     assert "V is exact" in text
-    assert (text.count("| agrees |"), text.count("| within ")) == (2, 2)
+    assert (text.count("agrees."), text.count("to within ")) == (2, 2)
     names = json.loads(Path("out/results.json").read_text())["values"]
     assert {"race.value", "race.win.2", "race.rule_value", "race.rule_loss"} <= set(names)
     assert report("verify")[0] == 0
@@ -161,7 +161,7 @@ def test_a_lone_player_and_a_rule_that_never_ends(report):
     text = prose(report, write(TO_TEN, 25, 'rule = "score > 10"', players=1))
     assert "in as few turns as possible" in text
     assert "could not be scored: with" in text
-    assert (text.count("| agrees |"), text.count("| within ")) == (1, 1)
+    assert (text.count("agrees."), text.count("to within ")) == (1, 1)
 
 
 def test_long_fractions_give_way_to_certified_digits(report, monkeypatch):

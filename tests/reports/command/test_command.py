@@ -86,7 +86,7 @@ def test_costly_combinations_are_refused(report):
 
 
 def test_unknown_games_and_examples(report):
-    assert "Did you mean blackjack or" in report("solve", "blakjack").err
+    assert "Did you mean blackjack, " in report("solve", "blakjack").err
     assert "Did you mean pig?" in report("examples", "pgi").err
     assert "cannot be read" in report("solve", "none.toml").err
 
@@ -97,7 +97,7 @@ def test_unknown_games_and_examples(report):
         (["d20"], "Stop at 15 or more."),
         (["D20", "--sides", "6"], "Stop at 3 or more; at exactly 3 it makes no difference."),
         (["d20", "--cost", "50"], "Keep the first roll."),
-        (["new21", "--n", "10^18", "--k", "1e18"], "0.181818181818181818181818181818 (certified)"),
+        (["new21", "--n", "10^18", "--k", "1e18"], "0.181818181818 (certified)"),
         (["new21", "--n", "1", "--k", "1", "--max-points", "3e40"], "3.33e-41"),
         (["blackjack", "--players", "40", "--digits", "1"], "e-2"),
         (["pig"], "Stop at 20 or more; at exactly 20 it makes no difference."),

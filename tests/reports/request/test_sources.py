@@ -30,7 +30,7 @@ def test_two_files_in_another_script_keep_apart(report):
     values = json.loads(Path("out/results.json").read_text())["values"]
     for name, value in (DICE, "2"), (PLAY, "3"), ("game", "4"):
         assert values[f"{name}.value"]["exact"] == value
-        assert f"{{exact}}{{{name}.value}}{{{value}}}" in Path("out/values.tex").read_text()
+        assert f"{{decimal}}{{{name}.value}}{{{value}" in Path("out/values.tex").read_text()
         assert Path(f"out/figures/{name}-distribution.pdf").exists()
     assert report("verify").status == 0
     claims = f"{DICE}.value=2", f"{PLAY}.value=3", "骰子.value=2", "游戏.value=3"

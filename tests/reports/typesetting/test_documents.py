@@ -88,7 +88,7 @@ def test_a_fragment_twice_in_an_article(built, tmp_path, pdflatex, pdf_text):
         \begin{{equation}}1\end{{equation}}
         \input{{one/fragment}}\input{{notes/two/fragment}}
         Still \fit: \ref{{report1:equation:d20-balance}}, \ref{{report2:equation:d20-balance}},
-        \ref{{report1:table:blackjack-checks}}, \ref{{report2:table:blackjack-checks}}.
+        \ref{{report1:table:blackjack-seats}}, \ref{{report2:table:blackjack-seats}}.
         \end{{document}}"""
     )
     pdflatex(tmp_path / "paper.tex")  # the contents move the pages once more
@@ -96,7 +96,7 @@ def test_a_fragment_twice_in_an_article(built, tmp_path, pdflatex, pdf_text):
     assert_clean(log)
     assert "notes/two/figures/d20-value.pdf" in log
     assert "Type 3" not in font_list(tmp_path / "paper.pdf")
-    assert "Still mine: 3, 7, 9, 18." in " ".join(pdf_text(tmp_path / "paper.pdf").split())
+    assert "Still mine: 3, 7, 6, 12." in " ".join(pdf_text(tmp_path / "paper.pdf").split())
 
 
 def test_pandoc_reads_every_formula_and_the_heading_as_typed(built):
@@ -161,6 +161,6 @@ def test_a_label_leaves_computer_modern_only_for_a_character_that_it_lacks():
         axes.bar([*kept, *garbled], 1)
         drawn.append(axes)
 
-    figures.save(drawing, ("svg",))
+    figures.draw(drawing)
     others = [t.get_text() for t in drawn[0].findobj(Text) if "cmr10" not in t.get_fontfamily()]
     assert set(others) == set(garbled)

@@ -56,5 +56,5 @@ def test_a_formula_has_the_relation_that_is_proved(lower, upper, formula):
 def test_values_tex_takes_certified_numbers_of_any_size():
     values = {"loss": certified("-2/3", 3), "vast": certified(Fraction(10**30_000, 3), 3)}
     text = texvalues.document(values, 3)
-    assert r"{decimal}{loss}{\ensuremath{-}0.667}" in text
+    assert r"{decimal}{loss}{-0.667}" in text
     assert r"{decimal}{vast}{\result@error{This result is too long" in text

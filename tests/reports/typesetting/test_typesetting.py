@@ -112,6 +112,27 @@ def test_a_paper_takes_its_numbers_from_values_tex(report, pdflatex, pdf_text):
     assert "Unknown result `d20.valeu'" in compile_paper(r"\result{d20.valeu}")
 
 
+def test_a_table_loops_over_results_and_tex_computes_with_them(report, pdflatex, pdf_text):
+    Path("loss.toml").write_text(GAME + 'payoff = "score / 3 - 2"')
+    report(
+        "build", "blackjack", "loss.toml", "--players", "2..4", "--digits", "300", "--format=tex"
+    )
+    Path("paper.tex").write_text(
+        r"""\documentclass{article}\usepackage{siunitx,xfp}\input{out/values}
+        \newcounter{n}\setcounter{n}{2}\newcommand{\name}{blackjack.threshold.\arabic{n}}
+        \begin{document}
+        \loop (\fpeval{round(\resultdecimal{\name}, 4)})\stepcounter{n}\ifnum\value{n}<5 \repeat
+        (\num[round-mode=places, round-precision=3]{\resultdecimal{loss.value}})
+        (\fpeval{round(6 * \resultdecimal{loss.value})})
+
+        \result{\detokenize{blackjack}.threshold.\number\numexpr1+1\relax}
+        \end{document}"""
+    )
+    assert_clean(pdflatex(Path("paper.tex")))
+    text = "".join(pdf_text("paper.pdf").split()).replace("−", "-")
+    assert text.startswith("(0.5706)(0.6879)(0.7487)(-1.167)(-7)0.570556528295")
+
+
 MEASURE = """<iframe src="out/report.html" style="width: 360px; border: 0" onload="
   const page = this.contentDocument, all = (name) => [...page.querySelectorAll(name)];
   const fraction = page.querySelector('math[display=block] mfrac');

@@ -1,4 +1,4 @@
-"""The checker for continuous draws. docs/continuous.md has its argument."""
+"""The checker for continuous draws. docs/guarantees.md has its argument."""
 
 from derive.games.check.continuous.curves import NOTHING, Curve, between
 from derive.games.check.continuous.hidden import Claim, Equilibrium, scores_at

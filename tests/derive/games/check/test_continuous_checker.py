@@ -13,7 +13,16 @@ from derive.algebra.piecewise import ONE, constant, interval
 from derive.algebra.signs import Signed
 from derive.errors import LimitError, ProofError
 from derive.games.check.continuous import curves
-from derive.games.continuous import kernels, laws, model, one_player, ranges, reader, verdicts
+from derive.games.continuous import (
+    kernels,
+    laws,
+    model,
+    one_player,
+    ranges,
+    reader,
+    seats,
+    verdicts,
+)
 from derive.games.continuous.induction import Induction
 from derive.games.continuous.seats import Seating
 from derive.games.continuous.verdicts import Verdict
@@ -221,7 +230,7 @@ class TestSeats:
         rejects(keys)
 
     def test_a_wrong_density(self, keys, doctor):
-        doctor(Seating, "_densities", lambda found, *_: [f * constant(1 + TINY) for f in found])
+        doctor(seats, "densities", lambda found, *_: [f * constant(1 + TINY) for f in found])
         rejects(keys)
 
     def test_a_player_who_is_behind_and_does_not_draw(self, keys, doctor):

@@ -35,7 +35,7 @@ HOUSE = {"draw": "uniform(a, b)", "score": "latest", "cost": "c"}
     ],
 )
 def test_closed_forms(keys, root):
-    assert sympy.simplify(analysis(digits=5, **keys).equation.number - root) == 0
+    assert sympy.simplify(analysis(digits=5, **keys).equation(1).number - root) == 0
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,8 @@ def test_closed_forms(keys, root):
     ],
 )
 def test_parameters_stay_symbols_and_the_formula_holds_for_others(keys, parameters, root):
-    formula = analysis(digits=5, parameters=parameters, **keys).equation.formula
+    formula = analysis(digits=5, parameters=parameters, **keys).equation(1).formula
+    formula = formula.xreplace({each: sympy.Symbol(each.name) for each in formula.free_symbols})
     moved = {
         name: Fraction(str(n)) + Fraction(1, 50 + len(str(n))) for name, n in parameters.items()
     }
@@ -68,22 +69,22 @@ def test_parameters_stay_symbols_and_the_formula_holds_for_others(keys, paramete
     ],
 )
 def test_parameters_become_numbers_where_a_formula_would_mislead(keys, parameters):
-    found = analysis(digits=5, parameters=parameters, **keys).equation
+    found = analysis(digits=5, parameters=parameters, **keys).equation(1)
     assert (found.formula, found.parameters) == (None, {})
     assert found.number is not None
 
 
 def test_an_equation_without_a_closed_form_is_still_given():
-    wheel = analysis(bust="score > 1", max_draws=2, players=3).equation
+    wheel = analysis(bust="score > 1", max_draws=2, players=3).equation(2)
     assert (wheel.polynomial, wheel.number) == (t**3 + 3 * t**2 - 1, None)
-    search = analysis(NORMAL, "latest", cost=0.1).equation
+    search = analysis(NORMAL, "latest", cost=0.1).equation(1)
     assert (search.is_plain_search, search.number) == (True, None)
-    assert not analysis(UNIFORM, "latest", cost=0.1, payoff="2*score").equation.is_plain_search
+    assert not analysis(UNIFORM, "latest", cost=0.1, payoff="2*score").equation(1).is_plain_search
 
 
 def test_a_threshold_at_a_jump_has_no_equation():
     found = analysis(UNIFORM, "latest", cost=0.1, payoff="score > 0.7")
-    assert (found.thresholds, found.equation) == ({"stop_at": Fraction(7, 10)}, None)
+    assert (found.thresholds, found.equation(1)) == ({"stop_at": Fraction(7, 10)}, None)
 
 
 def test_a_doctored_threshold_is_rejected():
@@ -105,10 +106,10 @@ def test_a_closed_form_must_be_the_only_root_in_the_ball():
 @given(ALONE)
 def test_a_random_threshold_solves_its_equation_in_floats(keys):
     found = analysis(digits=5, **keys)
-    if derived := found.equation:
+    if derived := found.equation(1):
         left, right = derived.integrated
         normal = {r"\varphi": mpmath.npdf, r"\Phi": mpmath.ncdf}
-        gap = (left - right).subs(t, float(found.balanced.spans[-1].low))
+        gap = (left - right).subs(t, float(found.balanced(1).spans[-1].low))
         gap = gap.replace(
             lambda f: type(f).__name__ in normal,
             lambda f: normal[type(f).__name__](float(f.args[0])),
@@ -127,6 +128,12 @@ def test_a_random_threshold_solves_its_equation_in_floats(keys):
 )
 def test_no_formula_where_the_rules_compare_two_things_that_are_equal_by_chance(keys):
     keys = {"score": "latest", "cost": "c", "parameters": {"a": 1, "b": 1, "c": 0.1}} | keys
-    equation = analysis(digits=5, **keys).equation
+    equation = analysis(digits=5, **keys).equation(1)
     assert equation.formula is None
     assert sympy.simplify(equation.number - (1 - sqrt(5) / 5)) == 0
+
+
+def test_the_first_of_three_seats_has_a_closed_form():
+    found = analysis("exponential(1)", bust="score > 2", players=3, digits=5)
+    assert found.failing[0] == (0, sympy.exp(t - 2))
+    assert (found.equation(1).number, found.equation(2).number) == (2 - sympy.log(2), 1)

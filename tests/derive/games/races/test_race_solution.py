@@ -65,7 +65,7 @@ class TestLookUps:
         assert isinstance(best, games.Solution)
         assert best.seat_values == (Fraction(4, 7), Fraction(3, 7))
         assert best.states[0] == race.start
-        assert repr(best) == 'Solution("race.toml", value=4/7)'
+        assert repr(best) == 'Solution("race", value=4/7)'
         with pytest.raises(InputError, match="expected_draws: is not worked out for this kind"):
             _ = best.expected_draws
 
