@@ -135,6 +135,9 @@ RACE_FRACTION_DIGITS = Limit(
     600_000_000, "digits in all its exact fractions", "Pig to about 155", FractionsTooLong
 )
 RACE_VALUE_DIGITS = Limit(600_000_000, "digits in all its values", "If they are certified")
+RACE_RULE_POINTS = Limit(
+    1_000, "points past the best play's horizon", "On which a rule plays on in a finished round"
+)
 RACE_RULE_CALLS = Limit(
     10_000_000, "positions at which to ask the rule", "If it reads the banks. Pig to about 210"
 )

@@ -87,7 +87,7 @@ class _Turn:
 def _outcomes(stage: _Stage, action: Effect) -> list[tuple[float, _Stage]]:
     """A draw that leaves the stage as it was is made again."""
     draw: Any = action if isinstance(action, Draw) else Draw((action,))
-    weights = draw.weights or [1] * len(draw.outcomes)
+    weights = draw.whole_weights
     targets = (_Stage(state, stage.collected + reward) for state, reward in draw.outcomes)
     leaving = [(weight, to) for weight, to in zip(weights, targets, strict=True) if to != stage]
     total = sum(weight for weight, _ in leaving)

@@ -71,7 +71,7 @@ def tabulate(game: Game, rule: Rule | None, stop_after: int | None = None) -> Ta
             elif action is not state and len(action.outcomes) >= _LARGE_DRAW:
                 action = Draw((Outcome(action, 0),), is_instant=True)
             discounts.append(1.0 if action.is_instant else discount)
-            weights = action.weights or [1] * len(action.outcomes)
+            weights = action.whole_weights
             total = sum(weights)
             chances += [weight / total for weight in weights]
             for target, reward in action.outcomes:

@@ -53,10 +53,9 @@ class RaceRules:
 
     def __post_init__(self) -> None:
         if self.players > 2:
-            problem = "a race for three or more has no one best play, as a player who cannot win"
-            raise InputError(
-                f"{self.place}: players", f"{problem} may choose who does. Use 1 or 2."
-            )
+            cause = "as a player who cannot win may choose who does"
+            problem = f"a race for three or more has no one best play, {cause}. Use 1 or 2."
+            raise InputError(f"{self.place}: players", problem)
 
         if max(self.banks) >= self.target:
             problem = f"each must be below the target of {describe(self.target)}."

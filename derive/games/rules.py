@@ -44,6 +44,10 @@ class Draw:
     total: int = 0
     is_instant: bool = False  # whether what follows is spared the discount
 
+    @property
+    def whole_weights(self) -> tuple[int, ...]:
+        return self.weights or (1,) * len(self.outcomes)
+
 
 Effect = Outcome | Draw
 

@@ -14,15 +14,15 @@ from derive.games.solution import Score, Solution, compare
 from derive.games.solved import Solved
 from derive.inputs import quote
 
-# By who plays the turn, and by its draws: the package whose solver takes the game.
-_KINDS = {
-    ("alone", "finite"): "finite",
-    ("seats", "finite"): "finite",
-    ("race", "finite"): "races",
-    ("alone", "continuous"): "continuous",
-    ("seats", "continuous"): "continuous",
-    ("hidden", "finite"): "hidden",
-    ("hidden", "continuous"): "hidden",
+# By who plays the turn, and by its draws. Each is imported on first use, so a command starts soon.
+_SOLVERS = {
+    ("alone", "finite"): "finite.solver:FiniteSolver",
+    ("seats", "finite"): "finite.solver:FiniteSolver",
+    ("race", "finite"): "races.solver:RaceSolver",
+    ("hidden", "finite"): "hidden.with_dice:DiceSolver",
+    ("alone", "continuous"): "continuous.solver:ContinuousSolver",
+    ("seats", "continuous"): "continuous.solver:ContinuousSolver",
+    ("hidden", "continuous"): "hidden.with_laws:LawSolver",
 }
 
 
@@ -65,12 +65,16 @@ def solved_game(
     game: Game, digits: int | None, *, try_exact: bool = True, no_limits: bool = False
 ) -> Solved:
     """Exactly if that is tried and within the limits, and otherwise to ``digits`` places."""
-    # A solver is imported on first use, so that a command starts soon.
-    solver: type[Solved] = resolve_name(f"derive.games.{kind_of(game)}:Solver")
+    solver: type[Solved] = resolve_name(f"derive.games.{_solver_of(game)}")
     return solver(game, digits, try_exact=try_exact, no_limits=no_limits)
 
 
 def kind_of(game: Game) -> str:
+    """The package of its solver."""
+    return _solver_of(game).partition(".")[0]
+
+
+def _solver_of(game: Game) -> str:
     if not isinstance(game, Game):
         raise InputError("game", f"{quote(game)} is not a game. Use games.load or games.Game.")
     turn = game
@@ -83,6 +87,6 @@ def kind_of(game: Game) -> str:
     draws = "finite"
     if isinstance(turn, FileGame) and turn.spec.law:
         draws = "continuous"
-        if (contest, draws) not in _KINDS:
+        if (contest, draws) not in _SOLVERS:
             refuse_continuous(turn.spec)
-    return _KINDS[contest, draws]
+    return _SOLVERS[contest, draws]

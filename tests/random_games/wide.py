@@ -294,9 +294,12 @@ def _moves(rng, variables, source_of, *, repeats=False, is_signed=False, most=4)
             "reward": _maybe(rng, 0.3, scored.amount()),
             "end": True,
         }
+    may_pay_twice = any(t.get("end") is True and t.get("reward") for t in actions.values())
     keys = {
         "deck": deck,
-        "payoff": _maybe(rng, 0.5 if total == "score" else 1, f"{total} + {scored.amount()}"),
+        "payoff": _maybe(
+            rng, 1 if total != "score" or may_pay_twice else 0.5, f"{total} + {scored.amount()}"
+        ),
         "state": variables | {total: 0} | ({} if repeats else {"steps": 0}),
         "define": defined,
         "actions": dict(rng.sample(list(actions.items()), len(actions))),

@@ -35,7 +35,15 @@ def test_no_choice_of_parts_refers_to_what_it_leaves_out(report, monkeypatch):
         "max_draws = 2\nplayers = 2\nhidden = true"
     )
     Path("swept.toml").write_text('draw = "d4"\nscore = "latest"\ncost = "c"\n[parameters]\nc = 1')
-    games = ["new21", "d20", "blackjack", "continuous-blackjack", "round.toml", "mixed.toml", "swept.toml"]
+    games = [
+        "new21",
+        "d20",
+        "blackjack",
+        "continuous-blackjack",
+        "round.toml",
+        "mixed.toml",
+        "swept.toml",
+    ]
     options = {"parameters": {"c": "1,2"}, "formula": "c=1..2", "digits": 5}
     solved = chapters.of(request.make(games, **options))
     monkeypatch.setattr("reports.typesetting.figures.draw", lambda drawing: None)

@@ -1,5 +1,7 @@
 """Confirming that play ends, in a graph or in a stage of one."""
 
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 
 from derive.errors import ProofError
@@ -68,3 +70,14 @@ def endless_nodes(graph: Edges) -> Indices:
             if not open_actions[node_of[action]]:
                 safe.append(node_of[action])
     return np.flatnonzero(open_actions)
+
+
+def leading_to(ends: Iterable[int], sources: Mapping[int, list[int]]) -> set[int]:
+    """These nodes, and all from which one can be reached. ``sources`` lead to their key."""
+    found = set(ends)
+    waiting = list(found)
+    while waiting:
+        fresh = set(sources.get(waiting.pop(), ())) - found
+        found |= fresh
+        waiting += fresh
+    return found

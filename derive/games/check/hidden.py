@@ -24,6 +24,7 @@ from flint import fmpq, fmpq_mat
 
 from derive.certified import Enclosure, Unbounded
 from derive.errors import ProofError
+from derive.games.check.endings import leading_to
 from derive.games.language import FileSpec, Play
 from derive.games.rules import ActionName, Draw, Effect, Ending, Number, State
 
@@ -117,9 +118,8 @@ class Proof:
         self._worths = [
             {name: self._worth(move) for name, move in moves.items()} for moves in self.turn.moves
         ]
-        if any(
-            max(worths.values()) > value for worths, value in zip(self._worths, values, strict=True)
-        ):
+        pairs = zip(self._worths, values, strict=True)
+        if any(max(worths.values()) > value for worths, value in pairs):
             raise ProofError("an action beats the value of its state")
         own = sum((chance * self.prizes[result] for result, chance in self._law.items()), _ZERO)
         self.regret = values[0] - own + 2 * self._error
@@ -235,18 +235,13 @@ class Proof:
         sources = defaultdict(list)
         ending = []
         for state, names in usable.items():
-            for name in (
-                name for name in names if self._worths[state][name] == self._values[state]
-            ):
+            worths = self._worths[state]
+            for name in (name for name in names if worths[name] == self._values[state]):
                 goes, ends, _ = self.turn.moves[state][name]
                 ending += [state] if ends else []
                 for target in goes:
                     sources[target].append(state)
-        found = set()
-        while ending:
-            found.add(state := ending.pop())
-            ending += sources.pop(state, [])
-        return len(found) == len(usable)
+        return len(leading_to(ending, sources)) == len(usable)
 
     def _confirm_span(self, detours: Sequence[Flow], usable: set[tuple[int, ActionName]]) -> None:
         """They are independent, and as many as the usable actions outnumber their states."""

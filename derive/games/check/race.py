@@ -137,6 +137,9 @@ def _confirm_horizon(race: "Race", bounds: "Bounds | None") -> None:
     is_whole = turn.results[-1] < turn.cap
     if not target <= horizon or highest > race.gaps or not (is_whole or race.gaps < turn.cap):
         raise ProofError("a last turn is left out of the race")
+    if race.rule is not None:
+        _confirm_rule_stops(race, race.rule)
+        return
     if (risk := _least_risk(turn, horizon - target + 1, race.gaps)) is None:
         return
     if bounds is None or horizon > race.gaps:
@@ -147,6 +150,20 @@ def _confirm_horizon(race: "Race", bounds: "Bounds | None") -> None:
             raise ProofError("stopping is not proved best from the horizon up")
 
 
+def _confirm_rule_stops(race: "Race", rule: NDArray[Any]) -> None:
+    """A seat that follows a rule has to stop at the horizon of its own accord."""
+    turn = race.turn
+    reached = np.zeros(rule.shape, bool)
+    reached[0] = True
+    for number, (node, _, outcomes, *_) in enumerate(turn.moves):
+        is_made = reached[node] & (rule[node] == number - turn.offered[node].start)
+        is_beyond = is_made[max(race.horizon - turn.in_hand[node], 0) :]
+        if number != turn.banking[node] and is_beyond.any():
+            raise ProofError("the rule is made to stop where it would play on")
+        for target in (to for _, to in outcomes if to >= 0):
+            reached[target] |= is_made
+
+
 def _least_risk(turn: "Turn", low: int, high: int) -> int | None:
     """The least chance of banking nothing after playing on with so much in hand, if that can be."""
     risks = [_CERTAIN] * len(turn.offered)
@@ -155,7 +172,8 @@ def _least_risk(turn: "Turn", low: int, high: int) -> int | None:
         node, _, outcomes, total = move[:4]
         risk = sum(w * (risks[to] if to >= 0 else _CERTAIN * (to == ~0)) for w, to in outcomes)
         risks[node] = min(risks[node], risk // total)
-        if low <= turn.in_hand[node] <= high and not move.is_sure_ending:
+        is_no_better = move.is_sure_ending and ~outcomes[0][1] <= turn.in_hand[node]
+        if low <= turn.in_hand[node] <= high and not is_no_better:
             least = min(_CERTAIN if least is None else least, risk // total)
     return least
 
@@ -347,9 +365,8 @@ def bound_turns(
                 )
             doubt = max(doubt, abs(total * (guess - scale) - later) // total + 1)
         if doubt < scale and all(guess > 0 for guess in turns.values()):
-            return fmpq(turns[race.opening], scale + doubt), fmpq(
-                turns[race.opening], scale - doubt
-            )
+            opening = turns[race.opening]
+            return fmpq(opening, scale + doubt), fmpq(opening, scale - doubt)
     except KeyError:
         raise ProofError("the race can reach a position that has no length") from None
     raise ProofError("the length of the race does not solve its equations")
@@ -357,9 +374,8 @@ def bound_turns(
 
 def bust_chance(race: "Race", shortlist: Shortlist, policy: tuple[int, ...]) -> fmpq:
     """That of the first turn."""
-    law = _listed_law(
-        race.turn, shortlist, policy, shortlist.moves(shortlist.everywhere(race.opening))
-    )
+    listed = shortlist.moves(shortlist.everywhere(race.opening))
+    law = _listed_law(race.turn, shortlist, policy, listed)
     return fmpq(law.busts, law.total)
 
 

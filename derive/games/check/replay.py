@@ -81,7 +81,7 @@ class Witness:
         if not isinstance(effect, Draw) or not most_faces or len(effect.outcomes) <= most_faces:
             return effect
         some = slice(None, None, -(-len(effect.outcomes) // most_faces))
-        weights = effect.weights[some] if effect.weights else (1,) * len(effect.outcomes[some])
+        weights = effect.whole_weights[some]
         total = effect.total or len(effect.outcomes)
         return Draw(effect.outcomes[some], weights, total, effect.is_instant)
 
@@ -269,7 +269,7 @@ class Replay:
             total = 1
             is_instant = False
         else:
-            weights = effect.weights or (1,) * len(effect.outcomes)
+            weights = effect.whole_weights
             outcomes = [
                 (*each, weight) for each, weight in zip(effect.outcomes, weights, strict=True)
             ]

@@ -35,7 +35,7 @@ def _confirm_node(turn: Turn, rules: RaceRules, node: int, state: State, collect
     for number, move in moves.items():
         effect: Effect = offered[move.name]
         draw = effect if isinstance(effect, Draw) else Draw((effect,))
-        weights = draw.weights or (1,) * len(draw.outcomes)
+        weights = draw.whole_weights
         drawn = _drawn(turn, move)
         ours: Counter[Hashable] = Counter()
         stays = busts = 0

@@ -62,9 +62,8 @@ class Grid:
         return np.asarray(numerators - self.low)
 
     def code(self, value: Any) -> int | None:
-        code = (
-            Fraction(value) if isinstance(value, float) else value
-        ) * self.denominator - self.low
+        exact = Fraction(value) if isinstance(value, float) else value
+        code = exact * self.denominator - self.low
         return int(code) if code == int(code) and 0 <= code < self.room else None
 
     def values(self, codes: Indices) -> list[Number]:

@@ -163,9 +163,10 @@ class Formulas(Domain):
         """One for each way in which the entries differ in these names, and each entry's place."""
         read = sorted(name for name in names if name in frame)
         combinations, places = different(map(frame.__getitem__, read), where)
-        return [
-            {**self.first, **dict(zip(read, each, strict=True))} for each in combinations
-        ], places
+        scopes: list[Scope] = [
+            {**self.first, **dict(zip(read, x, strict=True))} for x in combinations
+        ]
+        return scopes, places
 
     def renew(self) -> None:
         """Each pass over the states may take the whole limit on steps."""

@@ -147,9 +147,8 @@ def _of_file(
             assert deck
             times = codes_of("deck", deck.most[field] + 1, partial(deck.times_of, field))
             used, places = in_order(times, key=lambda each: -each if deck.faces.is_deck else each)
-            return [
-                deck.most[field] - each for each in used
-            ] if deck.faces.is_deck else used, places
+            left = [deck.most[field] - each for each in used]
+            return left if deck.faces.is_deck else used, places
         used, places = in_order(codes_of(field, packing.radices[field], lambda codes: codes))
         values = packing.values(field, np.array(used, np.intp))
         if not isinstance(packing.digits.get(field), Levels):

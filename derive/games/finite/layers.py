@@ -84,9 +84,8 @@ class Layers(Choices):
         return self.layer_cuts
 
     def outcomes(self, action: int, column: int = 0) -> list[Branch]:
-        node = (
-            int(self.first_action.searchsorted(self.first_action.dtype.type(action), "right")) - 1
-        )
+        first = self.first_action
+        node = int(first.searchsorted(first.dtype.type(action), "right")) - 1
         self.mover.formulas.renew()
         (block,) = (each for each in self._blocks(node, node + 1) if each.actions[0] == action)
         weights = block.weights[:, 0].tolist()

@@ -76,9 +76,8 @@ def _of_file(
         mover = Mover(play, ceiling, rule, budget.advising(game.spec.way_to_shrink))
         must_store = game.players > 1 or callable(rule)
         if program.states == "positions":
-            turn = _OfOneScore(game, mover, ceiling, is_alone and not game.minimize).turn(
-                must_store
-            )
+            seeks_most = is_alone and not game.minimize
+            turn = _OfOneScore(game, mover, ceiling, seeks_most).turn(must_store)
         else:
             turn = _OfVariables(game, mover).turn(must_store)
         return Model(turn, budget, check.Rules(language.with_play(game, play), rule, ceiling))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import compress
+from itertools import compress, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,22 +114,15 @@ class Mover:
 
     def batches(self, states: Codes, offers: Flags, kinds: Iterable[int]) -> Iterator[Batch]:
         is_awaiting = states["awaited"] != self._is_free
-        groups = (
-            [(False, ~is_awaiting), (True, is_awaiting)]
-            if np.count_nonzero(is_awaiting)
-            else [(False, None)]
-        )
-        for kind in kinds:
-            for is_awaited, is_member in groups:
-                (rows,) = (
-                    offers[kind] if is_member is None else offers[kind] & is_member
-                ).nonzero()
-                for width, alike in (
-                    self._by_width(kind, states, rows, is_awaited) if rows.size else ()
-                ):
-                    step = max(_OUTCOMES // width, 1)
-                    for first in range(0, len(alike), step):
-                        yield Batch(kind, alike[first : first + step], is_awaited)
+        groups = {False: offers}
+        if np.count_nonzero(is_awaiting):
+            groups = {False: offers & ~is_awaiting, True: offers & is_awaiting}
+        for kind, (is_awaited, offered) in product(kinds, groups.items()):
+            (rows,) = offered[kind].nonzero()
+            for width, alike in self._by_width(kind, states, rows, is_awaited) if rows.size else ():
+                step = max(_OUTCOMES // width, 1)
+                for first in range(0, len(alike), step):
+                    yield Batch(kind, alike[first : first + step], is_awaited)
 
     def draws_now(self, batch: Batch) -> bool:
         action = self.program.actions[batch.kind]
@@ -160,9 +153,8 @@ class Mover:
         goes_on = is_possible
         endings: list[Where] = [np.False_] * 3
         above = None if batch.is_awaited else self._above
-        for at, (condition, read) in enumerate(
-            ((action.bust, after), (action.end, after), (above, frame))
-        ):
+        tests = (action.bust, after), (action.end, after), (above, frame)
+        for at, (condition, read) in enumerate(tests):
             if condition:
                 endings[at] = self.formulas.holds(condition, read, goes_on)
                 goes_on = goes_on ^ endings[at]
@@ -188,9 +180,8 @@ class Mover:
         if not moves.goes_on.any():
             targets = np.broadcast_to(np.where(moves.busts, BUST, END), shape)
         elif moves.goes_on.all():
-            targets = find(self.following(moves._replace(goes_on=np.True_), shape[1])).reshape(
-                shape
-            )
+            keys = self.following(moves._replace(goes_on=np.True_), shape[1])
+            targets = find(keys).reshape(shape)
         else:
             targets = np.full(shape, END)
             targets += moves.busts  # which makes those BUST

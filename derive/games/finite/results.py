@@ -140,11 +140,9 @@ class Results:
     @cached_property
     def draws(self) -> Fraction | Certified | float:
         played = self.proved_play
-        return (
-            self.draws_as_played
-            if played is self.policy.played
-            else self._expected(played, "draws")
-        )
+        if played is self.policy.played:
+            return self.draws_as_played
+        return self._expected(played, "draws")
 
     @cached_property
     def busts(self) -> Fraction | Certified | float:

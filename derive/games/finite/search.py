@@ -93,9 +93,8 @@ class Search:
                     drawn = int(np.count_nonzero(weights)) * (count // weights.shape[1])
                     self.drawn += drawn
                     self.outcomes += drawn - count
-                if old := self.packing.make_room(
-                    moves.new, self.draws, chain(self._found(), self._next)
-                ):
+                every_key = chain(self._found(), self._next)
+                if old := self.packing.make_room(moves.new, self.draws, every_key):
                     self._repack(old)
                     states = self.packing.unpack(self.keys.filled[first : first + _STATES])
                     frame = self.packing.frame(states)

@@ -136,9 +136,9 @@ class FiniteSolver:
         return self._states(np.arange(self._choices.size))
 
     def close_calls(self) -> tuple[State, ...]:
-        return (
-            () if self.is_exact else self._states(np.flatnonzero(self._results.policy.has_several))
-        )
+        if self.is_exact:
+            return ()
+        return self._states(np.flatnonzero(self._results.policy.has_several))
 
     def table(self) -> list[dict[str, Any]]:
         states = self._states(self._with_a_choice)

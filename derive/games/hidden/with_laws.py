@@ -198,9 +198,7 @@ class LawSolver(HiddenSolver):
             assert low is not None
             assert high is not None
             scores = [low + (high - low) * fmpq(2 * k + 1, 2 * _POINTS) for k in range(_POINTS)]
-            stop, draw = (
-                [float((f(s)) + playing.bust_prize(s)) for s in scores] for f in functions
-            )
+            stop, draw = ([float(f(s) + playing.bust_prize(s)) for s in scores] for f in functions)
             curves.append(WorthCurve(list(map(float, scores)), stop, draw))
         return curves
 

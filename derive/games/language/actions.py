@@ -11,7 +11,8 @@ from typing import Any
 from derive import inputs, limits
 from derive.digits import ratio
 from derive.errors import InputError
-from derive.games.language import faces
+from derive.games.language import doubts, faces
+from derive.games.language.expression import is_face_named
 from derive.games.language.memory import memory
 from derive.games.language.names import Names
 from derive.games.language.numbers import Read, key_of
@@ -81,8 +82,11 @@ class Reader:
             for name, bindings in self._bindings.items()
             for binding in bindings
         ]
-        deck = self._deck([action for name, _, action in moves if self._takes_cards(name)], ending)
-        wanted: dict[str, set[str]] = defaultdict(set)  # so that equal draws get equal faces
+        # Any move may ask for a face by name, even if its own draw has none.
+        named = set(map(is_face_named, self.names.labels))
+        named &= {name for _, _, action in moves for name in _wanted(action, ending)}
+        deck = self._deck([a for name, _, a in moves if self._takes_cards(name)], ending, named)
+        wanted: dict[str, set[str]] = defaultdict(named.copy)  # so that equal draws get equal faces
         for name, _, action in moves:
             wanted[self._draw_as_typed(name)] |= _wanted(action, ending)
         actions = []
@@ -91,6 +95,8 @@ class Reader:
             source = deck
             if not self._takes_cards(name):
                 source = self._source(name, binding, wanted[self._draw_as_typed(name)])
+            for formula in _read_by(action, ending):
+                doubts.of_twins(formula, source.typed if source else ())
             actions.append(action._replace(faces=source.faces if source else None))
             each = {
                 key: _as_text(values) for key, values in self.tables[name].get("each", {}).items()
@@ -158,6 +164,9 @@ class Reader:
             raise InputError(place, 'must be a table such as {n = "1..6"}.')
         ranges = []
         for typed, given in table.items():
+            if key_of(typed) in KEYS:
+                problem = f"{key_of(typed)} is a key of the action, but stands within each."
+                raise InputError(place, f"{problem} Move it above, or rename it.")
             key = self.names.declare_for_an_action(typed, place)
             if moving := self.names.moving_words(given):
                 way_out = f'List all that may be needed, and add when = "{key} <= {moving[0]}".'
@@ -169,7 +178,7 @@ class Reader:
         return list(map(dict, product(*ranges)))
 
     def _number(self, place: str, typed: Any) -> Number:
-        found = self.names.constant(place, typed)
+        found = self.names.constant(place, typed, is_face=True)
         self.structural |= found.parameters
         return found.value
 
@@ -207,7 +216,9 @@ class Reader:
         typed = self.tables[name].get("draw")
         return isinstance(typed, str) and key_of(typed) == "deck"
 
-    def _deck(self, actions: list[Action], ending: list[Formula]) -> faces.DrawnFrom | None:
+    def _deck(
+        self, actions: list[Action], ending: list[Formula], named: set[str]
+    ) -> faces.DrawnFrom | None:
         place = f"{self.names.place}: deck"
         if actions and self.deck is None:
             raise InputError(place, 'an action has draw = "deck", but the file has no [deck].')
@@ -215,7 +226,7 @@ class Reader:
             return None
         if not actions:
             raise InputError(place, 'no action draws from it. Give one draw = "deck".')
-        wanted = {name for action in actions for name in _wanted(action, ending)}
+        wanted = named.union(*(_wanted(action, ending) for action in actions))
         return self._noted(faces.read(self.deck, place, self.names, wanted, is_deck=True), place)
 
     def _draw_as_typed(self, name: str) -> str:
@@ -276,11 +287,14 @@ def _bars(when: Formula) -> tuple[Formula, ...]:
     return tuple(when.with_tree(opposite(part)) for part in parts)
 
 
+def _read_by(action: Action, ending: list[Formula]) -> Iterator[Formula]:
+    own = action.reward, *action.updates.values(), action.bust, action.end
+    return filter(None, (*own, *(ending if action.bust or action.end else ())))
+
+
 def _wanted(action: Action, ending: list[Formula]) -> set[str]:
     """The names that a move may read."""
-    own = action.reward, *action.updates.values(), action.bust, action.end
-    formulas = filter(None, (*own, *(ending if action.bust or action.end else ())))
-    return {name for formula in formulas for name in formula.names}
+    return {name for formula in _read_by(action, ending) for name in formula.names}
 
 
 def _sharing_faces(actions: list[Action]) -> tuple[Action, ...]:
@@ -375,10 +389,7 @@ def _refuse_late_reading(program: Program, spec: ActionsSpec) -> None:
         late += [] if action.faces else [*program.before(action), *program.after(action)]
     refuse_faces([*late, *(spec.rule.formulas if spec.rule else ())], program.variables)
     if memory(program).seen_cap and program.counted:
-        limits.SEEN_FACES.check(spec.place, len(program.counted.values))
-        if not program.counted.values:
-            problem = '"draw in seen" needs dice that are the same in every state.'
-            raise InputError(f"{spec.place}: actions", problem)
+        faces.require_fixed(program.counted, spec.place, "actions")
         for action in () if program.counted.is_deck else program.actions:
             own = action.faces
             if own and own is not program.counted and _shows(own) == _shows(program.counted):

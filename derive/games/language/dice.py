@@ -160,6 +160,9 @@ class _Reader:
     def factor(self) -> Ways:
         self.take("")
         if found := _POOL.match(self.text, self.at):
+            word = re.split(r"\W", found[0])[0]
+            if word.isidentifier() and self.is_parameter(word):
+                doubt(self.place, f"{word} could be dice, or the number of that name. Rename that.")
             self.at = found.end()
             return self.pool(found)
         if found := _CONSTANT.match(self.text, self.at):

@@ -8,8 +8,8 @@ from typing import Any
 from derive.errors import doubt
 from derive.games.language.faces import pairs_of
 from derive.games.language.numbers import key_of
-from derive.games.language.spec import NUMERIC_KEYS, Spec
-from derive.games.language.tree import Call, Comparison, Formula, Name, Tree
+from derive.games.language.spec import NUMERIC_KEYS, Typed
+from derive.games.language.tree import Call, Comparison, Formula, Name, Tree, walk
 from derive.inputs import describe, doubt_points, listing
 
 _COUNTS = ("max_draws", "players", "target", "deck")
@@ -25,26 +25,32 @@ def of_points(rules: Mapping[str, Any], place: str) -> None:
     doubt_points(_as_text(others), place)
 
 
-def of_unread(rules: Mapping[str, Any], keys: Sequence[str], place: str) -> None:
-    """A parameter that nothing reads, and that is nearly the name of a key."""
+def of_unread(
+    rules: Mapping[str, Any], keys: Sequence[str], numeric: Sequence[str], place: str
+) -> None:
+    """A parameter or a defined number that nothing reads, and that is nearly the name of a key."""
     declared = rules.get("parameters", {})
-    formulas = [value for key, value in rules.items() if key != "parameters"]
-    words = set(re.findall(r"\w+", _as_text([formulas, list(declared.values())]).lower()))
-    for name in map(key_of, declared):
-        if name in words or name in NUMERIC_KEYS:
+    defined = rules.get("define", {})
+    formulas = [value for key, value in rules.items() if key not in ("parameters", "define")]
+    formulas += [*declared.values(), *defined.values()]
+    words = set(re.findall(r"\w+", _as_text(formulas).lower()))
+    tables = dict.fromkeys(map(key_of, declared), "parameters")
+    tables |= {key: "define" for key in map(key_of, defined) if key in NUMERIC_KEYS}
+    for name, table in tables.items():
+        if name in words or name in numeric:
             continue
         near = difflib.get_close_matches(name, keys, 1, _NEAR)
         if meant := near or [word for word in name.split("_") if word in keys]:
             way_out = f"Did you mean the key {meant[0]}? If not, remove it."
-            doubt(f"{place}: parameters", f"nothing reads {describe(name)}. {way_out}")
+            doubt(f"{place}: {table}", f"nothing reads {describe(name)}. {way_out}")
 
 
-def of_twins(formula: Formula, spec: Spec) -> None:
+def of_twins(formula: Formula, faces: Sequence[Typed], *, is_latest: bool = False) -> None:
     """A named face is only its number, so a formula cannot tell it from another of that value."""
-    latest: list[Tree] = [Name("draw"), Name("score")] if spec.is_latest else [Name("draw")]
+    latest: list[Tree] = [Name("draw"), Name("score")] if is_latest else [Name("draw")]
     groups = list(_singled_out(formula.tree, latest))
-    for value in {typed.value for typed in spec.typed_faces if typed.face.isidentifier()}:
-        twins = [typed for typed in spec.typed_faces if typed.value == value]
+    for value in {typed.value for typed in faces if typed.face.isidentifier()}:
+        twins = [typed for typed in faces if typed.value == value]
         named = [
             [t for t in twins if t.tree in group and t.parameters <= formula.parameters]
             for group in groups
@@ -55,6 +61,14 @@ def of_twins(formula: Formula, spec: Spec) -> None:
             problem = f"the faces {names} have the same value, so it cannot tell them apart."
             way_out = "Give them different values, or list them as one face."
             doubt(formula.place, f"{problem} {way_out}")
+
+
+def of_the_last_score(formula: Formula) -> None:
+    """Where the latest draw is the score, the author of "draw < score" means the score before."""
+    for part in walk(formula.tree):
+        if isinstance(part, Comparison) and {*part.operands} == {Name("draw"), Name("score")}:
+            problem = "here score already has its new value, which is the draw itself."
+            doubt(formula.place, f"{problem} Keep the old one in a variable, as rising-die does.")
 
 
 def _singled_out(tree: Tree, latest: list[Tree]) -> Iterator[list[Tree]]:

@@ -42,6 +42,7 @@ _NO_OPERAND = r"(?= ?(?:$|[^\w(. -]|- |(?:if|else|and|or|not|in)\b))"
 _PERCENTAGE = re.compile(rf"(?<![\w.])(\d+\.?\d*|\.\d+) ?%{_NO_OPERAND}")
 _PERCENT_SIGN = re.compile(f"%{_NO_OPERAND}")
 _UNCLEAR_PERCENT = re.compile(r"(?<![\w.])[\d.]+(?: ?% ?-|% [\w(.])|\S% ?-|[-+] ?[\d.]+%[a-z(]")
+_MORE_PER_CENT = re.compile(r"score ?[-+] ?[\d.]+%")
 FUNCTIONS = ("min", "max", "abs", "isqrt")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+",
@@ -70,6 +71,7 @@ class Own(NamedTuple):
 
     flags: Collection[str] = ()  # names that may stand as conditions
     labels: Collection[str] = ()  # of faces
+    shadowed: Collection[str] = ()  # labels that mean something else in a formula
 
 
 _NO_NAMES = Own()
@@ -220,6 +222,8 @@ class _Reader:
             case ast.UnaryOp(ast.USub() | ast.Not() as sign, operand):
                 return Call("not" if isinstance(sign, ast.Not) else "neg", each(operand))
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                if _MORE_PER_CENT.fullmatch(self.source(node)):
+                    self.doubt("the percentage could be of the score, or of 1. Use * or a decimal.")
                 # The terms of a + b + c stand side by side, although the parser nests them.
                 return Call(_OPERATORS[type(operator)], (self.convert(left, depth), *each(right)))
             case ast.BoolOp(operator, operands):
@@ -276,8 +280,12 @@ class _Reader:
         raise InputError(self.place, f"unknown name {quote(name)}. {advice}{own}")
 
     def named_face(self, subject: ast.expr, face: ast.expr) -> Tree | None:
-        is_named = self.source(subject) == "draw" and self.source(face) in self.own.labels
-        return Name(is_face_named(self.source(face))) if is_named else None
+        label = self.source(face)
+        if self.source(subject) != "draw":
+            return None
+        if label in self.own.shadowed and label.isidentifier():
+            raise self.refusal(f"{label} is a face, but also a word of formulas. Rename the face.")
+        return Name(is_face_named(label)) if label in self.own.labels else None
 
     def count(self, arguments: tuple[Tree, ...]) -> Tree:
         sides = [Formula(self.text, self.place, tree, False) for tree in arguments]

@@ -25,6 +25,7 @@ from derive.inputs import Written, describe, one_line, quote
 _LAW = re.compile(rf"({'|'.join(LAWS)}) ?(?:\((.*)\))?")
 _TWO_FACES = re.compile(r"(\d{1,2}),([1-9]\d?)")
 _COUNT = re.compile(r"count\((-?\d+)\)")
+_EXPONENT = re.compile(r"(?<=\d)[eE](?=[-+]?\d)")
 _OWN_KEYS = ("value", "count", "weight")
 _PLACES = 6  # of a total in a message
 
@@ -120,6 +121,14 @@ def read(
     return source
 
 
+def require_fixed(remembered: Faces, place: str, key: str) -> None:
+    """For the faces that "draw in seen" tests."""
+    limits.SEEN_FACES.check(place, len(remembered.values))
+    if not remembered.values:
+        problem = '"draw in seen" needs dice that are the same in every state.'
+        raise InputError(f"{place}: {key}", problem)
+
+
 def _from_text(typed: str, place: str, names: Names, wanted: Collection[str]) -> DrawnFrom:
     limits.FORMULA_CHARACTERS.check(place, len(typed))
     text = " ".join(typed.split())
@@ -146,6 +155,7 @@ def _from_text(typed: str, place: str, names: Names, wanted: Collection[str]) ->
             weights=(),
             fields={name: () for name in wanted if _COUNT.fullmatch(name)},
             inputs=inputs,
+            untold=_untold(wanted),
             text=text,
             place=place,
             wanted=frozenset(wanted),
@@ -179,7 +189,12 @@ def _dice(text: str, place: str, number: Callable[[str], Number], wanted: Collec
         raise InputError(place, f"{problem} Keep what has come up in variables.")
     values, *counts = zip(*ways, strict=True)
     fields = dict(zip(map(expression.count_of, sides), counts, strict=True))
-    return Faces(values, tuple(ways.values()), fields=fields)
+    return Faces(values, tuple(ways.values()), fields=fields, untold=_untold(wanted))
+
+
+def _untold(wanted: Collection[str]) -> frozenset[str]:
+    is_counted = any(map(_COUNT.fullmatch, wanted))
+    return frozenset({"draw", "seen"}.difference(wanted) if is_counted else ())
 
 
 def _has_fields(face: str, value: Any) -> bool:
@@ -221,8 +236,7 @@ def _entry(face: Any, given: Any, place: str, names: Names, *, is_deck: bool) ->
     own = {key_of(key): value for key, value in given.items()}
     if len(own) < len(given) or {"count", "weight"} <= own.keys():
         raise InputError(place, "a key is given twice. count and weight mean the same.")
-    is_number = re.fullmatch(r"[-+]?\d[\d./]*", face.strip())
-    value = names.constant(place, own.get("value", face if is_number else 0))
+    value = names.constant(place, own["value"]) if "value" in own else _as_named(face, place, names)
     fields = {
         key: names.constant(f"{place}.{key}", typed)
         for key, typed in own.items()
@@ -230,6 +244,16 @@ def _entry(face: Any, given: Any, place: str, names: Names, *, is_deck: bool) ->
     }
     weight = _weight(_weight_of(given), place, names, is_deck)
     return _Entry(value, weight, one_line(face), fields)
+
+
+def _as_named(face: str, place: str, names: Names) -> Read:
+    """The value of a face that is given none. A name with digits and no words has to be one."""
+    letters = filter(str.isalpha, _EXPONENT.sub("", face))
+    is_number = any(map(str.isnumeric, face)) and not any(letters)
+    try:
+        return names.constant(place, face if is_number else 0, is_face=True)
+    except InputError:
+        raise InputError(place, "its name is no plain number, so give it a value.") from None
 
 
 def _weight(typed: Any, place: str, names: Names, is_deck: bool) -> Formula:

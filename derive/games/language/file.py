@@ -1,7 +1,7 @@
 """Opening a game file as a ``Game``."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -104,7 +104,8 @@ def _as_in_a_file(place: str, value: Any) -> Any:
         return table
     if isinstance(value, str | bool):
         return value
-    if isinstance(value, Sequence) or getattr(value, "ndim", None):
+    is_array = hasattr(value, "__array_interface__") and value.ndim
+    if isinstance(value, list | tuple | range) or is_array:
         limits.FILE_BYTES.check(place, len(value))
         return [_as_in_a_file(place, part) for part in value]
     if not isinstance(value, Real | Decimal):
@@ -113,11 +114,8 @@ def _as_in_a_file(place: str, value: Any) -> Any:
     number = to_fraction(inputs.amount(place, value))
     if number.denominator == 1:
         return int(number)
-    return (
-        ratio(number)
-        if 10**_MOST_PLACES % number.denominator
-        else decimal(number, _MOST_PLACES).rstrip("0")
-    )
+    is_short_decimal = 10**_MOST_PLACES % number.denominator == 0
+    return decimal(number, _MOST_PLACES).rstrip("0") if is_short_decimal else ratio(number)
 
 
 def from_text(text: str, file_name: str, parameters: Mapping[str, Any] | None = None) -> FileGame:

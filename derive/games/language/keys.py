@@ -51,7 +51,7 @@ def read(table: dict[str, Any], place: str, settings: Mapping[str, Any]) -> File
     spec = keys.with_actions() if keys.reader else keys.of_stop_and_draw()
     rules = {key: value for key, value in keys.given.items() if key not in _TEXTS}
     doubts.of_points(rules, place)
-    doubts.of_unread(rules, _KEYS, place)
+    doubts.of_unread(rules, _KEYS, keys.numbers.numeric_keys, place)
     return spec
 
 
@@ -78,12 +78,11 @@ def read_rule(
 def _check_formulas(spec: Spec) -> None:
     formulas = [*spec.at_the_draw(), *spec.after_the_draw(spec.stop_when)]
     if spec.source and any("seen" in formula.names for formula in formulas):
-        limits.SEEN_FACES.check(spec.place, len(spec.source.values))
-        if not spec.source.values:
-            problem = '"draw in seen" needs dice that are the same in every state.'
-            raise InputError(f"{spec.place}: draw", problem)
+        faces.require_fixed(spec.source, spec.place, "draw")
     for formula in formulas:
-        doubts.of_twins(formula, spec)
+        doubts.of_twins(formula, spec.typed_faces, is_latest=spec.is_latest)
+        if spec.is_latest:
+            doubts.of_the_last_score(formula)
     if spec.start is not None:
         first = {name: start for name, start, _ in spec.variables} | {"score": spec.start}
         for formula in spec.after_the_draw(spec.stop_when):
@@ -156,8 +155,9 @@ class _Keys:
         bust = self.formula("bust", is_condition=True)
         must_stop = self.formula("must_stop", is_condition=True)
         updates = self.names.updates(self.table("next"), self.at("next"))
-        self.names.refuse_stale(bust, updates)
         payoff = self.names.formula(self.given.get("payoff", "score"), self.at("payoff"))
+        for formula in bust, must_stop, payoff:
+            self.names.refuse_stale(formula, updates)
         bust_payoff = self.formula("bust_payoff")
         rule = self.rule(self.given["rule"], self.at("rule")) if "rule" in self.given else None
         new_score = scoring if isinstance(scoring, Formula) else None
@@ -204,11 +204,17 @@ class _Keys:
     def with_actions(self) -> ActionsSpec:
         assert self.reader
         payoff = self.formula("payoff")
-        if payoff is None and "score" in self.names.variables:
+        own_names = *self.names.variables, *map(key_of, self.names.definitions)
+        if is_default := payoff is None and "score" in own_names:
             payoff = self.names.formula("score", self.at("payoff"))
         bust_payoff = self.formula("bust_payoff")
         amounts = [payoff or NOTHING, *filter(None, [bust_payoff])]
         listed, found = self.reader.read(amounts)
+        for action in found if is_default else ():
+            if not action.may_go_on and payoff and payoff.names & action.reward.names:
+                problem = "an end also pays score, so that could be paid twice."
+                way_out = 'Say which by payoff = 0 or payoff = "score", above the tables.'
+                raise InputError(action.reward.place, f"{problem} {way_out}")
         if bust_payoff and not any(action.bust for action in found):
             raise InputError(self.at("bust_payoff"), "no action has a bust. Add one, or remove it.")
         if not payoff and all(action.reward == NOTHING for action in found) and not bust_payoff:
@@ -427,7 +433,7 @@ class _Keys:
         typed = self.given["score"]
         is_formula = isinstance(typed, str) and any(name in typed.lower() for name in TURN_NAMES)
         if is_formula or self.names.moving_words(typed) or "count(" in str(typed).lower():
-            return self.names.formula(typed, self.at("score"))
+            return self.names.update("score", typed, self.at("score"))
         try:
             return self.word("score", *_SCORINGS)
         except InputError as error:

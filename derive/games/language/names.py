@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, doubt
 from derive.games.language import expression
 from derive.games.language.numbers import (
     Numbers,
@@ -17,7 +17,7 @@ from derive.games.language.numbers import (
     spelling_of,
 )
 from derive.games.language.program import Variable
-from derive.games.language.tree import Comparison, Formula, Name, Tree, walk
+from derive.games.language.tree import Call, Comparison, Formula, Name, Tree, walk
 from derive.inputs import describe, quote, suggest
 
 
@@ -36,6 +36,7 @@ class Names:
         self.labels: set[str] = set()
         self.structural: set[str] = set()  # the parameters of starting values and of counts
         self._reserved = reserved
+        self._shadowed: set[str] = set()
         self._kinds = dict.fromkeys(numbers.own, "a parameter")
         self._trees: dict[str, Formula | None] = {}  # None until a definition has been read
 
@@ -66,7 +67,9 @@ class Names:
     def add_face(self, typed: str, place: str) -> None:
         """A face may have any name, but only one that formulas can write is theirs to test."""
         key = key_of(typed)
-        if is_free_name(key) and key not in (*self._reserved, *self.labels):
+        if key in self._reserved or not is_free_name(key):
+            self._shadowed.add(key)
+        elif key not in self.labels:
             self.labels.add(self.declare(typed, "a face", place))
 
     def add_field(self, typed: str, place: str) -> None:
@@ -102,19 +105,20 @@ class Names:
             names=(*self.built_in, *more, *own),
             lookup=lambda name: self._look_up(name, place),
             parameters=[*self.numbers.own.values(), *self.definitions],
-            own=expression.Own((*own, *self._trees), self.labels),
+            own=expression.Own((*own, *self._trees), self.labels, self._shadowed),
         )
         limits.FORMULA_PARTS.check(place, formula.size)
         spelt = " ".join(str(typed).split())
         has_capitals = (own or self._trees) and spelt.lower() == formula.text
         return replace(formula, text=spelt) if has_capitals and isinstance(typed, str) else formula
 
-    def constant(self, place: str, typed: Any) -> Read:
+    def constant(self, place: str, typed: Any, *, is_face: bool = False) -> Read:
         """A number that is fixed before play. A condition counts as 1 or 0."""
         if moving := self.moving_words(typed):
             problem = f"it is fixed before play, so it cannot read {moving[0]}."
             raise InputError(place, f"{problem} Use numbers and parameters.")
-        return self.numbers.read(place, int(typed) if isinstance(typed, bool) else typed)
+        typed = int(typed) if isinstance(typed, bool) else typed
+        return self.numbers.read(place, typed, is_face=is_face)
 
     def moving_words(self, typed: Any) -> list[str]:
         """The words of a text that name something which changes in play."""
@@ -132,21 +136,27 @@ class Names:
                 raise InputError(place, f"{quote(typed)} is given twice.")
             if key not in self.variables:
                 raise InputError(place, f"{quote(typed)} is no variable. {self._advice(key)}")
-            found[key] = self.formula(value, f"{place}.{describe(typed)}")
+            found[key] = self.update(key, value, f"{place}.{describe(typed)}")
         return found
 
-    def refuse_stale(self, test: Formula | None, updates: Mapping[str, Formula]) -> None:
+    def update(self, name: str, typed: Any, place: str) -> Formula:
+        if isinstance(typed, str) and typed.lstrip().startswith("+"):
+            way_out = f"Write {quote(name + ' ' + typed.strip())} to add, or drop the +."
+            doubt(place, f"{quote(typed)} could be added, or be the new value. {way_out}")
+        return self.formula(typed, place)
+
+    def refuse_stale(self, formula: Formula | None, updates: Mapping[str, Formula]) -> None:
         """With last = "draw", the author of "draw < last" means the draw before."""
-        if test is None:
+        if formula is None:
             return
-        comparisons = [part.operands for part in walk(test.tree) if isinstance(part, Comparison)]
+        tests = [formula.with_tree(part).names for part in walk(formula.tree) if _compares(part)]
         for name, update in updates.items():
-            pair = {Name(name), Name("draw")}
-            if update.tree == Name("draw") and any(pair == set(sides) for sides in comparisons):
+            is_of_the_face = isinstance(update.tree, Name) and self.of_the_face(update)
+            if is_of_the_face and {name, *update.names} in tests:
                 label = self.variables[name].label
                 problem = f"here {label} already has its new value, which is the draw itself."
                 way_out = f'Keep the old one in another variable, as before = "{label}" does.'
-                raise InputError(test.place, f"{problem} {way_out}")
+                raise InputError(formula.place, f"{problem} {way_out}")
 
     def of_the_face(self, formula: Formula) -> list[str]:
         """The names in it that say which face came up."""
@@ -185,3 +195,7 @@ class Names:
             way_out = "A value that builds on its last one is a variable, under [state]."
             raise InputError(place, f"it is defined in terms of itself. {way_out}")
         raise InputError(place, f"{name} is defined only further down. Move that above this one.")
+
+
+def _compares(tree: Tree) -> bool:
+    return isinstance(tree, Comparison) or (isinstance(tree, Call) and tree.operator == "in")

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
+from derive.errors import InputError
 from derive.games.language.classic import DRAW
 from derive.games.language.evaluate import Scope
 from derive.games.language.memory import Memory, memory
@@ -142,6 +143,10 @@ def _record_type(fields: tuple[str, ...]) -> Any:
 
 def play_of(program: Program, *watching: Formula) -> Play:
     """The plain rules, with states that keep the score and whatever ``watching`` read."""
+    untold = {name for action in program.actions if action.faces for name in action.faces.untold}
+    for name in sorted(untold & {name for formula in watching for name in formula.names}):
+        problem = f"it reads {name}, which the file does not, as it counts its dice."
+        raise InputError("rule", f"{problem} Put the rule in the file, or use a variable.")
     score = [_reading("score")] if program.is_stop_or_draw else []
     kept = memory(program, *score, *watching)
     view = AsPosition if program.states == "positions" else AsRecord

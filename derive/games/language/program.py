@@ -66,6 +66,7 @@ class Faces:
     typed: tuple[Face, ...] = ()  # of a list or a table, with those whose weight is now 0
     inputs: tuple[Formula, ...] = ()  # what the chances read of the state
     open_faces: tuple[Face, ...] = ()  # by place, if the weights only stand in for unknown ones
+    untold: frozenset[str] = frozenset()  # of draw and seen, what dice that are counted do not give
 
     @staticmethod
     def of(typed: Sequence[Face], *, is_deck: bool = False, unknown: str = "") -> "Faces":
@@ -228,9 +229,8 @@ class Program:
 
     def label(self, variable: str) -> str:
         """Its name as the author spells it."""
-        return (
-            next((label for name, _, label in self.variables if name == variable), "") or variable
-        )
+        labels = {name: label for name, _, label in self.variables}
+        return labels.get(variable) or variable
 
     def negated(self) -> "Program":
         """The program whose highest result is this one's lowest."""

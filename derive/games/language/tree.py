@@ -89,7 +89,7 @@ class Formula:
                 case Comparison(
                     _, (Name("draws"), Constant(bound)) | (Constant(bound), Name("draws"))
                 ):
-                    uses = uses - 1
+                    uses -= 1
                     cap = max(cap, math.floor(bound) + 1)
         return math.inf if uses else cap
 

@@ -49,12 +49,13 @@ def _tabulated(reads: Collection[str], budget: Budget, game: Game, rule: Rule) -
     """Where the round is finished, the horizon is raised until the rule stops by itself."""
     rules = rules_of(game)
     unfolding = Unfolding(rules, budget)
-    least = 0
-    while True:
-        race, _ = race_of(unfolding, least)
-        if (places := _places(race, reads, budget, rule)) is not None:
-            return Following(replace(race, rule=places), rules, rule)
-        least = race.horizon * 3 // 2 + 1
+    race, _ = race_of(unfolding)
+    first = race.horizon
+    endless = budget.advising("Make the rule stop at some score.")
+    while (places := _places(race, reads, budget, rule)) is None:
+        endless.check(limits.RACE_RULE_POINTS, race.horizon - first)
+        race, _ = race_of(unfolding, race.horizon * 3 // 2 + 1)
+    return Following(replace(race, rule=places), rules, rule)
 
 
 def _places(race: Race, reads: Collection[str], budget: Budget, rule: Rule) -> NDArray[Any] | None:

@@ -220,20 +220,17 @@ class _Tolled:
         near = self.results[self.results < _BAND, None]
         needed = self.race.sides[0].stop_at - own[0]
         levels = [level for level in self.levels if level.floor < needed]
-        for level in (
-            (level for level in self.levels if level.floor >= needed) if self.race.gaps else ()
-        ):
-            values[level.nodes] = values[nodes + self.banking[level.nodes]]
-        if not self.race.gaps:
+        if self.race.gaps:
+            for stopped in (level.nodes for level in self.levels if level.floor >= needed):
+                values[stopped] = values[nodes + self.banking[stopped]]
+        else:
             values[:nodes] = 1  # which stays where every start of the band has already won
         barred = self._barred(own, other)
         tolls = np.array([[-self.toll], [self.toll]])
         # A value changes least along the diagonal, where both players gain alike.
         diagonal = (_BAND + 1) // 2 * (row + 1)
-        guesses = (2 * flat[cells + diagonal] - flat.take(cells + 2 * diagonal, mode="clip")).clip(
-            0, 1
-        )
-        heights = slopes = guesses = flat[cells] if self.is_warm else guesses
+        trend = 2 * flat[cells + diagonal] - flat.take(cells + 2 * diagonal, mode="clip")
+        heights = slopes = guesses = flat[cells] if self.is_warm else trend.clip(0, 1)
         for count in range(_MOST_ROUNDS):
             flat[cells] = guesses
             values.real[nodes : nodes + len(near)] = 1 - flat[partners + near]

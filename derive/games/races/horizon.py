@@ -76,7 +76,7 @@ def _risks(turn: Turn) -> list[float]:
         node, _, outcomes, total, _, _ = move
         risk = sum([w / total * (by_node[to] if to >= 0 else to == ~0) for w, to in outcomes])
         by_node[node] = min(by_node[node], risk)
-        if not move.is_sure_ending:
+        if not (move.is_sure_ending and ~outcomes[0][1] <= turn.in_hand[node]):
             by_points[turn.in_hand[node]] = min(by_points[turn.in_hand[node]], risk)
     latest = turn.cap // 2
     by_points[-1] = min(by_points[latest:])

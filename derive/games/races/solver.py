@@ -181,7 +181,7 @@ class RaceSolver:
 
     def decisions_at(self, banked: int, opponent: int, seat: int) -> Decisions:
         start = self._race.start(banked, opponent, seat)
-        return self._decisions(self._best.verdict(start), self._race.needed(start))
+        return self._decisions(self._best.verdict(start), start)
 
     @property
     def strategy(self) -> Strategy:
@@ -215,16 +215,17 @@ class RaceSolver:
     def strategies(self) -> Iterator[tuple[int, int, int, Strategy]]:
         """The best play at both banks and for each seat. Equal plays are the same object."""
         self._results.budget.check(limits.RACE_STRATEGY, self.starts * self.turn_states)
-        found: dict[tuple[Best, int], Strategy] = {}
+        found: dict[tuple[Best, int, int], Strategy] = {}
         race = self._race
         ordinary = race.size - race.gaps
         for start in chain(range(ordinary), reversed(range(ordinary, race.size))):
             banked, opponent, seat = race.seated(start)
             if not opponent:
                 found.clear()
-            key = self._best.verdict(start, at_once=True), race.needed(start)
+            verdict = self._best.verdict(start, at_once=True)
+            key = verdict, race.needed(start), seat
             if key not in found:
-                found[key] = self._decisions(*key).strategy
+                found[key] = self._decisions(verdict, start).strategy
             yield banked, opponent, seat, found[key]
 
     @cached_property
@@ -284,16 +285,20 @@ class RaceSolver:
     def _names(self, moves: list[int]) -> tuple[ActionName, ...]:
         return tuple(self._turn.moves[move].name for move in moves)
 
-    def _decisions(self, verdict: Best, needed: int) -> Decisions:
-        """It leaves out the states that offer no choice to a player who needs this many points."""
+    def _decisions(self, verdict: Best, start: int) -> Decisions:
+        """To stop when sure to win is no choice, but to stop at the horizon is one."""
         turn = self._turn
+        needed = self._race.needed(start)
+        has_horizon = self._race.gaps and self._race.seated(start)[2] == 1
         pays_early = any(stage and stage[1] for stage in turn.states)
         policy = self._best.policy(verdict)
         best = {}
         played = []
         for node, moves in groupby(verdict.best, lambda move: turn.moves[move].node):
             stage = turn.states[node]
-            if stage and len(turn.offered[node]) > 1 and self._race.floors[node] < needed:
+            is_open = self._race.floors[node] < needed
+            is_chosen = is_open or (has_horizon and self._positions.is_solved(start, node))
+            if stage and len(turn.offered[node]) > 1 and is_chosen:
                 first, *others = moves
                 best[stage if pays_early else stage[0]] = self._names([first, *others])
                 played.append(turn.moves[policy.get(node, first)].name)

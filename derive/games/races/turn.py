@@ -96,7 +96,7 @@ class Unfolding:
         """A draw that changes nothing is made again, so only the others count."""
         if (stage, 0) not in draw.outcomes:
             return draw
-        weights = draw.weights or (1,) * len(draw.outcomes)
+        weights = draw.whole_weights
         kept = [pair for pair in zip(draw.outcomes, weights, strict=True) if pair[0] != (stage, 0)]
         if not kept:
             return draw

@@ -63,9 +63,8 @@ class Region:
     def approximate(self, bits: int) -> Values:
         """Values within 2^-bits. This also settles the policies, as far as that precision can."""
         turn = self.race.turn
-        longest = (
-            4 * self.race.target + 1
-        ) * turn.denominator  # turns, on average, in a game that ends
+        # Turns, on average, in a game that ends.
+        longest = (4 * self.race.target + 1) * turn.denominator
         radius = 1 << ((len(turn.states) + 2 * _ROUNDING) * longest**2).bit_length()
         budget = self.budget.advising("Ask for fewer digits, or lower the target.")
         digits = len(self.plans) * (bits + radius.bit_length()) * math.log10(2)
@@ -99,12 +98,8 @@ class Region:
         policies = self.policies
         for each in start, partner:  # against one more point, the best play is often the same
             like = policies.get(each + 1)
-            if (
-                like
-                and like.banks
-                and self.plans[each].close_outcomes
-                and set(like.moves).issubset(self.plans[each].moves)
-            ):
+            plan = self.plans[each]
+            if like and like.banks and plan.close_outcomes and set(like.moves) <= set(plan.moves):
                 policies[each] = like
         pair = [policies[start], policies[partner]]
         while True:
@@ -182,7 +177,7 @@ class Region:
         width = 0
         for determinant, count in Counter(determinants).items():
             fields[determinant] = (1 << width, (1 << count) - 1 << width)
-            width = width + count
+            width += count
         needs: dict[int, int] = self.race.finished(0)
         everywhere = 0
         for pair, determinant in zip(self.pairs, determinants, strict=True):

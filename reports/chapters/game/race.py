@@ -25,6 +25,7 @@ from reports.request.sources import Source
 from reports.typesetting.figures import Drawing
 
 _TRIALS = 50_000
+_PAST_THE_HORIZON = 20  # points, at the least, by which floats look further than the solver
 _LAST_IN_A_SWEEP = ("turn_bust_chance", "head_start", "expected_turns")
 
 
@@ -123,7 +124,8 @@ class RaceChapter(GameChapter[races.Solver]):
     def _routes(self) -> Iterator[Route]:
         value = self.solved.value
         seed = self.request.seed
-        top = self.solved.highest_total
+        highest = self.solved.highest_total
+        top = highest + max(highest - self.rules.target, _PAST_THE_HORIZON)
         yield Route("Value iteration", partial(_iterated, self.rules, None, top, value), [value])
         if self.rule and self.spec and self.spec.rule:
             race, rules, rule = self.solved.following(self.spec.rule)

@@ -79,9 +79,7 @@ class Curve:
     def on(self, region: "Curve", otherwise: "Curve | None" = None) -> "Curve":
         other = NOTHING if otherwise is None else otherwise
         if region.cuts:
-            chosen = combined(
-                lambda inside, own, rest: own if inside else rest, region, self, other
-            )
+            chosen = combined(lambda flag, own, rest: own if flag else rest, region, self, other)
         else:
             chosen = self if region.polys[0] else other
         return Curve(chosen.cuts, chosen.polys, max(self.error, other.error))
@@ -187,10 +185,14 @@ def rounded_up(size: fmpq) -> fmpq:
     return fmpq(-((-numerator << places) // denominator), 1 << places)
 
 
+def in_binary(size: fmpq) -> fmpq:
+    """A power of two within a factor of two of it."""
+    return fmpq(2) ** (size.p.bit_length() - size.q.bit_length())
+
+
 def short_point(low: fmpq, high: fmpq) -> fmpq:
     """One strictly between them, with few binary places."""
-    width = high - low
-    step = fmpq(2) ** (width.p.bit_length() - width.q.bit_length() - 4)
+    step = in_binary(high - low) / 16
     return ((low + high) / 2 / step).floor() * step
 
 
@@ -198,7 +200,7 @@ def _middle_and_spread(poly: fmpq_poly, low: fmpq, high: fmpq) -> tuple[fmpq, fm
     """Its value at a point of the interval, and a bound on how far it strays from that."""
     centre = short_point(low, high)
     radius = max(high - centre, centre - low)
-    step = fmpq(2) ** (radius.p.bit_length() - radius.q.bit_length() - 6)
+    step = in_binary(radius) / 64
     near = poly(fmpq_poly([centre, (radius / step).ceil() * step]))
     return near[0], fmpq(sum(map(abs, near.numer().coeffs()[1:])), near.denom())
 

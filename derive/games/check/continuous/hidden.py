@@ -19,7 +19,16 @@ from flint import fmpq
 
 from derive.certified import Unbounded
 from derive.errors import ProofError
-from derive.games.check.continuous.curves import NOTHING, ONE, Claimed, Curve, between, number
+from derive.games.check.continuous.curves import (
+    NOTHING,
+    ONE,
+    Claimed,
+    Curve,
+    between,
+    in_binary,
+    number,
+)
+from derive.games.check.continuous.laws import Uniform
 from derive.games.check.continuous.rules import Rules
 from derive.games.check.continuous.turn import Choice, Stretch, Turn
 from derive.games.check.continuous.window import Window
@@ -81,11 +90,7 @@ class Equilibrium(Window):
         if self.rules.summed:
             claimed = self._claim.densities
             return self._densities(claimed, lambda at, found: found.on(self._draws_on[at]), ONE)
-        if (
-            self.rules.spec.law is None
-            or self.rules.spec.law.name != "uniform"
-            or self.window != self.rules.law.support
-        ):
+        if not isinstance(self.rules.law, Uniform) or self.window != self.rules.law.support:
             raise ProofError("the latest draw is not given by its rank")
         found = []
         reaching = fmpq(1)
@@ -206,7 +211,7 @@ def scores_at(rules: Rules, ranks: Sliver, guess: fmpq) -> Sliver:
 
 
 def _around(point: fmpq, least: fmpq, most: fmpq) -> Iterator[Sliver]:
-    radius = fmpq(2) ** (least.p.bit_length() - least.q.bit_length())
+    radius = in_binary(least)
     while radius < most:
         yield point - radius, point + radius
         radius *= _WIDENING

@@ -19,12 +19,8 @@ class Window:
 
     def __init__(self, rules: Rules, top: fmpq, regions: Sequence[Claimed]) -> None:
         low = rules.origin if rules.summed else rules.law.low
-        if (
-            low is None
-            or rules.discount != 1
-            or rules.cost
-            or rules.spec.payoff.tree != Name("score")
-        ):
+        is_free = rules.discount == 1 and not rules.cost
+        if low is None or not is_free or rules.spec.payoff.tree != Name("score"):
             raise ProofError("several players are solved for rules that the proof does not cover")
         self.rules = rules
         self.low = low

@@ -25,6 +25,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_poly
 
 from derive.errors import ProofError
+from derive.games.check.endings import leading_to
 from derive.games.check.horizon import confirm as confirm_horizon
 from derive.games.check.parametric.interval_signs import End, Interval
 from derive.games.check.parametric.stretch import FixedRules, Quotient, StretchTerms
@@ -122,12 +123,7 @@ def _confirm_play(
             if target not in sources and target != rules.start:
                 reached.append(target)
             sources[target].append(node)
-    frontier = list(ending)
-    for node in frontier:
-        fresh = set(sources[node]) - ending
-        ending |= fresh
-        frontier += fresh
-    if len(ending) < len(reached):
+    if len(leading_to(ending, sources)) < len(reached):
         raise ProofError("the play of a piece may never end")
 
 

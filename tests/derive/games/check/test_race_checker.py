@@ -136,6 +136,15 @@ class TestAFinishedRound:
             )
 
 
+def test_a_rule_that_plays_on_past_the_horizon_is_rejected():
+    best = games.solved_game(file(PIG + ROUND, 10), 5)
+    race = best.following(lambda at: "stop" if at.turn.score >= 8 else "draw").race
+    checker.confirm_bounds(race, None)
+    always_draws = np.broadcast_to([[[len(own) - 1]] for own in race.turn.offered], race.rule.shape)
+    with pytest.raises(ProofError, match="where it would play on"):
+        checker.confirm_bounds(replace(race, rule=always_draws), None)
+
+
 class TestValues:
     @pytest.mark.parametrize("bits", [None, 300])
     @pytest.mark.parametrize("start", [0, 333, 675])

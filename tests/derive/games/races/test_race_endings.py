@@ -151,3 +151,30 @@ def test_zombie_dice_that_ends_at_once():
     """The gallery holds the value with the round finished."""
     zombie = runpy.run_path(str(sources.examples()["zombie-dice"]))["game"]
     assert str(games.certify(zombie(finish_round=False), 4).value) == "0.5657"
+
+
+def with_a_bonus(cash):
+    roll = {"draw": [0, 1, 6], "next": {"score": "score + draw"}, "bust": "draw == 0 or score > 6"}
+    cash = cash | {"when": "score > 0", "next": {"score": "score + 1"}, "end": True}
+    actions = {"hold": {"when": "score > 0", "end": True}, "roll": roll, "cash": cash}
+    return games.define(players=2, target=1, ending="round", state={"score": 0}, actions=actions)
+
+
+def test_a_draw_with_one_sure_result_may_beat_stopping_at_any_total():
+    for cash in {}, {"draw": "d2"}:
+        assert games.solve(with_a_bonus(cash)).value == Fraction(1943, 3888)
+
+
+def test_the_strategy_stops_at_the_horizon():
+    keys = {"draw": "d3", "score": "score + 1", "bust": "draws > 1 and draw > 1", "ties": "later"}
+    best = games.solve(games.define(**keys, players=2, target=1, ending="round"))
+    assert "stop at 2 or more" in best._repr_html_()
+
+
+def test_a_rule_that_stalls_or_never_stops_in_a_finished_round():
+    flip = {"draw": [0, 1], "next": {"score": "score + 1"}, "bust": "draw == 0"}
+    actions = {"hold": {"end": True}, "flip": flip}
+    race = games.define(players=2, target=4, ending="round", state={"score": 0}, actions=actions)
+    assert games.score(race, {"hold": "banked + score > opponent"}).value == 0
+    with pytest.raises(LimitError, match="Make the rule stop"):
+        games.score(race, {"hold": "false"})
