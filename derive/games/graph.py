@@ -290,9 +290,8 @@ class Graph(Choices):
             (np.ones(len(targets), bool), targets, first), (self.size + 1,) * 2
         )
         flags = np.zeros(self.size + 1, bool)
-        flags[sparse.csgraph.breadth_first_order(edges, self.size, return_predecessors=False)] = (
-            True
-        )
+        found = sparse.csgraph.breadth_first_order(edges, self.size, return_predecessors=False)
+        flags[found] = True
         return flags[:-1]
 
     def keeping(self, actions: Flags) -> Self:

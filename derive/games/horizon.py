@@ -101,9 +101,8 @@ def steps(program: Program, domain: Ordered, score: Any) -> Iterator[Step]:
                 stopping = read(program.payoff.tree, _Partial(now, **latest))
                 is_excused = is_steady and _is_plain_sum(program)
                 must_not_fall = [] if is_excused else [stopping, *amounts]
-                wins_ties = bool(action.bars) and names.index(action.name) < names.index(
-                    program.stop
-                )
+                is_earlier = names.index(action.name) < names.index(program.stop)
+                wins_ties = bool(action.bars) and is_earlier
                 yield Step(drawing, stopping, is_exact, must_not_fall, wins_ties)
 
 
@@ -295,10 +294,8 @@ def _move(
         if busts is None:  # the player is granted the better of going bust and going on
             is_exact = False
             amounts += [consolation, payoff]
-            busts = (
-                domain.sign((payoff if ends else domain.multiply(discount, payoff)) - consolation)
-                <= 0
-            )
+            going_on = payoff if ends else domain.multiply(discount, payoff)
+            busts = domain.sign(going_on - consolation) <= 0
         if busts or ends:
             paid.append(consolation if busts else payoff)
         else:

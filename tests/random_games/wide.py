@@ -203,6 +203,7 @@ def _seats(rng):
 
 
 _DRAWS = ("draws == 2", "draws > 1", "draws < 3")
+_SCORE_AGAINST_DRAW = re.compile(r"score [<>=!]+ draw\b|draw [<>=!]+ score")
 
 
 def _stop_and_draw(rng, variables, source_of, *, key="draw", most=None, is_signed=False):
@@ -239,6 +240,8 @@ def _stop_and_draw(rng, variables, source_of, *, key="draw", most=None, is_signe
         keys["cost"] = _maybe(rng, 0.5, "-1/4")  # or a cost would be a gain without bound
     if keys["bust"] is None:
         keys["bust_payoff"] = None
+    if keys["score"] == "latest" and _SCORE_AGAINST_DRAW.search(str(keys)):
+        keys["score"] = "max"  # the two would be one number, which is refused as a slip
     if source.fields:  # a field that nothing reads is refused
         keys["score"] = f"({move.number()} + {' + '.join(source.fields)}) // 1 % 5"
         if is_limited:

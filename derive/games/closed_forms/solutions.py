@@ -17,7 +17,7 @@ from sympy import Expr, Rational, Symbol
 from derive.certified import precision
 from derive.errors import ProofError
 from derive.exact import to_fmpq
-from derive.games.closed_forms.terms import cumulative, density, t
+from derive.games.closed_forms.terms import cumulative, density, rational, t
 
 Ends = tuple[Fraction, Fraction]
 Numbers = dict[Symbol, Rational]
@@ -34,7 +34,7 @@ _FUNCTIONS: dict[object, Callable[[arb], arb]] = {
 
 def has_root(gap: Expr, ends: Ends) -> bool:
     """Whether ``gap`` is proved to be zero somewhere between the ends."""
-    values = [gap.subs(t, Rational(end.numerator, end.denominator)) for end in ends]
+    values = [gap.subs(t, rational(end)) for end in ends]
     if ends[0] == ends[1]:
         return bool(sympy.expand(values[0]) == 0)
     with precision(_bits(ends)):
@@ -59,11 +59,7 @@ def closed_form(gap: Expr, numbers: Numbers, ends: Ends) -> Expr | None:
             return None
         for root in _candidates(sympy.expand(gap), numbers):
             value = root.xreplace(numbers).doit()
-            if (
-                (value == Rational(*ends[0].as_integer_ratio()))
-                if is_point
-                else low < _ball(value) < high
-            ):
+            if value == rational(ends[0]) if is_point else low < _ball(value) < high:
                 return root
     return None
 
@@ -162,9 +158,6 @@ def _ball(term: Expr, at: arb | None = None) -> arb:
         return sum(parts, arb(0)) if term.is_Add else math.prod(parts, start=arb(1))
     if term.is_Pow:
         is_whole = term.exp.is_Integer and term.exp > 0  # Arb's own power fails on a ball around 0
-        return (
-            math.prod([parts[0]] * int(term.exp), start=arb(1))
-            if is_whole
-            else parts[0] ** parts[1]
-        )
+        base, exponent = parts
+        return math.prod([base] * int(term.exp), start=arb(1)) if is_whole else base**exponent
     return _FUNCTIONS[term.func](*parts) if term.func in _FUNCTIONS else arb.nan()

@@ -130,9 +130,8 @@ class Terms(Ordered):
         """``term`` reads formulas in the draw x. Neighbours that read alike are one cell."""
         left = self.value(low)
         right = self.value(high)
-        inside = (
-            (0 if right == oo else right - 1) if left == -oo else min(left + 1, (left + right) / 2)
-        )
+        below_the_top = 0 if right == oo else right - 1
+        inside = below_the_top if left == -oo else min(left + 1, (left + right) / 2)
         self.numbers[x] = sympy.S.One * inside
         self._compared = []
         whole = Cell(low, high, sympy.expand(term()))
@@ -174,9 +173,8 @@ class Terms(Ordered):
 
     def _roots(self, gap: Expr, left: Expr, right: Expr) -> list[Expr]:
         roots = []
-        for factor, _ in (
-            sympy.factor_list(sympy.numer(sympy.together(gap)))[1] if gap.has(x) else ()
-        ):
+        factors = sympy.factor_list(sympy.numer(sympy.together(gap)))[1] if gap.has(x) else ()
+        for factor, _ in factors:
             poly = sympy.Poly(factor, x)
             if poly.degree() == 1 and self.value(poly.LC()):
                 roots.append(sympy.expand(-poly.TC() / poly.LC()))

@@ -95,11 +95,9 @@ class Lookup:
             return score == self._spec.start
         if draws > len(model.rules) and not model.repeats:
             return False
-        busts = reader.alternatives(self._spec.bust) if self._spec.bust else []
-        on_score = [part for part in busts if not (self._spec.is_sum and "draw" in part.names)]
         low, high = model.reach(min(draws, len(model.rules)), model.last_choice)
         is_within = (low is None or low <= place) and (high is None or place <= high)
-        return is_within and not any(reader.holds(part, score, draws) for part in on_score)
+        return is_within and not reader.is_bust(self._spec, score, draws)
 
 
 def _exact(score: Any) -> Fraction:

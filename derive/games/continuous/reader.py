@@ -1,7 +1,6 @@
 """The interpreter that reads a formula as a piecewise polynomial in one continuous quantity."""
 
 import operator
-from dataclasses import replace
 from functools import partial, reduce
 from itertools import pairwise
 
@@ -19,8 +18,9 @@ from derive.algebra.piecewise import (
 from derive.algebra.signs import Signed, signs
 from derive.errors import InputError
 from derive.exact import to_fmpq
-from derive.games.language import Call, Comparison, Formula, Name, Tree
+from derive.games.language import Call, Comparison, Formula, Name, Spec, Tree
 from derive.games.language.evaluate import ARITHMETIC, FUNCTIONS, RELATIONS, evaluator
+from derive.games.language.tree import joined_by
 from derive.games.rules import Number
 from derive.inputs import quote
 
@@ -49,10 +49,14 @@ def holds(condition: Formula | None, score: Number | None, draws: int) -> bool:
 
 def alternatives(formula: Formula) -> list[Formula]:
     """Conditions of which the formula asks that one holds."""
-    match formula.tree:
-        case Call("or", operands):
-            return [part for tree in operands for part in alternatives(replace(formula, tree=tree))]
-    return [formula]
+    return list(map(formula.with_tree, joined_by("or", formula.tree)))
+
+
+def is_bust(spec: Spec, score: Number, draws: int) -> bool:
+    """By its score alone, as a sum has forgotten its last draw."""
+    busts = alternatives(spec.bust) if spec.bust else []
+    on_score = (part for part in busts if not (spec.is_sum and "draw" in part.names))
+    return any(holds(part, score, draws) for part in on_score)
 
 
 def refusal(formula: Formula, problem: str) -> InputError:
@@ -102,7 +106,7 @@ class _Reader:
         raise self.misfit("division by" if tree.operator == "/" else f"{tree.operator} on")
 
     def number(self, tree: Tree) -> fmpq | None:
-        part = replace(self.formula, tree=tree)
+        part = self.formula.with_tree(tree)
         return None if part.names & CONTINUOUS else to_fmpq(exactly(part, None, self.draws))
 
     def truth(self, tree: Tree) -> Piecewise:

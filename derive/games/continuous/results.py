@@ -1,7 +1,6 @@
 """A continuous game solved at a precision that proves the digits asked for."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from derive import limits
 from derive.algebra.piecewise import Piecewise
@@ -99,7 +98,7 @@ def longest_number(spec: Spec) -> int:
     assert spec.law
     numbers = [*spec.law.arguments, spec.cost, spec.discount]
     rules = [*spec.at_the_draw(), *spec.after_the_draw()]
-    for part in (replace(rule, tree=tree) for rule in rules for tree in walk(rule.tree)):
+    for part in (rule.with_tree(tree) for rule in rules for tree in walk(rule.tree)):
         if not part.names:  # a number, though it may be written as 10**100
             with suppress(InputError):  # in a branch that is never read
                 numbers.append(reader.exactly(part, None, 0))

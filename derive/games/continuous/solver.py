@@ -76,9 +76,8 @@ class ContinuousSolver:
         # Of a player who stops at each close call. It is None if that play is too long to count.
         self.draws_as_played = None if results.draws is None else to_fraction(results.draws.size)
         first = model.stages[0]
-        self.busts_at_once = not (
-            first.alive and first.allowed * interval(model.law.low, model.law.high)
-        )
+        support = interval(model.law.low, model.law.high)
+        self.busts_at_once = not (first.alive and first.allowed * support)
         self.horizon = None if model.horizon is None else to_fraction(model.horizon)
         # In a sum, nobody draws above this, and of several players nobody stands above it.
         self.top = to_fraction(model.kernel.high) if isinstance(model.kernel, Sum) else None

@@ -249,12 +249,10 @@ class LawSolver(HiddenSolver):
         place, draws = self._located(state)
         score = place(fmpq(0))
         exact: Fraction = to_fraction(inputs.amount("score", state.score))
-        busts = reader.alternatives(spec.bust) if spec.bust else []
-        on_score = (part for part in busts if not (spec.is_sum and "draw" in part.names))
         low, high = playing.model.reach(min(draws, len(playing.stages)), None)
         is_within = low is not None and low <= score <= min(playing.top, high or playing.top)
         is_within &= playing.model.repeats or draws <= len(playing.stages)
-        if not is_within or any(reader.holds(part, exact, draws) for part in on_score):
+        if not is_within or reader.is_bust(spec, exact, draws):
             raise impossible(state, "its score is bust or out of reach")
         options = {STOP: playing.prize_on(score)}
         if draws != spec.max_draws and not reader.holds(spec.must_stop, exact, draws):

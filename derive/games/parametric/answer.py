@@ -65,7 +65,7 @@ class Formula:
 
     @cached_property
     def expression(self) -> Any:
-        """A SymPy ``Pieces`` in ``Symbol(name)``. Outside the range it is undefined."""
+        """A SymPy ``Piecewise`` in ``Symbol(name)``. Outside the range it is undefined."""
         import sympy
 
         symbol = sympy.Symbol(self._found.name)

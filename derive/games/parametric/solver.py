@@ -47,9 +47,9 @@ def _strategy(actions: Mapping[State, str], layout: Layout) -> Strategy:
 
 def ask(game: Game, name: str, low: Amount, high: Amount, *, no_limits: bool = False) -> Question:
     """Refuse, before any work, what no formula can be found for."""
-    if isinstance(getattr(game, "actions", None), RaceRules):
+    if isinstance(race := getattr(game, "actions", None), RaceRules):
         problem = "a formula needs a finite game for one player, and this has a target."
-        raise InputError(game.title, f"{problem} Try values with --set {name}=... instead.")
+        raise InputError(race.place, f"{problem} Try values with --set {name}=... instead.")
     if not isinstance(game, FileGame):
         problem = "a formula needs a game file, as games.load gives it. Python code could do "
         raise InputError("game", f"{problem}anything with a parameter, so no proof covers a range.")

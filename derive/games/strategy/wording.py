@@ -63,11 +63,11 @@ class Advice:
     def text(self) -> str:
         return " ".join(map(sentence, self.clauses))
 
-    def first_rows(self, most: int = CARD_ROWS) -> "Advice":
-        left_out = len(self.rows[most:])
+    def first_rows(self) -> "Advice":
+        left_out = len(self.rows[CARD_ROWS:])
         if not left_out:
             return self
-        return replace(self, rows=self.rows[:most], rows_left_out=left_out, is_whole=False)
+        return replace(self, rows=self.rows[:CARD_ROWS], rows_left_out=left_out, is_whole=False)
 
 
 def sentence(clause: str) -> str:
