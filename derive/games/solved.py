@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from derive.certified import Certified, Enclosure
 from derive.decimals import Places
+from derive.errors import InputError
 from derive.games.language import RuleTable
-from derive.games.rules import ActionName, Game, Rule, State
+from derive.games.rules import ActionName, Game, Rule, State, field_names
+from derive.inputs import listing, quote
 
 if TYPE_CHECKING:
     from sympy import Rel
@@ -98,6 +100,15 @@ class Solved(Valued, Protocol):
 
 def first_threshold(thresholds: Mapping[str, int | Value]) -> int | Value | None:
     return thresholds.get("stop_at", thresholds.get("stop_at.seat.1"))
+
+
+def no_such_state(state: State, start: State) -> InputError:
+    way_out = "See its states."
+    if (fields := field_names(type(start))) and type(state) is not type(start):
+        way_out = f"They are like game.start, with the fields {listing(fields)}."
+    return InputError(
+        "state", f"{quote(state)} is not among the states of this solution. {way_out}"
+    )
 
 
 def turn_quantities(

@@ -76,6 +76,7 @@ class Chapter(Section):
 
     title: str
     extras: Sequence[Section] = ()
+    sweep_remark = ""  # what the headings of a sweep leave unsaid
 
     @property
     def work(self) -> int:

@@ -7,9 +7,11 @@ Calling the labels gives a reference, such as "Table 2". ``place`` marks what is
 import re
 from collections import Counter
 from importlib import resources
+from types import CodeType
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.ext import Extension
 from markupsafe import Markup
 
@@ -28,6 +30,22 @@ _DIALECTS = {
 _PENDING = re.compile("\0(.*?)\0")  # users' text holds no control codes
 
 
+class _Compiled(jinja2.BytecodeCache):
+    """Each document has an environment of its own, but a template is compiled only once."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get(bucket.checksum)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
+
+
 def asset(name: str) -> str:
     return (resources.files("reports.templates") / name).read_text(encoding="utf-8")
 
@@ -42,6 +60,7 @@ def environment(**options: Any) -> jinja2.Environment:
         "<#",
         "#>",
         loader=jinja2.FunctionLoader(asset),
+        bytecode_cache=_COMPILED,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import reports
+from derive.games import define
 from reports import builder, chapters, request
 from reports.chapters import evidence
 from reports.request.document import PARTS
@@ -169,3 +170,42 @@ def test_a_report_is_about_the_game(report):
     chapters = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", text))
     assert "bust" not in chapters["The secretary problem"] + chapters["Higher number wins"]
     assert "side by side" not in text  # no chart of two bars
+
+
+EMBERS = {
+    "deck": {"ash": {"count": "a", "soot": 1}, "spark": {"count": 4, "value": 1}, "3": 2},
+    "score": "sum",
+    "bust": "ashes >= 2",
+    "players": 2,
+    "target": 12,
+    "state": {"ashes": 0},
+    "next": {"ashes": "ashes + soot"},
+    "parameters": {"a": 3},
+}
+
+
+def previewed(keys, **options):
+    return reports.preview(define(**keys), **options)._repr_html_()
+
+
+def test_a_sheet_has_no_map_of_points_where_more_than_the_points_decides():
+    sheet = previewed(EMBERS, parts="rules,strategy")
+    assert "Figure" not in sheet
+    assert "<code>a</code> = 3</td>" in sheet
+    assert "in any state of the turn" in previewed(EMBERS, parts="strategy,results")
+
+
+def test_a_sweep_of_a_race_says_which_turn_it_describes():
+    remark = "chance of bust is that of the first turn"
+    assert remark in previewed(EMBERS, parts="results", parameters={"a": "2,3"})
+
+
+@pytest.mark.parametrize(("update", "matters"), [("ashes + soot", False), ("score * soot", True)])
+def test_the_order_of_changes_is_given_where_it_matters(update, matters):
+    rules = previewed(EMBERS | {"next": {"ashes": update}}, parts="rules")
+    assert ("from their old values" in rules) == matters
+
+
+def test_a_discounted_result_is_called_one():
+    keys = {"draw": "d2", "score": "sum", "max_draws": 3, "discount": 0.9}
+    assert "distribution of the discounted result" in previewed(keys, parts="results")

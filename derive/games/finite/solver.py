@@ -23,9 +23,9 @@ from derive.games.finite.results import Results
 from derive.games.graph import NO_STATE, Graph
 from derive.games.language import FileGame, Play, RuleTable, Spec
 from derive.games.rules import ActionName, Game, Number, Rule, State
-from derive.games.solved import Quantity, Value, first_threshold, turn_quantities
+from derive.games.solved import Quantity, Value, first_threshold, no_such_state, turn_quantities
 from derive.games.strategy import Advice, Decisions, Slice, Strategy, brief_advice
-from derive.inputs import describe, quote
+from derive.inputs import describe
 
 if TYPE_CHECKING:
     from sympy import Rel
@@ -275,8 +275,7 @@ class FiniteSolver:
     def _node(self, state: State) -> int:
         node = self._choices.node(state)
         if node is None:
-            problem = f"{quote(state)} is not among the states of this solution. See its states."
-            raise InputError("state", problem)
+            raise no_such_state(state, self._game and self._game.start)
         return node
 
 

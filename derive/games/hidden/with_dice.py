@@ -20,7 +20,7 @@ from derive.games.hidden.solver import HiddenSolver, Mix, Standing
 from derive.games.hidden.turn import Turn
 from derive.games.language import STOP, FileGame, Position
 from derive.games.rules import ActionName, State
-from derive.games.solved import Value
+from derive.games.solved import Value, no_such_state
 from derive.games.strategy import (
     DRAWS,
     MIX,
@@ -31,7 +31,6 @@ from derive.games.strategy import (
     of_best,
     stop_name,
 )
-from derive.inputs import quote
 
 if TYPE_CHECKING:
     from derive.games.closed_forms import Indifference
@@ -215,8 +214,7 @@ class DiceSolver(HiddenSolver):
         with suppress(TypeError, KeyError):
             if (number := self._plain.numbers[state]) < self.explored:
                 return number
-        problem = f"{quote(state)} is not among the states of this solution. See its states."
-        raise InputError("state", problem)
+        raise no_such_state(state, self._plain.states[0])
 
     def _settled(self, states: Iterable[State]) -> list[int]:
         numbers = list(map(self._place, states))

@@ -1,7 +1,7 @@
 """Game files: a few untrusted lines of TOML, and the ``Program`` that they mean."""
 
 from derive.games.language.classic import DRAW, STOP
-from derive.games.language.evaluate import evaluator
+from derive.games.language.evaluate import evaluator, value_of
 from derive.games.language.file import (
     DEFINED,
     FileGame,
@@ -81,6 +81,7 @@ __all__ = [
     "spec_of",
     "under_rule",
     "updates",
+    "value_of",
     "walk",
     "with_parameters",
     "with_play",

@@ -30,6 +30,7 @@ from derive.inputs import describe, quote, suggest
 _SYMBOLS = {"≥": ">=", "≤": "<=", "≠": "!=", "×": "*", "÷": "/", "−": "-"}
 _SLIPS = {
     f"[{CURLY_QUOTES}]": "curly quotes do not belong in a formula.",
+    "[\"']": "a name takes no quotes, and _ for each space, as in draw == red_king.",
     r"\^": "write ** for a power, not ^.",
     r"=>|=<|<>": "write >=, <= or != to compare.",
     r"(?<![=<>!])=(?!=)": "write == to compare, not =.",
@@ -163,6 +164,9 @@ class _Reader:
             parsed = ast.parse(self.without_percentages(), mode="eval").body
         except (SyntaxError, RecursionError, MemoryError):
             problem = 'Write something like "score > 21", with every bracket closed.'
+            for label in sorted(self.own.labels):
+                if "_" in label and label.replace("_", " ") in self.text:
+                    problem = f"A formula spells that face as {label}."
             raise InputError(self.place, f"cannot read {quote(self.text)}. {problem}") from None
         tree = self.convert(parsed, 0)
         if condition:

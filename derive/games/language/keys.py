@@ -152,6 +152,7 @@ class _Keys:
 
     def of_stop_and_draw(self) -> Spec:
         scoring = self.scoring()
+        self.refuse_bust_by_chance()
         bust = self.formula("bust", is_condition=True)
         must_stop = self.formula("must_stop", is_condition=True)
         updates = self.names.updates(self.table("next"), self.at("next"))
@@ -402,6 +403,18 @@ class _Keys:
         if "hidden" in given and self.word("ties", *TIES) != "split":
             problem = "with hidden scores all play at once, so a tie is split. Remove it."
             raise InputError(self.at("ties"), problem)
+
+    def refuse_bust_by_chance(self) -> None:
+        try:
+            chance = self.names.constant(self.at("bust"), self.given.get("bust", 0)).value
+        except InputError:
+            return
+        if 0 < chance < 1:
+            raise InputError(
+                self.at("bust"),
+                "must be a condition, not a chance. Give a face that weight, and bust on it. "
+                "With continuous draws, set discount to the chance of not losing everything.",
+            )
 
     def table(self, key: str) -> dict[str, Any]:
         if not isinstance(table := self.given.get(key, {}), dict):

@@ -29,6 +29,7 @@ _MOST_FIELDS = 4  # that a card has headings for
 # A cut that needs another heading counts for a share of what it saves. Small games try each share.
 _SHARES = (0.1, 0.7)
 _SMALL = 5_000
+_FEW_ROWS = 4  # are not worth another search
 _POLISHES = 3
 _NOTHING = 1e-9  # of a box's cost
 _WORTH_A_ROW = 0.01  # of the whole cost
@@ -51,17 +52,22 @@ class Box:
 
 
 def fit(columns: Sequence[Column], axes: Sequence[int], costs: Floats) -> list[Box]:
-    """At most a card's worth of boxes that fill the space."""
-    rows = np.arange(costs.shape[1])
+    """At most a card's worth of boxes that fill the space.
+
+    A column that is cut early can crowd out a better one. So the search is made again without the
+    author's definitions if it fails, and in a small game without each heading while that helps.
+    """
     search = _Search(columns, axes, costs)
-    whole = search.box(tuple(range(column.size) for column in columns), rows)
-    found = []
-    for share in _SHARES if len(rows) < _SMALL else _SHARES[:1]:
-        boxes = search.joined(search.divided(whole, 2 * CARD_ROWS, share))
-        if len(boxes) > CARD_ROWS:  # joining can leave no two boxes that make a box
-            boxes = search.divided(whole, CARD_ROWS, share)
-        found.append(search.joined(search.polished(boxes)))
-    return min(found, key=rank)
+    barred = frozenset(at for at, column in enumerate(columns) if column.name == LEAD)
+    defined = {at for at, column in enumerate(columns) if column.is_defined}
+    if defined and rank(search.without(barred))[0]:
+        barred = min(barred, barred | defined, key=search.merit)
+    while search.is_small and len(boxes := search.without(barred)) > _FEW_ROWS:
+        fewer = (barred | {field} for field in _headings(boxes))
+        if (better := min(barred, *fewer, key=search.merit)) == barred:
+            break
+        barred = better
+    return search.without(barred)
 
 
 def rank(boxes: list[Box]) -> tuple[float, int]:
@@ -74,6 +80,10 @@ class _Search:
         self.columns = columns
         self.axes = axes
         self.costs = costs
+        self.is_small = costs.shape[1] < _SMALL
+        bounds = tuple(range(column.size) for column in columns)
+        self.whole = self.box(bounds, np.arange(costs.shape[1]))
+        self.without = cache(self._without)
         self.cut = cache(self._cut)
         self.union = cache(self._union)
 
@@ -89,10 +99,24 @@ class _Search:
             plans.append(Threshold(float(totals[at]), axis, int(found[at]), low, high))
         return Box(bounds, rows, min(plans))
 
-    def divided(self, whole: Box, most: int, share: float) -> list[Box]:
-        boxes = [whole]
+    def merit(self, barred: frozenset[int]) -> tuple[float, int, int]:
+        boxes = self.without(barred)
+        return *rank(boxes), len(_headings(boxes))
+
+    def _without(self, barred: frozenset[int]) -> list[Box]:
+        """The best boxes that are found with no cut in these columns."""
+        found = []
+        for share in _SHARES if self.is_small else _SHARES[:1]:
+            boxes = self.joined(self.divided(barred, 2 * CARD_ROWS, share))
+            if len(boxes) > CARD_ROWS:  # joining can leave no two boxes that make a box
+                boxes = self.divided(barred, CARD_ROWS, share)
+            found.append(self.joined(self.polished(boxes)))
+        return min(found, key=rank)
+
+    def divided(self, barred: frozenset[int], most: int, share: float) -> list[Box]:
+        boxes = [self.whole]
         used = list[int]()
-        cuttable = (at for at, column in enumerate(self.columns) if column.name != LEAD)
+        cuttable = (at for at in range(len(self.columns)) if at not in barred)
         unused = sorted(cuttable, key=self.axes.__contains__)
         while len(boxes) < most:
             # The plainest of the other fields is favoured, and an axis is the last resort.
@@ -212,6 +236,10 @@ def _least(table: Floats) -> Floats:
     """The cost of the best threshold in each line."""
     below, above = _sums(table)
     return np.asarray((below.min(axis=0) + above.min(axis=0)).min(axis=-1))
+
+
+def _headings(boxes: list[Box]) -> list[int]:
+    return sorted({at for box in boxes for at in _differences(boxes[0], box)})
 
 
 def _differences(one: Box, other: Box) -> list[int]:

@@ -73,7 +73,8 @@ def _own(read: Read, program: Program, memory: Memory) -> Iterator[Column]:
             with suppress(InputError):  # it may have no value where no rule reads it
                 values, places = _worked_out(formula, read)
                 if formula.is_test:
-                    yield Column(label, places, [], [_ANSWERS[bool(value)] for value in values])
+                    answers = [_ANSWERS[bool(value)] for value in values]
+                    yield Column(label, places, [], answers, is_defined=True)
                 else:
                     yield Column(label, places, values, is_defined=True)
     for name, _, label in program.variables:

@@ -169,8 +169,11 @@ class Decisions:
         """Fewer than ``count`` of the plainest columns that do as well, if that is quickly seen."""
         if count < 2 or self.size > _SEARCHED:
             return None
+        # Definitions come first, and must not push out a column that would have served.
+        defined = sum(each.is_defined for each in islice(self.columns(), _PLAINEST))
         others = (each for each in self.columns() if each.varies and each not in kept)
-        plainest = [each for each in islice(others, _PLAINEST) if each.name != WHOLE_STATE]
+        first = islice(others, _PLAINEST + defined)
+        plainest = [each for each in first if each.name != WHOLE_STATE]
         choices = (combinations(plainest, size) for size in range(1, min(count, 4)))
         return next((list(some) for some in chain(*choices) if self.settled_by(*kept, *some)), None)
 

@@ -86,6 +86,11 @@ class GameChapter(Chapter, Generic[S]):
         return self.play.is_whole
 
     @property
+    def off_the_sheet(self) -> list[str]:
+        """The figures that a player has no use for."""
+        return ["map"] if self.play.rows and self.play.is_whole else []
+
+    @property
     def draws_for_ever(self) -> bool:
         """Whether the best play has a chance of never ceasing to draw."""
         return any(isinstance(found, float) for _, found in self._found)
@@ -105,6 +110,10 @@ class GameChapter(Chapter, Generic[S]):
     @property
     def seat_measure(self) -> str:
         return "chance of winning" if self.spec else "expected result"
+
+    @property
+    def result_measure(self) -> str:
+        return "discounted result" if self.game.discount != 1 else "result"
 
     @property
     def worth_measure(self) -> str:

@@ -32,6 +32,7 @@ _LAST_IN_A_SWEEP = ("turn_bust_chance", "head_start", "expected_turns")
 class RaceChapter(GameChapter[races.Solver]):
     details = "chapters/race.j2"
     is_play_whole = False
+    sweep_remark = "Any threshold or chance of bust is that of the first turn."
     minor = (*GameChapter.minor, "win.2")
 
     def __init__(self, source: Source, request: Request) -> None:
@@ -54,6 +55,11 @@ class RaceChapter(GameChapter[races.Solver]):
     @property
     def play_caption(self) -> str:
         return f"The best play {self.solved.opening}."
+
+    @property
+    def off_the_sheet(self) -> list[str]:
+        """Where more than the points decides, whoever went by the map would hold too soon."""
+        return ["holds"] if self.solved.decisions.fields else []
 
     @property
     def expected_turns(self) -> Value | None:

@@ -20,6 +20,7 @@ from derive.games.language import (
     Tree,
     Typed,
     program_of,
+    value_of,
 )
 from derive.inputs import listing
 from reports.typesetting import typeset
@@ -104,6 +105,12 @@ def needs_glossary(spec: FileSpec) -> bool:
         formulas = list(program_of(spec).formulas())
     known = {"draw", "draws", "seen"}
     return any(isinstance(formula(each), Code) and each.names & known for each in formulas)
+
+
+def order_matters(spec: Spec) -> bool:
+    """Whether one thing that a draw changes is read by the formula for another."""
+    updates = {**spec.updates, "score": spec.new_score}
+    return any(new.names & updates.keys() - {name} for name, new in updates.items() if new)
 
 
 def variable_rows(spec: FileSpec) -> list[list[Cell]]:
@@ -205,7 +212,9 @@ def faces_in_words(faces: Faces) -> Cell:
 
 
 def _weight(weight: Formula) -> Cell:
-    return Code(weight.text) if weight.names or weight.parameters else signed(weight.text)
+    if weight.parameters and not weight.names:
+        return Code(weight.text), signed(f" = {plain(value_of(weight))}")
+    return Code(weight.text) if weight.names else signed(weight.text)
 
 
 def _parts(cell: Cell) -> tuple[str, ...]:

@@ -29,15 +29,15 @@ from reports.typesetting import terminal
 from reports.typesetting.figures import RING, Drawing, plain
 from reports.typesetting.markup import Cell, Code
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _MOST_COLUMNS = 6  # of values
 _PAGE = 92  # characters in a row
 _GAP = 2
 _FOR_PROBLEMS = 46
 _MOST_ROWS = 200  # in a report
 _MOST_SENTENCES = 12
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _MOST_LINES = 6
 _MOST_MARKED = 50
 
@@ -87,6 +87,10 @@ class Sweep(Section):
         setting, problem = self.stand_in
         instead = f"Its chapter and its plain names are for {tables.in_words(setting)}"
         return f"{instead}, because as it is given it fails: {problem}"
+
+    @cached_property
+    def remark(self) -> str:
+        return self.chapter_of(self.source.at(self.solved[0].setting)).sweep_remark
 
     @cached_property
     def best_rules(self) -> list[BestRule]:
@@ -167,6 +171,8 @@ class Sweep(Section):
             yield from terminal.table([[*a, b] for a, b in zip(lines, remarks, strict=True)])
             if left_out:
                 yield f"--csv gives every column: {left_out:,} more."
+            if self.remark:
+                yield self.remark
         yield from self.sentences(places, _MOST_SENTENCES if headline else None, "--json")
 
     def _checks(self) -> Iterator[Check]:

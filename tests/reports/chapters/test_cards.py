@@ -339,3 +339,27 @@ def test_a_card_may_name_the_count_that_the_others_only_imply(report):
     rows = [" ".join(line.split()) for line in report("solve", "bag.toml").out.splitlines()[2:5]]
     assert rows[:2] == ["0s left Best play", "1 stop at 8 or more"]
     assert rows[2] == "2 stop at 15 or more; at exactly 15 it makes no difference"
+
+
+SPOILING = """score = "sum"
+bust = "decay - growth >= 4"
+bust_payoff = 1
+state = {decay = 0, growth = 0}
+next = {decay = "decay + red", growth = "growth + green"}
+[deck]
+cursed = {count = 6, value = 1, red = 1}
+soil = {count = 3, value = 1}
+pods = {count = 3, value = 4}
+cobra = {count = 1, value = 3, red = 2}
+blank = {count = 4}
+plow = {count = 3, green = 1}
+"""
+
+
+@pytest.mark.slow
+def test_a_card_has_no_idle_heading_and_a_definition_shortens_it():
+    plain = chapter_of(SPOILING).play
+    assert plain.columns == ("decay", "growth", "cobra left", "Best play")
+    defined = chapter_of(SPOILING + '[define]\nnet = "decay - growth"').play
+    assert defined.columns[0] == "net"
+    assert len(defined.rows) < len(plain.rows)

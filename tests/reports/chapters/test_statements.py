@@ -86,10 +86,10 @@ def test_no_advice_asks_for_what_the_file_has(report, keys, absent):
 )
 def test_a_game_that_always_busts_says_why(report, keys):
     why = "Every first draw goes bust. In bust, score is the new score"
-    assert why in solved(report, score="latest", bust="draw <= score", **keys)
+    assert why in solved(report, score="latest", bust="draw - score <= 0", **keys)
     assert why not in solved(report, score="latest", bust="score > 3", **keys)
     if "target" not in keys:
-        assert why in built(report, score="latest", bust="draw <= score", **keys)
+        assert why in built(report, score="latest", bust="draw - score <= 0", **keys)
 
 
 @pytest.mark.slow

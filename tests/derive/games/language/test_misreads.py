@@ -10,6 +10,7 @@ from derive import InputError, games
 ONCE = {"score": "sum", "max_draws": 1}
 THRICE = {"draw": "d6", "score": "sum", "max_draws": 3}
 LAST = THRICE | {"state": {"last": 0}, "next": {"last": "draw"}}
+RED_KING = ONCE | {"draw": {"Red King": {}, "jack": {}}}
 ROLL = {"when": "draws < 1", "draw": "d6", "next": {"score": "draw"}}
 FINAL = {"draw": "d6", "reward": "draw", "end": True}
 
@@ -61,6 +62,9 @@ def test_a_rule_cannot_read_a_total_that_counted_dice_do_not_keep(rule):
         (ONCE | {"draw": pd.Series([10, 20, 20]).value_counts()}, "not the Series"),
         (ONCE | {"draw": b"d6"}, "not the bytes"),
         (THRICE | {"payoff": "score + 10%"}, "could be of the score"),
+        (THRICE | {"bust": "q", "parameters": {"q": 0.1}}, "not a chance. Give a face"),
+        (RED_KING | {"payoff": 'draw == "Red King"'}, "takes no quotes, and _ for each space"),
+        (RED_KING | {"payoff": "draw == Red King"}, "spells that face as red_king"),
         (THRICE | {"score": "+draw"}, "could be added"),
         (LAST | {"next": {"last": "+1"}}, "could be added"),
         (THRICE | {"score": "latest", "bust": "draw < score"}, "already has its new value"),
@@ -97,3 +101,9 @@ def test_a_rule_cannot_read_a_total_that_counted_dice_do_not_keep(rule):
 def test_what_could_be_meant_otherwise_is_refused(keys, problem):
     with pytest.raises(InputError, match=problem):
         games.solve(games.define(**keys))
+
+
+def test_a_state_of_the_wrong_kind_is_told_the_right_fields():
+    best = games.solve(games.define(**LAST, payoff="score + last"))
+    with pytest.raises(InputError, match="with the fields score, last and draws"):
+        best.action(games.Position(score=1, draws=1))
