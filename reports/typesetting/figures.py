@@ -38,7 +38,7 @@ logging.getLogger("fontTools.ttLib.tables._h_e_a_d").addFilter(
 
 def draw(drawing: Drawing) -> "Figure":
     with _in_style():
-        from reports.typesetting.notebook_figure import NotebookFigure
+        from reports.typesetting.canvas import NotebookFigure
 
         figure = NotebookFigure(layout="constrained")
         axes = figure.add_subplot()
