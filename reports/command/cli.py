@@ -1,5 +1,6 @@
 """The ``report`` command."""
 
+import gc
 import io
 import os
 import signal
@@ -193,6 +194,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.freeze()  # or Python searches all that was imported for garbage, again and again
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
