@@ -38,11 +38,12 @@ logging.getLogger("fontTools.ttLib.tables._h_e_a_d").addFilter(
 
 def draw(drawing: Drawing) -> "Figure":
     with _in_style():
-        from reports.typesetting.canvas import NotebookFigure
+        from reports.typesetting.canvas import NotebookFigure, simplify_ticks
 
         figure = NotebookFigure(layout="constrained")
         axes = figure.add_subplot()
         drawing(axes)
+        simplify_ticks(figure)
         if labels := axes.get_legend_handles_labels()[1]:
             figure.legend(loc="outside upper center", ncols=5 if sum(map(len, labels)) < 55 else 3)
         _keep_every_character(figure)

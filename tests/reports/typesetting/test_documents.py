@@ -164,3 +164,13 @@ def test_a_label_leaves_computer_modern_only_for_a_character_that_it_lacks():
     figures.draw(drawing)
     others = [t.get_text() for t in drawn[0].findobj(Text) if "cmr10" not in t.get_fontfamily()]
     assert set(others) == set(garbled)
+
+
+def test_ticks_keep_their_signs_and_their_names():
+    def bars(axes):
+        axes.bar(["low", "high"], [-1, 1])
+        axes.set_yticks([-0.5, 0.5])
+
+    (axes,) = figures.draw(bars).axes
+    labels = [label.get_text() for label in axes.get_xticklabels() + axes.get_yticklabels()]
+    assert labels == ["low", "high", "$\\mathdefault{\N{MINUS SIGN}0.5}$", "0.5"]
