@@ -1,22 +1,26 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+TESTS ?= not large
 
-.PHONY: report test test-quick test-newest lint bench sample install-check
+.PHONY: report test test-quick test-large test-newest lint bench sample install-check
 
 report: $(VENV)/installed-base
 	$(BIN)/report build --players 1..5
 
 test: $(VENV)/installed-test
-	$(BIN)/pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "$(TESTS)" $(PYTEST_FLAGS)
 
 test-quick:
-	$(MAKE) test PYTEST_FLAGS='-m "not slow"'
+	$(MAKE) test TESTS='not slow and not large'
+
+test-large:
+	$(MAKE) test TESTS=large
 
 # As in `make test-newest PYTHON=python3.14`. Each Python gets an environment of its own.
 test-newest:
 	version=$$($(PYTHON) -c 'import platform; print(platform.python_version())') && \
-	$(MAKE) test VENV=.venv-$$version PYTEST_FLAGS=--ignore=tests/reports/typesetting
+	$(MAKE) test VENV=.venv-$$version TESTS= PYTEST_FLAGS=--ignore=tests/reports/typesetting
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .

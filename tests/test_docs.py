@@ -87,7 +87,7 @@ def test_the_sample_is_current(report):
     assert lasting(SAMPLE) == lasting(Path("out"))
 
 
-@pytest.mark.slow
+@pytest.mark.large
 def test_the_gallery_has_every_example_and_its_answer(report):
     gallery = (oracles.ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
     answers = dict(re.findall(r"^\| `(\S+)` \| (-?[\d.]+) \|", gallery, re.M))

@@ -79,7 +79,7 @@ TOO_LARGE = "incan-gold.toml"  # for floats, which take each state in turn
 FINITE = [g for g in EXAMPLES if not (g.spec.law or g.spec.target or g.spec.place == TOO_LARGE)]
 
 
-@pytest.mark.slow
+@pytest.mark.large
 @pytest.mark.parametrize("game", FINITE, ids=lambda game: game.spec.place)
 def test_every_finite_example_by_floats_and_by_playing(game):
     best = games.solve(game)

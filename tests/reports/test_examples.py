@@ -42,7 +42,7 @@ def test_solitaire_pig_in_python_and_as_a_file(report):
     assert values(report, "pig-alone")["value"] == value
 
 
-@pytest.mark.slow
+@pytest.mark.large
 def test_hog(report):
     assert report("check", "hog.value=0.52986921891329236597").status == 0
 

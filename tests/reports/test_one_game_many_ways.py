@@ -104,7 +104,7 @@ def test_seats_and_races(report, rng):
     assert_files_agree(report, files_of(keys, faces), "--json", "", "--strategy")
 
 
-@pytest.mark.slow
+@pytest.mark.large
 def test_a_sum_with_no_end_in_a_report(report):
     keys = {"draw": "d6", "score": "sum", "bust": "draw == 1"}
     found = []

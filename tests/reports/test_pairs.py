@@ -112,6 +112,7 @@ def test_a_formula(report, file):
         assert (status, "exact formula in c" in out) == (0, True)
 
 
+@pytest.mark.large
 def test_all_kinds_in_one_swept_report_that_compiles_and_verifies(report, pdflatex):
     for name, text in KINDS.items():
         Path(name).write_text(text)

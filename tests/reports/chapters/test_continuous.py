@@ -183,10 +183,11 @@ def test_a_grid_that_is_too_coarse_for_a_third_digit_is_skipped():
     assert "third digit" in grid.skipped
 
 
-def test_checks_that_floats_cannot_make_are_skipped():
-    patient = chapter(draw=EXPONENTIAL, score="latest", cost="1e-20")
-    distant = chapter(draw="normal(1e20, 1)", score="latest", cost=0.1)
-    assert {check.verdict for check in patient.checks + distant.checks} == {"skipped"}
+def test_checks_that_floats_cannot_make_are_skipped(monkeypatch):
+    distant = chapter(draw="normal(1e20, 1)", score="latest", cost=0.1).checks
+    monkeypatch.setattr("numeric.continuous_grid._MOST_WORK", 10**7)  # to give up sooner
+    patient = chapter(draw=EXPONENTIAL, score="latest", cost="1e-20").checks
+    assert {check.verdict for check in patient + distant} == {"skipped"}
 
 
 def test_a_simulation_follows_any_strategy():

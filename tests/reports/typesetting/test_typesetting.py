@@ -31,7 +31,7 @@ def assert_clean(log):
         "--players 2..12 --sides 6 --cost 1 --n 100 --k 90 --max-points 25 --digits 200",
         "--players 1 --sides 1 --cost 0 --n 0 --k 0 --max-points 1 --digits 1",
         "--players 2,10^100 --sides 7^6000 --cost 1/3 --n 6005 --k 6000 --digits 10000",
-        "blackjack --players 1..300",
+        pytest.param("blackjack --players 1..300", marks=pytest.mark.large),
         "pig red-and-black avoid-the-squares dice-21",
     ],
 )

@@ -146,7 +146,7 @@ def test_a_first_seat_with_nothing_to_lose_never_stops():
         games.solve(file('draw = "d6"\nscore = "sum"' + ROUND, 100))
 
 
-@pytest.mark.slow
+@pytest.mark.large
 def test_zombie_dice_that_ends_at_once():
     """The gallery holds the value with the round finished."""
     zombie = runpy.run_path(str(sources.examples()["zombie-dice"]))["game"]
