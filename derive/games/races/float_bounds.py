@@ -27,11 +27,13 @@ from derive.games.races.model import Bounds, Race, Turn
 Array = NDArray[Any]
 
 _MOST_DENSE = 16  # nodes in a level
-_BAND = 4  # layers; with fewer NumPy's overhead tells, and with more the extra rounds do
+_WIDEST_BAND = 4  # layers; with more, the extra rounds tell
+_BAND_WORK = 10_000  # outcomes times banks in a level; with fewer, NumPy's overhead tells
 _NEWTON_ROUNDS = 8  # then the players improve in turn, which is slower but cannot cycle
 _MOST_ROUNDS = 200
 _GAPS_AT_ONCE = 64
 _EPSILON = 2.0**-53
+_NOISE = 8 * _EPSILON  # which even a short pass may not get below
 
 
 class _Option(NamedTuple):
@@ -181,26 +183,29 @@ class _Tolled:
         target = race.target
         self.race = race
         self.payer = payer
-        self.tolerance = floats.error
-        self.toll = 2 * floats.error
+        # In a long pass, roundings mostly cancel. A lower toll gives closer bounds.
+        self.tolerance = max(floats.error / 4, min(floats.error, _NOISE))
+        self.toll = floats.error + self.tolerance
         self.levels = floats.levels
         self.results = floats.results
-        self.tables = np.zeros((2, target + _BAND + 1, target + race.turn.cap + _BAND))
+        work = race.turn.outcomes * target
+        self.band = band = min(1 + _BAND_WORK * len(self.levels) // work, _WIDEST_BAND)
+        self.tables = np.zeros((2, target + band + 1, target + race.turn.cap + band))
         self.tables[:, target:] = 1  # the mover has won there, and the opponent where it is 0
         if race.gaps:
-            self.tables[1 - payer, :target, target:-_BAND] = known[race.following[0][target:]].T
+            self.tables[1 - payer, :target, target:-band] = known[race.following[0][target:]].T
         self.is_warm = others is not None
         if others is not None:
             self.tables[:, :target, :target] = others[::-1]
         self.flat = self.tables.reshape(-1)
         self.rows = len(race.turn.states) + len(self.results)
         self.banking = np.searchsorted(self.results, race.turn.in_hand)
-        self.room = np.empty(self.rows * _BAND * 2 * target, complex)
+        self.room = np.empty(self.rows * band * 2 * target, complex)
 
     def solve(self) -> Array | None:
         """The payer's values and the other's, each by own bank and the opponent's."""
         target = self.race.target
-        bands = np.add.outer(range(target), range(target)).ravel() // _BAND
+        bands = np.add.outer(range(target), range(target)).ravel() // self.band
         ordered = np.split(np.argsort(bands, kind="stable"), np.bincount(bands).cumsum()[:-1])
         if all(self._settle(*np.divmod(starts, target)) for starts in reversed(ordered)):
             return self.tables[:, :target, :target]
@@ -217,7 +222,7 @@ class _Tolled:
         values = self.room[: self.rows * cells.size].reshape(self.rows, -1)
         np.subtract(1, later[partners].T[self.results], out=values[nodes:])
         values.imag[nodes] = 1
-        near = self.results[self.results < _BAND, None]
+        near = self.results[self.results < self.band, None]
         needed = self.race.sides[0].stop_at - own[0]
         levels = [level for level in self.levels if level.floor < needed]
         if self.race.gaps:
@@ -228,7 +233,7 @@ class _Tolled:
         barred = self._barred(own, other)
         tolls = np.array([[-self.toll], [self.toll]])
         # A value changes least along the diagonal, where both players gain alike.
-        diagonal = (_BAND + 1) // 2 * (row + 1)
+        diagonal = (self.band + 1) // 2 * (row + 1)
         trend = 2 * flat[cells + diagonal] - flat.take(cells + 2 * diagonal, mode="clip")
         heights = slopes = guesses = flat[cells] if self.is_warm else trend.clip(0, 1)
         for count in range(_MOST_ROUNDS):

@@ -29,8 +29,9 @@ def race_of(unfolding: Unfolding, least: int = 0) -> tuple[Race, Floats | None]:
             horizon = target + turn.results[-1]
             return Race(turn, target, 2, rules.banks, tie, horizon, horizon), floats
         horizon = max(_horizon(turn, floats, target, tie), least)
-        gaps = max(_highest_total(turn, target, min(horizon, cap)), cap) + max(horizon - cap, 0)
-        if horizon < cap and (gaps := max(_highest_total(turn, target, horizon), horizon)) < cap:
+        seen = min(horizon, cap)
+        gaps = horizon + max(_highest_total(turn, target, seen) - seen, 0)
+        if gaps < cap:
             return Race(turn, target, 2, rules.banks, tie, horizon, gaps), floats
         cap = gaps + 1
         turn = _further(unfolding, cap)

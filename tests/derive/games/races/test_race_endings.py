@@ -33,6 +33,12 @@ def test_known_answers(more, target, value):
     assert str(games.certify(file(PIG + ROUND, target, *more), len(value) - 2).value) == value
 
 
+def test_the_narrow_bands_of_a_large_turn_give_bounds_that_hold(monkeypatch):
+    monkeypatch.setattr("derive.games.races.float_bounds._BAND_WORK", 0)
+    solved = games.solved_game(file(PIG + ROUND, 30), 12, try_exact=False)
+    assert (solved.has_bounds, str(solved.value)) == (True, "0.439134430773")
+
+
 @settings(max_examples=60)
 @given(turns(may_stall=False), st.integers(1, 5), st.sampled_from(ENDINGS), st.data())
 def test_every_position_is_worth_what_the_general_engine_finds(turn, target, ending, data):
