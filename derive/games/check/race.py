@@ -24,6 +24,7 @@ every j.
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import pairwise, starmap
 from math import gcd
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 _CELLS_AT_ONCE = 2_000_000
 _FEWEST_STARTS = 100  # at once, or NumPy's overhead would tell
+_MOST_BATCHED = 1000  # starts; with more, gathering rows costs more than the overhead that it saves
 _IS_UPPER = np.arange(2, dtype=np.int64).reshape(2, 1, 1)
 _CERTAIN = 2**62
 _BARRED = np.iinfo(np.int64).min
@@ -88,14 +90,12 @@ def confirm_bounds(race: "Race", bounds: "Bounds | None") -> Shortlist:
         is_misfit = bounds.scale % 2 or any(end.shape != (race.size,) for end in ends)
         if overflows or is_misfit or bounds.scale < 1 or race.players != 2:
             raise ProofError("the bounds on the race are out of range")
-    batches = _batches(turn) if bounds else []
+    batches = _batches(turn, are_single=race.size > _MOST_BATCHED) if bounds else []
     packed = np.empty((2, race.size, -(-len(turn.moves) // 8)), np.uint8)
     for side, following in zip(race.sides, race.following, strict=True):
         starts = np.reshape(side.starts, (side.banks, side.opponents))
         shorts = (side.stop_at - np.array(race.floors)).clip(0, side.banks)
-        width = max(max(_CELLS_AT_ONCE // len(turn.moves), _FEWEST_STARTS) // side.banks, 1)
-        for first in range(0, side.opponents, width):
-            columns = slice(first, min(first + width, side.opponents))
+        for columns in _blocks(turn, side):
             kept = _allowed(race, side, shorts, columns)
             if bounds:
                 is_ruled = race.rule is not None and not side.first
@@ -109,10 +109,18 @@ def confirm_bounds(race: "Race", bounds: "Bounds | None") -> Shortlist:
                         "one more turn does not lie strictly within the bounds on the race"
                     )
             for bits, flags in zip(packed, (kept, _reached(turn, kept)), strict=True):
-                bits[starts[:, columns]] = np.packbits(flags, axis=0).transpose(1, 2, 0)
+                bits[starts[:, columns]] = np.packbits(flags.transpose(1, 2, 0).copy(), axis=2)
     if race.tie is not None:
         _confirm_horizon(race, bounds)
     return Shortlist(packed[0].tobytes(), packed[1].tobytes(), packed.shape[-1])
+
+
+def _blocks(turn: "Turn", side: "Side") -> list[slice]:
+    """The opponent's banks, in even parts that are worked at once."""
+    starts = max(_CELLS_AT_ONCE // len(turn.moves), _FEWEST_STARTS)
+    count = min(max(round(len(side.starts) / starts), 1), side.opponents)
+    edges = (side.opponents * part // count for part in range(count + 1))
+    return list(starmap(slice, pairwise(edges)))
 
 
 def _confirm_horizon(race: "Race", bounds: "Bounds | None") -> None:
@@ -199,7 +207,7 @@ class _Batch(NamedTuple):
     moves: list[tuple[Any, list[tuple[Any, Any]], Any]]  # numbers, weights with rows, and totals
 
 
-def _batches(turn: "Turn") -> list[_Batch]:
+def _batches(turn: "Turn", *, are_single: bool) -> list[_Batch]:
     """The last first. Values have a row for each node, and then for each result."""
     size = len(turn.offered)
     rows = [*range(size), *[0] * (turn.cap + 1)]
@@ -210,7 +218,7 @@ def _batches(turn: "Turn") -> list[_Batch]:
     for node in reversed(range(size)):
         own = [turn.moves[move].outcomes for move in turn.offered[node]]
         heights[node] = 1 + max([heights[to] for outcomes in own for _, to in outcomes])
-        alike[heights[node], *map(len, own)].append(node)
+        alike[heights[node], node * are_single, *map(len, own)].append(node)
 
     def column(entries: Any, *, is_factor: bool = False) -> Any:
         return (

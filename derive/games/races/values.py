@@ -159,7 +159,8 @@ class Region:
         numerators = values.numerators
         after = self.race.after(start)
         later = sum([weight * numerators[after[points]] for points, weight in policy.banks])
-        return self.race.offset * policy.total * values.scale + self.race.sign * later
+        whole = policy.total * values.scale
+        return whole - later if self.race.sign < 0 else later - whole
 
     def _determinant(self, start: int, first: Policy, second: Policy) -> int:
         if self.race.is_last(start):

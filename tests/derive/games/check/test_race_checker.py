@@ -95,6 +95,11 @@ class TestBounds:
         monkeypatch.setattr(checker, "_CELLS_AT_ONCE", 5000)
         assert checker.confirm_bounds(answer.race, answer.bounds) == answer.shortlist
 
+    @pytest.mark.parametrize("most", [0, 10**9])
+    def test_batches_make_no_difference(self, answer, monkeypatch, most):
+        monkeypatch.setattr(checker, "_MOST_BATCHED", most)
+        assert checker.confirm_bounds(answer.race, answer.bounds) == answer.shortlist
+
 
 class TestAFinishedRound:
     @pytest.fixture
