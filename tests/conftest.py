@@ -1,4 +1,3 @@
-import gc
 import importlib
 import os
 import shutil
@@ -29,11 +28,6 @@ def pytest_collection_modifyitems(items):
         is_property = hasattr(getattr(item, "obj", None), "hypothesis")
         if is_property or {"pdflatex", "chromium"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
-
-
-def pytest_collection_finish():
-    """The libraries and the tests stay in memory, so searching them for garbage is wasted."""
-    gc.freeze()
 
 
 class Finished(NamedTuple):
