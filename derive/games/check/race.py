@@ -218,7 +218,8 @@ def _batches(turn: "Turn", *, are_single: bool) -> list[_Batch]:
     for node in reversed(range(size)):
         own = [turn.moves[move].outcomes for move in turn.offered[node]]
         heights[node] = 1 + max([heights[to] for outcomes in own for _, to in outcomes])
-        alike[heights[node], node * are_single, *map(len, own)].append(node)
+        likeness = (node,) if are_single else tuple(map(len, own))
+        alike[heights[node], likeness].append(node)
 
     def column(entries: Any, *, is_factor: bool = False) -> Any:
         return (
@@ -275,7 +276,9 @@ def _go_back(
             worth = np.where(kept[numbers, :short][..., None, :, :], worth, _BARRED)
         worths.append(worth)
     values[batch.nodes, :, :short] = best = reduce(np.maximum, worths)
-    for (numbers, _, _), worth in zip(batch.moves, worths, strict=True) if worths[1:] else ():
+    if len(worths) == 1:
+        return
+    for (numbers, _, _), worth in zip(batch.moves, worths, strict=True):
         kept[numbers, :short] &= worth[..., 1, :, :] >= best[..., 0, :, :]
 
 

@@ -46,10 +46,9 @@ def _confirm_node(turn: Turn, rules: RaceRules, node: int, state: State, collect
                 ours[following] += weight * drawn.total
             busts += weight if outcome.state is Ending.BUST else 0
         total = sum(weights) - stays
-        if (move.stays, drawn.busts * total) != (
-            Fraction(stays, sum(weights)),
-            busts * drawn.total,
-        ):
+        stays_alike = move.stays == Fraction(stays, sum(weights))
+        busts_alike = drawn.busts * total == busts * drawn.total
+        if not (stays_alike and busts_alike):
             differs(state, f"chances that {quote(move.name)} stays or goes bust")
         theirs = {~to if to < 0 else turn.states[to]: each * total for each, to in drawn.outcomes}
         if dict(ours) != theirs or len(theirs) < len(drawn.outcomes):

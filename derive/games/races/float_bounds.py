@@ -151,7 +151,7 @@ def guess(race: Race, floats: Floats | None = None) -> Bounds | None:
     sides = race.sides[:2]
     ends = np.empty((2, race.size))
     last = floats.catching_up(race.gaps, race.tie or 0)[:0:-1] if race.gaps else np.empty(0)
-    ends[:, race.size - race.gaps :] = last + 2 * floats.error * np.array([[-1], [1]])
+    ends[:, race.last_turns.start :] = last + 2 * floats.error * np.array([[-1], [1]])
     tables = None
     for payer, side in enumerate(sides):
         tables = _Tolled(race, floats, payer, ends[1 - payer], tables).solve()

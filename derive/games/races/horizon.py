@@ -21,7 +21,7 @@ def race_of(unfolding: Unfolding, least: int = 0) -> tuple[Race, Floats | None]:
     if rules.ending == "first":
         return Race(unfolding.turn(target), target, rules.players, rules.banks), None
     tie = int(2 * rules.tie_share)
-    cap = max(target + 2, least + 2)
+    cap = max(target, least) + 2
     turn = unfolding.turn(cap)
     while True:
         floats = Floats(turn, turn.passed)

@@ -32,7 +32,7 @@ def _played(best: BestMoves) -> dict[int, Policy]:
     policies = dict[int, Policy]()
     waiting = [race.opening]
     while waiting:
-        if (start := waiting.pop()) not in policies and start < race.size - race.gaps:
+        if (start := waiting.pop()) not in policies and start < race.last_turns.start:
             policy = policies[start] = best.results.planner.making(best.played(start))
             after = race.after(start)
             waiting += [after[0], *(after[points] for points, _ in policy.banks)]
@@ -40,7 +40,7 @@ def _played(best: BestMoves) -> dict[int, Policy]:
 
 
 def _solve(race: Race, policies: dict[int, Policy], scale: int) -> dict[int, int]:
-    turns = dict.fromkeys(range(race.size - race.gaps, race.size), scale)
+    turns = dict.fromkeys(race.last_turns, scale)
 
     def known(start: int) -> int:
         policy = policies[start]

@@ -128,6 +128,11 @@ class Race:
         return self.sides[-1].starts.stop
 
     @cached_property
+    def last_turns(self) -> range:
+        """The starts of the third side, by their gap, widest first."""
+        return range(self.size - self.gaps, self.size)
+
+    @cached_property
     def opening(self) -> int:
         return self.start(*self.banks)
 
@@ -184,7 +189,7 @@ class Race:
 
     def is_last(self, start: int) -> bool:
         """Whether its turn ends the race, and loses it if it banks nothing."""
-        return start >= self.size - self.gaps
+        return start >= self.last_turns.start
 
     def needed(self, start: int) -> int:
         """The points in hand on which its mover ends the turn."""

@@ -217,8 +217,7 @@ class RaceSolver:
         self._results.budget.check(limits.RACE_STRATEGY, self.starts * self.turn_states)
         found: dict[tuple[Best, int, int], Strategy] = {}
         race = self._race
-        ordinary = race.size - race.gaps
-        for start in chain(range(ordinary), reversed(range(ordinary, race.size))):
+        for start in chain(range(race.last_turns.start), reversed(race.last_turns)):
             banked, opponent, seat = race.seated(start)
             if not opponent:
                 found.clear()

@@ -105,7 +105,7 @@ class Region:
         while True:
             first, second = self._solve(values, start, partner, *pair)
             if better := self._better(values, partner, second + _ROUNDING, first):
-                pair[0 if start == partner else 1] = pair[1] = better
+                pair = [better if start == partner else pair[0], better]
             elif better := self._better(values, start, first + _ROUNDING, second):
                 pair[0] = better
             else:
